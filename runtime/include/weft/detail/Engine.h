@@ -1,0 +1,98 @@
+// What a back end is given, and what it provides.
+
+#ifndef WEFT_DETAIL_ENGINE_H
+#define WEFT_DETAIL_ENGINE_H
+
+#include "weft/detail/Schedule.h"
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace weft::detail {
+
+/// One operand for one prime. By its `Access`, `word` and `extra` are:
+///
+///   Direct                  an offset in words into the engine's memory
+///   Periodic                an offset; the shift of a position
+///   PermutedLoad            an offset; g, to load at automorphismSource(i, g)
+///   PermutedStore           an offset; g, to store at automorphismSource(i, g)
+///   Addend, (Lift)Factor    a canonical residue
+///   Terms                   the index of the first of its slots; their number
+///   Conversion              the index of its slots; the number of source limbs
+///
+/// A conversion has two slots for each source limb: its offset with a
+/// QuotientEstimate (`shift << 32 | reciprocal`), and the weight Q / q_i. One
+/// more holds the weight -Q.
+struct alignas(16) Slot {
+  uint64_t word = 0;
+  uint64_t extra = 0;
+};
+
+/// A slot that holds a residue, which an engine may rewrite in the form that
+/// its arithmetic wants. The weights of a conversion have its `Access`.
+struct ConstantSlot {
+  uint32_t slot = 0;
+  uint32_t prime = 0;
+  Access access = Access::Factor;
+};
+
+/// A launch, with a row of slots for each limb that it computes. A row's first
+/// slot holds its prime's index and the prime; operand k is in slot k + 1.
+struct RowLaunch {
+  uint32_t kernel = 0;
+  uint32_t firstSlot = 0;
+  uint32_t slotsPerRow = 0;
+  uint32_t rows = 0;
+  /// The rows of each task, counted from the launch's first.
+  std::vector<Slice> tasks;
+  std::vector<uint32_t> after;
+};
+
+/// A schedule with every address resolved.
+struct Image {
+  /// Every offset is a multiple of this many words, and no limb is shorter.
+  static constexpr uint64_t kAlignment = 32;
+
+  unsigned logN = 0;
+  std::vector<uint64_t> primes;
+  /// `minimalRoot` of each prime.
+  std::vector<uint64_t> roots;
+  uint64_t memoryWords = 0;
+  std::vector<Slot> slots;
+  std::vector<ConstantSlot> constants;
+  /// In an order that respects their dependences.
+  std::vector<RowLaunch> launches;
+};
+
+/// An image loaded on a device. Its memory starts as zeros, in a representation
+/// that is the engine's own. Failures throw `weft::Error`.
+class Engine {
+public:
+  virtual ~Engine() = default;
+
+  /// Copies canonical residues modulo `Image::primes[prime]` in or out.
+  virtual void write(uint64_t offset, uint32_t prime,
+                     std::span<const uint64_t> residues) = 0;
+  virtual void read(uint64_t offset, uint32_t prime,
+                    std::span<uint64_t> residues) = 0;
+
+  /// Runs every launch and waits for the last.
+  virtual void run() = 0;
+};
+
+using EngineFactory = std::unique_ptr<Engine> (*)(const Image &);
+
+/// All that an emitted source file defines.
+struct CompiledProgram {
+  Signature signature;
+  Schedule schedule;
+  /// `weightsChecksum` of the weights that the schedule was emitted with.
+  uint64_t weightsChecksum = 0;
+  EngineFactory makeEngine = nullptr;
+};
+
+} // namespace weft::detail
+
+#endif // WEFT_DETAIL_ENGINE_H

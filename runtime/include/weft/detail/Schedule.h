@@ -1,0 +1,104 @@
+// The tables in which emitted code states its launches.
+
+#ifndef WEFT_DETAIL_SCHEDULE_H
+#define WEFT_DETAIL_SCHEDULE_H
+
+#include "weft/detail/Signature.h"
+
+#include <cstdint>
+#include <span>
+
+namespace weft::detail {
+
+/// `count` entries of another table, from `first`.
+struct Slice {
+  uint32_t first = 0;
+  uint32_t count = 0;
+};
+
+/// Where limbs live, and so what `Run::object` means.
+enum class Space : uint8_t {
+  Arena,     ///< The index in the arena of the run's first limb.
+  Key,       ///< An index into `Schedule::keyParts`.
+  Plaintext, ///< An index into `Schedule::plaintexts`.
+  Constant,  ///< The index in `Schedule::constants` of the first residue.
+  Zero,      ///< Nothing: every word reads as zero.
+};
+
+/// The limbs of one polynomial for consecutive primes. A slice or a
+/// concatenation is only another list of runs, so neither is ever copied.
+struct Run {
+  Space space = Space::Zero;
+  uint32_t object = 0;
+  Slice primes;
+};
+
+/// How a kernel uses an operand. Kernel.h has the matching functions.
+enum class Access : uint8_t {
+  Direct,        ///< `load`, `store`, and a transform's scratch limb.
+  Periodic,      ///< `loadPeriodic`: a plaintext, stored without its repeats.
+  PermutedLoad,  ///< `loadPermuted`.
+  PermutedStore, ///< `storePermuted`.
+  Addend,        ///< `constant`.
+  Factor,        ///< `scale`.
+  LiftFactor,    ///< The factor of `storeLifted`.
+  Conversion,    ///< `convert`: every limb of a lifted polynomial.
+  Terms,         ///< `dot`: `entries` are further operands, not runs.
+};
+
+struct Operand {
+  Access access = Access::Direct;
+  /// Runs in ascending order of their primes.
+  Slice entries;
+  /// The automorphism that a permuted load or store applies.
+  uint32_t galois = 0;
+};
+
+/// One kernel applied to one list of operands, once for each prime of the last
+/// operand, which is always stored to.
+struct Task {
+  Slice operands;
+};
+
+/// Independent tasks of one kernel.
+struct Launch {
+  uint32_t kernel = 0;
+  Slice tasks;
+  /// Entries of `Schedule::dependences`: earlier launches that must be over.
+  Slice after;
+};
+
+struct KeyPart {
+  uint32_t key = 0;
+  uint32_t digit = 0;
+  uint32_t part = 0;
+};
+
+/// Slots that are encoded when the program is loaded.
+struct PlaintextSpec {
+  /// The index of the first number in the weights. A complex slot takes two.
+  uint64_t offset = 0;
+  uint32_t slots = 0;
+  bool isComplex = false;
+  Scale scale;
+};
+
+struct Schedule {
+  uint32_t arenaLimbs = 0;
+  std::span<const Launch> launches;
+  std::span<const uint32_t> dependences;
+  std::span<const Task> tasks;
+  std::span<const Operand> operands;
+  std::span<const Run> runs;
+  std::span<const uint64_t> constants;
+  std::span<const KeyPart> keyParts;
+  std::span<const PlaintextSpec> plaintexts;
+  /// The runs of each polynomial, two for each ciphertext. An evaluation never
+  /// overwrites its inputs. Outputs may lie in any space but `Constant`.
+  std::span<const Slice> inputs;
+  std::span<const Slice> outputs;
+};
+
+} // namespace weft::detail
+
+#endif // WEFT_DETAIL_SCHEDULE_H

@@ -1,0 +1,91 @@
+// The client's side of CKKS: keys, encryption and decryption.
+
+#ifndef WEFT_DETAIL_SCHEME_H
+#define WEFT_DETAIL_SCHEME_H
+
+#include "weft/detail/Signature.h"
+
+#include <array>
+#include <complex>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace weft::detail {
+
+using Complex = std::complex<double>;
+
+/// Canonical residues in evaluation form: one limb for each prime of a basis.
+using Limbs = std::vector<std::vector<uint64_t>>;
+
+/// Tells the keys and ciphertexts of one secret from those of another.
+using KeyId = std::array<uint8_t, 16>;
+
+/// Decrypts as `parts[0] + parts[1] s`.
+struct CiphertextData {
+  KeyId keyId{};
+  Basis basis;
+  Scale scale;
+  uint32_t slots = 0;
+  std::array<Limbs, 2> parts;
+};
+
+/// Encodes n slots, n a power of two, at `scale`. Each limb has the 2n distinct
+/// words of the evaluation form: position i is in word `i / (N / 2n)`.
+Limbs encode(const Ring &ring, const Basis &basis,
+             std::span<const Complex> slots, Scale scale);
+
+/// The keys that a signature lists.
+class EvaluationKeySet {
+public:
+  virtual ~EvaluationKeySet() = default;
+  virtual const Signature &signature() const = 0;
+  virtual KeyId id() const = 0;
+  virtual std::vector<uint64_t> limb(uint32_t key, uint32_t digit,
+                                     uint32_t part, uint32_t prime) const = 0;
+};
+
+class Encryptor {
+public:
+  virtual ~Encryptor() = default;
+
+  /// Encrypts the elements of an input, after `checkInput`.
+  virtual CiphertextData encrypt(size_t input,
+                                 std::span<const Complex> elements) = 0;
+};
+
+/// Throws unless the elements are as many as the shape says, finite, in range,
+/// and real where the input is.
+void checkInput(const ValueSpec &spec, std::span<const Complex> elements);
+
+/// Rounds a decrypted result to the grid that hides its noise: the largest
+/// power of two within 2^-(precision + 1) of `errorUnit`.
+void roundResult(const ValueSpec &spec, unsigned precision,
+                 std::span<Complex> elements);
+
+/// What a result's error is measured against: its largest magnitude, but no
+/// less than 1, or than the bound of its range if that is below 1 and not 0.
+double errorUnit(const ValueSpec &spec, std::span<const Complex> elements);
+
+/// A secret key, which encrypts and makes the other keys.
+class Secret : public Encryptor {
+public:
+  /// With `testSeed`, which needs a ring that claims no security, every key and
+  /// the sequence of ciphertexts are functions of the seed.
+  static std::unique_ptr<Secret>
+  generate(const Signature &signature,
+           std::optional<uint64_t> testSeed = std::nullopt);
+
+  virtual std::unique_ptr<EvaluationKeySet> makeEvaluationKeys() = 0;
+  virtual std::unique_ptr<Encryptor> makePublicKey() = 0;
+
+  /// The elements of an output, not rounded.
+  virtual std::vector<Complex>
+  decrypt(size_t output, const CiphertextData &ciphertext) const = 0;
+};
+
+} // namespace weft::detail
+
+#endif // WEFT_DETAIL_SCHEME_H

@@ -1,0 +1,69 @@
+// What a client must know of a program: its ring, keys, inputs and outputs.
+
+#ifndef WEFT_DETAIL_SIGNATURE_H
+#define WEFT_DETAIL_SIGNATURE_H
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace weft::detail {
+
+/// Ascending indices into `Ring::primes`.
+using Basis = std::vector<uint32_t>;
+
+/// The real number `high + low`, good to 106 bits.
+struct Scale {
+  double high = 1;
+  double low = 0;
+};
+
+struct Ring {
+  unsigned logN = 0;
+  /// Every prime that a ciphertext or a key uses. Each is 1 modulo 2N.
+  std::vector<uint64_t> primes;
+  /// 128, 192 or 256, or 0 where no security is claimed.
+  unsigned security = 0;
+};
+
+/// A hybrid key-switching key from a secret `from` to a secret `to`. For digit
+/// j it holds (-a to + e + P g from, a) over the primes of all digits and the
+/// special ones. P is the product of the special primes, and g is 1 modulo the
+/// primes of digit j and 0 modulo the others, so one key serves every level.
+struct KeySpec {
+  /// The value of `galois` for the key from s^2 to s.
+  static constexpr uint32_t kRelinearization = 0;
+
+  /// Any other key is from s(X) to s(X^(1/galois)): a rotation switches keys
+  /// first and permutes after, so rotations of one value can share a ModUp.
+  uint32_t galois = kRelinearization;
+  std::vector<Basis> digits;
+  Basis special;
+};
+
+/// A tensor in one ciphertext. Its elements fill the first slots in row-major
+/// order, the other slots are zero, and the whole repeats across the ring.
+struct ValueSpec {
+  std::vector<int64_t> shape;
+  bool isComplex = false;
+  uint32_t slots = 0;
+  Basis basis;
+  Scale scale;
+  /// The range of every element, or of its real and imaginary parts.
+  double low = 0;
+  double high = 0;
+};
+
+struct Signature {
+  std::string name;
+  Ring ring;
+  /// The bits of precision that the results were compiled for.
+  unsigned precision = 0;
+  std::vector<KeySpec> keys;
+  std::vector<ValueSpec> inputs;
+  std::vector<ValueSpec> outputs;
+};
+
+} // namespace weft::detail
+
+#endif // WEFT_DETAIL_SIGNATURE_H

@@ -1,0 +1,35 @@
+// Reading and writing clear tensors as .npy or text.
+
+#ifndef WEFT_DETAIL_TENSORFILE_H
+#define WEFT_DETAIL_TENSORFILE_H
+
+#include <complex>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weft::detail {
+
+struct ClearTensor {
+  std::vector<int64_t> shape;
+  bool isComplex = false;
+  /// In row-major order.
+  std::vector<std::complex<double>> elements;
+};
+
+/// Reads a tensor of the given shape, telling .npy from text by its content.
+/// Throws an error that names the file, the cause and, in text, the line.
+ClearTensor readTensor(const std::filesystem::path &path,
+                       std::span<const int64_t> shape);
+
+/// The bytes of a .npy file.
+std::string formatNpy(const ClearTensor &tensor);
+
+/// Comma-separated text, with a line for each row of the last dimension.
+std::string formatText(const ClearTensor &tensor);
+
+} // namespace weft::detail
+
+#endif // WEFT_DETAIL_TENSORFILE_H

@@ -1,0 +1,24 @@
+// The side file that holds an emitted program's weights.
+
+#ifndef WEFT_DETAIL_WEIGHTS_H
+#define WEFT_DETAIL_WEIGHTS_H
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weft::detail {
+
+uint64_t weightsChecksum(std::span<const double> weights);
+
+/// The bytes of a weights file.
+std::string serializeWeights(std::span<const double> weights);
+
+/// Throws if the file is missing, damaged, or of a newer version.
+std::vector<double> readWeights(const std::filesystem::path &path);
+
+} // namespace weft::detail
+
+#endif // WEFT_DETAIL_WEIGHTS_H

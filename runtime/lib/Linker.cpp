@@ -1,0 +1,225 @@
+#include "weft/detail/Linker.h"
+
+#include "weft/Error.h"
+#include "weft/detail/NumberTheory.h"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+namespace weft::detail {
+namespace {
+
+template <class T>
+std::span<const T> entries(std::span<const T> table, Slice slice) {
+  return table.subspan(slice.first, slice.count);
+}
+
+class Linker {
+public:
+  Linker(const Ring &ring, const Schedule &schedule)
+      : ring(ring), schedule(schedule), degree(uint64_t{1} << ring.logN) {}
+
+  LinkedProgram link() {
+    image().logN = ring.logN;
+    image().primes = ring.primes;
+    for (uint64_t q : ring.primes)
+      image().roots.push_back(minimalRoot(q, ring.logN));
+    image().memoryWords = schedule.arenaLimbs * degree;
+    linked.keyParts.resize(schedule.keyParts.size());
+    linked.plaintexts.resize(schedule.plaintexts.size());
+
+    for (const Launch &launch : schedule.launches)
+      image().launches.push_back(linkLaunch(launch));
+    for (Slice runs : schedule.inputs)
+      linked.inputs.push_back(addresses(runs));
+    for (Slice runs : schedule.outputs)
+      linked.outputs.push_back(addresses(runs));
+    return std::move(linked);
+  }
+
+private:
+  Image &image() { return linked.image; }
+
+  uint64_t allocateWords(uint64_t count) {
+    image().memoryWords += count;
+    return image().memoryWords - count;
+  }
+
+  uint32_t allocateSlots(size_t count) {
+    size_t first = image().slots.size();
+    image().slots.resize(first + count);
+    return static_cast<uint32_t>(first);
+  }
+
+  std::vector<uint32_t> primesOf(Slice runs) const {
+    std::vector<uint32_t> primes;
+    for (const Run &run : entries(schedule.runs, runs))
+      for (uint32_t i = 0; i < run.primes.count; ++i)
+        primes.push_back(run.primes.first + i);
+    return primes;
+  }
+
+  const Run &findRun(Slice runs, uint32_t prime) const {
+    for (const Run &run : entries(schedule.runs, runs))
+      if (prime - run.primes.first < run.primes.count)
+        return run;
+    throw Error("the schedule reads a limb that its operand lacks");
+  }
+
+  /// A limb of a key or a plaintext, which gets its memory on first use.
+  LimbAddress resident(std::vector<LimbAddress> &limbs, uint32_t prime,
+                       uint64_t words) {
+    auto found = std::ranges::find(limbs, prime, &LimbAddress::prime);
+    if (found != limbs.end())
+      return *found;
+    auto shift = static_cast<uint32_t>(std::countr_zero(degree / words));
+    limbs.push_back({allocateWords(words), prime, shift});
+    return limbs.back();
+  }
+
+  LimbAddress address(Slice runs, uint32_t prime) {
+    const Run &run = findRun(runs, prime);
+    switch (run.space) {
+    case Space::Arena:
+      return {(run.object + prime - run.primes.first) * degree, prime};
+    case Space::Key:
+      return resident(linked.keyParts[run.object], prime, degree);
+    case Space::Plaintext:
+      return resident(
+          linked.plaintexts[run.object], prime,
+          std::max(uint64_t{2} * schedule.plaintexts[run.object].slots,
+                   Image::kAlignment));
+    case Space::Zero:
+      if (!zeros)
+        zeros = allocateWords(degree);
+      return {*zeros, prime};
+    case Space::Constant:
+      break;
+    }
+    throw Error("the schedule uses a constant as a polynomial");
+  }
+
+  std::vector<LimbAddress> addresses(Slice runs) {
+    std::vector<LimbAddress> limbs;
+    for (uint32_t prime : primesOf(runs))
+      limbs.push_back(address(runs, prime));
+    return limbs;
+  }
+
+  void setConstant(uint32_t slot, uint64_t residue, uint32_t prime,
+                   Access access) {
+    image().slots[slot] = {residue, 0};
+    image().constants.push_back({slot, prime, access});
+  }
+
+  Slot linkConversion(Slice runs, uint32_t prime) {
+    std::vector<LimbAddress> sources = addresses(runs);
+    uint64_t p = ring.primes[prime];
+    auto productWithout = [&](const LimbAddress *omitted) {
+      uint64_t product = 1;
+      for (const LimbAddress &source : sources)
+        if (&source != omitted)
+          product = mulMod(product, ring.primes[source.prime], p);
+      return product;
+    };
+
+    uint32_t first = allocateSlots(2 * sources.size() + 1);
+    uint32_t slot = first;
+    for (const LimbAddress &source : sources) {
+      QuotientEstimate estimate(ring.primes[source.prime]);
+      image().slots[slot++] = {source.offset, uint64_t{estimate.shift} << 32 |
+                                                  estimate.reciprocal};
+      setConstant(slot++, productWithout(&source), prime, Access::Conversion);
+    }
+    setConstant(slot, subMod(0, productWithout(nullptr), p), prime,
+                Access::Conversion);
+    return {first, sources.size()};
+  }
+
+  void linkOperands(uint32_t slot, Slice operands, uint32_t prime) {
+    for (const Operand &operand : entries(schedule.operands, operands))
+      linkOperand(slot++, operand, prime);
+  }
+
+  void linkOperand(uint32_t slot, const Operand &operand, uint32_t prime) {
+    Slot value;
+    switch (operand.access) {
+    case Access::Direct:
+    case Access::Periodic: {
+      LimbAddress limb = address(operand.entries, prime);
+      value = {limb.offset, limb.shift};
+      break;
+    }
+    case Access::PermutedLoad:
+      value = {address(operand.entries, prime).offset, operand.galois};
+      break;
+    case Access::PermutedStore:
+      value = {address(operand.entries, prime).offset,
+               inverseElement(operand.galois, ring.logN)};
+      break;
+    case Access::Addend:
+    case Access::Factor:
+    case Access::LiftFactor: {
+      const Run &run = findRun(operand.entries, prime);
+      setConstant(slot,
+                  schedule.constants[run.object + prime - run.primes.first],
+                  prime, operand.access);
+      return;
+    }
+    case Access::Conversion:
+      value = linkConversion(operand.entries, prime);
+      break;
+    case Access::Terms: {
+      uint32_t first = allocateSlots(operand.entries.count);
+      linkOperands(first, operand.entries, prime);
+      value = {first, operand.entries.count};
+      break;
+    }
+    }
+    image().slots[slot] = value;
+  }
+
+  RowLaunch linkLaunch(const Launch &launch) {
+    RowLaunch result;
+    result.kernel = launch.kernel;
+    std::span<const uint32_t> after =
+        entries(schedule.dependences, launch.after);
+    result.after.assign(after.begin(), after.end());
+
+    std::vector<std::pair<Slice, uint32_t>> rows;
+    for (const Task &task : entries(schedule.tasks, launch.tasks)) {
+      std::vector<uint32_t> primes =
+          primesOf(entries(schedule.operands, task.operands).back().entries);
+      result.tasks.push_back({static_cast<uint32_t>(rows.size()),
+                              static_cast<uint32_t>(primes.size())});
+      result.slotsPerRow = task.operands.count + 1;
+      for (uint32_t prime : primes)
+        rows.emplace_back(task.operands, prime);
+    }
+
+    result.rows = static_cast<uint32_t>(rows.size());
+    result.firstSlot = allocateSlots(rows.size() * result.slotsPerRow);
+    uint32_t slot = result.firstSlot;
+    for (auto [operands, prime] : rows) {
+      image().slots[slot] = {prime, ring.primes[prime]};
+      linkOperands(slot + 1, operands, prime);
+      slot += result.slotsPerRow;
+    }
+    return result;
+  }
+
+  const Ring &ring;
+  const Schedule &schedule;
+  uint64_t degree;
+  std::optional<uint64_t> zeros;
+  LinkedProgram linked;
+};
+
+} // namespace
+
+LinkedProgram link(const Ring &ring, const Schedule &schedule) {
+  return Linker(ring, schedule).link();
+}
+
+} // namespace weft::detail
