@@ -1,0 +1,100 @@
+#include "Conformance.h"
+
+#include "Oracle.h"
+#include "Scenarios.h"
+
+#include <algorithm>
+#include <sstream>
+
+namespace weft::detail::conformance {
+namespace {
+
+uint64_t arenaOffset(const Program &program, const Run &run, uint32_t prime) {
+  return uint64_t{run.object + prime - run.primes.first} << program.ring.logN;
+}
+
+/// One program on the engine and on the oracle, side by side.
+class Trial {
+public:
+  Trial(const Subject &subject, const Program &program)
+      : program(program), linked(program.link()),
+        engine(subject.makeEngine(linked.image)) {
+    // An engine must keep what it needs of its image.
+    linked.image = {};
+  }
+
+  /// Runs both on fresh inputs and describes the limbs that differ.
+  std::vector<std::string> run() {
+    for (const Input &input : program.inputs)
+      for (uint32_t i = 0; i < input.run.primes.count; ++i)
+        write(input, input.run.primes.first + i);
+    engine->run();
+    runOracle(program, memory);
+
+    std::vector<std::string> faults;
+    for (const Run &run : program.buffers)
+      for (uint32_t i = 0; i < run.primes.count; ++i)
+        compare(run, run.primes.first + i, faults);
+    return faults;
+  }
+
+private:
+  void write(const Input &input, uint32_t prime) {
+    const Run &run = input.run;
+    Words words = input.fill(program.ring.primes[prime],
+                             size_t{1} << (program.ring.logN - input.shift));
+    if (run.space == Space::Arena)
+      engine->write(arenaOffset(program, run, prime), prime, words);
+    else
+      for (const LimbAddress &limb : linked.plaintexts[run.object])
+        if (limb.prime == prime)
+          engine->write(limb.offset, prime, words);
+    memory[{run.space, run.object, prime}] = {std::move(words)};
+  }
+
+  void compare(const Run &run, uint32_t prime,
+               std::vector<std::string> &faults) {
+    Words actual(size_t{1} << program.ring.logN);
+    OracleLimb &expected = memory[{run.space, run.object, prime}];
+    if (!expected.isReadable)
+      return;
+    if (expected.words.empty())
+      expected = {actual, true, "untouched memory"};
+
+    engine->read(arenaOffset(program, run, prime), prime, actual);
+    auto [got, wanted] = std::ranges::mismatch(actual, expected.words);
+    if (got == actual.end())
+      return;
+    std::ostringstream fault;
+    fault << expected.origin << ", modulo " << program.ring.primes[prime]
+          << ": position " << got - actual.begin() << " is " << *got << ", not "
+          << *wanted;
+    faults.push_back(fault.str());
+  }
+
+  const Program &program;
+  LinkedProgram linked;
+  std::unique_ptr<Engine> engine;
+  OracleMemory memory;
+};
+
+} // namespace
+
+std::string findFaults(const Subject &subject) {
+  constexpr size_t kFaultsShown = 8;
+  std::ostringstream report;
+  forEachScenario(subject, [&](const char *name, const Program &program) {
+    Trial trial(subject, program);
+    bool runsTwice = subject.isThorough || program.runsTwice;
+    for (int run = 1; run <= (runsTwice ? 2 : 1); ++run) {
+      std::vector<std::string> faults = trial.run();
+      for (size_t i = 0; i < std::min(faults.size(), kFaultsShown); ++i)
+        report << name << ", run " << run << ": " << faults[i] << '\n';
+      if (!faults.empty())
+        return;
+    }
+  });
+  return report.str();
+}
+
+} // namespace weft::detail::conformance

@@ -1,0 +1,209 @@
+#include "Oracle.h"
+
+#include "weft/detail/NumberTheory.h"
+
+#include <array>
+
+namespace weft::detail::conformance {
+namespace {
+
+Words bitReversed(const Words &words, unsigned logN) {
+  Words result(words.size());
+  for (uint32_t i = 0; i < words.size(); ++i)
+    result[reverseBits(i, logN)] = words[i];
+  return result;
+}
+
+/// Multiplies word i by `root`^i.
+void twist(Words &words, uint64_t root, uint64_t q) {
+  uint64_t power = 1;
+  for (uint64_t &word : words) {
+    word = mulMod(word, power, q);
+    power = mulMod(power, root, q);
+  }
+}
+
+/// The cyclic transform, from bit-reversed order to the natural one.
+void cyclicTransform(Words &a, uint64_t root, uint64_t q) {
+  for (size_t half = 1; half < a.size(); half *= 2) {
+    Words powers(half, 1);
+    twist(powers, powMod(root, a.size() / (2 * half), q), q);
+    for (size_t first = 0; first < a.size(); first += 2 * half)
+      for (size_t i = 0; i < half; ++i) {
+        uint64_t x = a[first + i];
+        uint64_t y = mulMod(a[first + half + i], powers[i], q);
+        a[first + i] = addMod(x, y, q);
+        a[first + half + i] = subMod(x, y, q);
+      }
+  }
+}
+
+/// The `limb` of Kernel.h, for every position at once.
+class WholeLimb {
+public:
+  WholeLimb(const Program &program, OracleMemory &memory,
+            const Arguments &arguments, uint32_t prime, std::string origin)
+      : program(program), memory(memory), arguments(arguments), prime(prime),
+        q(program.ring.primes[prime]), logN(program.ring.logN),
+        origin(std::move(origin)) {}
+
+  template <class Kernel> void run() const {
+    if constexpr (Kernel::shape == Shape::Pointwise) {
+      Kernel::run(*this);
+    } else if constexpr (Kernel::shape == Shape::Convert) {
+      Kernel::after(*this, convert(0, typename Kernel::Rounding{}));
+    } else {
+      auto transform =
+          Kernel::shape == Shape::Forward ? forwardTransform : inverseTransform;
+      Words result = transform(Kernel::before(*this), q, logN);
+      put(0, {}, /*isReadable=*/false);
+      Kernel::after(*this, result);
+    }
+  }
+
+  Words load(unsigned k) const { return get(arguments[k].run, prime); }
+  Words loadPeriodic(unsigned k) const { return load(k); }
+  Words loadPermuted(unsigned k) const { return permute(load(k), k); }
+  void store(unsigned k, const Words &v) const { put(k, v, true); }
+  void storePermuted(unsigned k, const Words &v) const {
+    store(k, permute(v, k));
+  }
+  void storeLifted(unsigned k, const Words &v, unsigned factor) const {
+    put(k, scale(v, factor), /*isReadable=*/false);
+  }
+
+  Words add(const Words &a, const Words &b) const { return zip(addMod, a, b); }
+  Words sub(const Words &a, const Words &b) const { return zip(subMod, a, b); }
+  Words mul(const Words &a, const Words &b) const { return zip(mulMod, a, b); }
+  Words neg(const Words &a) const { return sub(splat(0), a); }
+  Words scale(const Words &v, unsigned k) const { return mul(v, constant(k)); }
+  Words constant(unsigned k) const {
+    const Run &run = arguments[k].run;
+    return splat(program.constants[run.object + prime - run.primes.first]);
+  }
+
+  template <class Rounding> Words convert(unsigned k, Rounding) const {
+    const Run &run = arguments[k].run;
+    Words sum = splat(0);
+    std::vector<int64_t> quotients(sum.size());
+    // By Horner's rule, so that no weight is computed as the linker does.
+    uint64_t product = 1;
+    for (uint32_t i = 0; i < run.primes.count; ++i) {
+      uint64_t source = program.ring.primes[run.primes.first + i];
+      QuotientEstimate estimate(source);
+      Words words = get(run, run.primes.first + i);
+      for (size_t j = 0; j < sum.size(); ++j) {
+        int64_t y = centre(words[j], source);
+        sum[j] = addMod(mulMod(sum[j], source, q),
+                        mulMod(reduceSigned(y, q), product, q), q);
+        quotients[j] += estimate(y);
+      }
+      product = mulMod(product, source, q);
+    }
+    if (std::is_same_v<Rounding, Exact>)
+      for (size_t j = 0; j < sum.size(); ++j) {
+        uint64_t times = reduceSigned(QuotientEstimate::round(quotients[j]), q);
+        sum[j] = subMod(sum[j], mulMod(times, product, q), q);
+      }
+    return sum;
+  }
+
+  template <unsigned Count>
+  std::array<Words, Count> dot(unsigned k, Sums<Count>) const {
+    const Arguments &terms = arguments[k].terms;
+    std::array<Words, Count> sums;
+    sums.fill(splat(0));
+    for (size_t t = 0; t < terms.size(); t += Count + 1)
+      for (unsigned r = 0; r < Count; ++r)
+        sums[r] = add(sums[r], mul(get(terms[t].run, prime),
+                                   get(terms[t + 1 + r].run, prime)));
+    return sums;
+  }
+  auto dotPeriodic(unsigned k, auto sums) const { return dot(k, sums); }
+
+private:
+  Words splat(uint64_t residue) const {
+    return Words(size_t{1} << logN, residue);
+  }
+
+  Words zip(uint64_t (*function)(uint64_t, uint64_t, uint64_t), Words a,
+            const Words &b) const {
+    for (size_t i = 0; i < a.size(); ++i)
+      a[i] = function(a[i], b[i], q);
+    return a;
+  }
+
+  Words permute(const Words &v, unsigned k) const {
+    Words result(v.size());
+    for (uint32_t i = 0; i < v.size(); ++i)
+      result[i] = v[automorphismSource(i, arguments[k].galois, logN)];
+    return result;
+  }
+
+  Words get(const Run &run, uint32_t index) const {
+    Words result = splat(0);
+    auto found = memory.find({run.space, run.object, index});
+    if (found == memory.end())
+      return result;
+    const Words &words = found->second.words;
+    size_t repeats = result.size() / words.size();
+    for (size_t i = 0; i < result.size(); ++i)
+      result[i] = words[i / repeats];
+    return result;
+  }
+
+  void put(unsigned k, Words words, bool isReadable) const {
+    const Run &run = arguments[k].run;
+    memory[{run.space, run.object, prime}] = {std::move(words), isReadable,
+                                              origin + ", operand " +
+                                                  std::to_string(k)};
+  }
+
+  const Program &program;
+  OracleMemory &memory;
+  const Arguments &arguments;
+  uint32_t prime;
+  uint64_t q;
+  unsigned logN;
+  std::string origin;
+};
+
+template <class... Kernel>
+void runKernel(KernelList<Kernel...>, uint32_t index, const WholeLimb &limb) {
+  constexpr std::array runs = {&WholeLimb::run<Kernel>...};
+  (limb.*runs.at(index))();
+}
+
+} // namespace
+
+Words forwardTransform(Words coefficients, uint64_t q, unsigned logN) {
+  uint64_t psi = minimalRoot(q, logN);
+  twist(coefficients, psi, q);
+  Words values = bitReversed(coefficients, logN);
+  cyclicTransform(values, mulMod(psi, psi, q), q);
+  return bitReversed(values, logN);
+}
+
+Words inverseTransform(Words values, uint64_t q, unsigned logN) {
+  uint64_t psiInverse = invMod(minimalRoot(q, logN), q);
+  cyclicTransform(values, mulMod(psiInverse, psiInverse, q), q);
+  twist(values, psiInverse, q);
+  return values;
+}
+
+void runOracle(const Program &program, OracleMemory &memory) {
+  for (size_t s = 0; s < program.steps.size(); ++s) {
+    const Step &step = program.steps[s];
+    for (size_t t = 0; t < step.tasks.size(); ++t) {
+      std::string origin = "launch " + std::to_string(s) + " (kernel " +
+                           std::to_string(step.kernel) + "), task " +
+                           std::to_string(t);
+      Slice primes = step.tasks[t].back().run.primes;
+      for (uint32_t i = 0; i < primes.count; ++i)
+        runKernel(Kernels{}, step.kernel,
+                  {program, memory, step.tasks[t], primes.first + i, origin});
+    }
+  }
+}
+
+} // namespace weft::detail::conformance

@@ -1,0 +1,92 @@
+#include "Program.h"
+
+namespace weft::detail::conformance {
+namespace {
+
+template <class T> Slice append(std::vector<T> &table, std::vector<T> entries) {
+  Slice slice = {static_cast<uint32_t>(table.size()),
+                 static_cast<uint32_t>(entries.size())};
+  table.insert(table.end(), entries.begin(), entries.end());
+  return slice;
+}
+
+struct Tables {
+  std::vector<Launch> launches;
+  std::vector<uint32_t> dependences;
+  std::vector<Task> tasks;
+  std::vector<Operand> operands;
+  std::vector<Run> runs;
+
+  Slice add(const Arguments &arguments) {
+    std::vector<Operand> list;
+    for (const Argument &argument : arguments)
+      list.push_back({argument.access,
+                      argument.access == Access::Terms
+                          ? add(argument.terms)
+                          : append(runs, {argument.run}),
+                      argument.galois});
+    return append(operands, list);
+  }
+
+  void add(const Step &step) {
+    std::vector<Task> list;
+    list.reserve(step.tasks.size());
+    for (const Arguments &arguments : step.tasks)
+      list.push_back({add(arguments)});
+    launches.push_back(
+        {step.kernel, append(tasks, list), append(dependences, step.after)});
+  }
+};
+
+} // namespace
+
+Program::Program(unsigned logN, Words primes) {
+  ring.logN = logN;
+  ring.primes = std::move(primes);
+}
+
+Argument Program::buffer(Slice primes) {
+  buffers.push_back({Space::Arena, arenaLimbs, primes});
+  arenaLimbs += primes.count;
+  return {Access::Direct, buffers.back()};
+}
+
+Argument Program::input(Slice primes, Fill fill) {
+  Argument result = buffer(primes);
+  inputs.push_back({result.run, 0, std::move(fill)});
+  return result;
+}
+
+Argument Program::plaintext(Slice primes, unsigned shift, Fill fill) {
+  PlaintextSpec spec;
+  spec.slots = uint32_t{1} << (ring.logN - shift - 1);
+  Run run = {Space::Plaintext, append(plaintexts, {spec}).first, primes};
+  inputs.push_back({run, shift, std::move(fill)});
+  return {Access::Periodic, run};
+}
+
+Argument Program::constant(Slice primes, Access access, const Fill &fill) {
+  Words residues;
+  for (uint32_t i = 0; i < primes.count; ++i)
+    residues.push_back(fill(ring.primes[primes.first + i], 1).front());
+  return {access, {Space::Constant, append(constants, residues).first, primes}};
+}
+
+LinkedProgram Program::link() const {
+  Tables tables;
+  for (const Step &step : steps)
+    tables.add(step);
+
+  Schedule schedule;
+  schedule.arenaLimbs = arenaLimbs;
+  schedule.launches = tables.launches;
+  schedule.dependences = tables.dependences;
+  schedule.tasks = tables.tasks;
+  schedule.operands = tables.operands;
+  schedule.runs = tables.runs;
+  schedule.constants = constants;
+  schedule.plaintexts = plaintexts;
+  return detail::link(ring, schedule);
+}
+
+} // namespace weft::detail::conformance

@@ -1,0 +1,88 @@
+// A small builder of schedules over the kernels of Kernels.h.
+
+#ifndef WEFT_TEST_ENGINE_PROGRAM_H
+#define WEFT_TEST_ENGINE_PROGRAM_H
+
+#include "Kernels.h"
+
+#include "weft/detail/Linker.h"
+
+#include <functional>
+#include <type_traits>
+#include <vector>
+
+namespace weft::detail::conformance {
+
+using Words = std::vector<uint64_t>;
+
+/// Gives the `count` words of an input's limb, anew for each run.
+using Fill = std::function<Words(uint64_t q, size_t count)>;
+
+/// One operand of a task, which holds what `Operand` refers to by index.
+struct Argument {
+  Access access = Access::Direct;
+  Run run = {};
+  uint32_t galois = 0;
+  std::vector<Argument> terms = {};
+
+  Argument as(Access other, uint32_t element = 0) const {
+    return {other, run, element};
+  }
+};
+using Arguments = std::vector<Argument>;
+
+struct Step {
+  uint32_t kernel = 0;
+  std::vector<Arguments> tasks;
+  std::vector<uint32_t> after;
+};
+
+struct Input {
+  Run run;
+  /// Position i is in word `i >> shift`.
+  unsigned shift = 0;
+  Fill fill;
+};
+
+template <class Kernel, class First, class... Rest>
+constexpr uint32_t indexOf(KernelList<First, Rest...>) {
+  if constexpr (std::is_same_v<Kernel, First>)
+    return 0;
+  else
+    return 1 + indexOf<Kernel>(KernelList<Rest...>{});
+}
+
+struct Program {
+  Ring ring;
+  uint32_t arenaLimbs = 0;
+  Words constants;
+  std::vector<PlaintextSpec> plaintexts;
+  std::vector<Run> buffers;
+  std::vector<Input> inputs;
+  std::vector<Step> steps;
+  /// Whether even a brief trial runs it again, to show state left over.
+  bool runsTwice = false;
+
+  Program(unsigned logN, Words primes);
+
+  /// A polynomial in the arena that starts as zeros.
+  Argument buffer(Slice primes);
+  Argument input(Slice primes, Fill fill);
+  Argument plaintext(Slice primes, unsigned shift, Fill fill);
+  Argument constant(Slice primes, Access access, const Fill &fill);
+
+  /// Adds a launch and returns its index, for the `after` of later ones.
+  template <class Kernel>
+  uint32_t launch(std::vector<Arguments> tasks,
+                  std::vector<uint32_t> after = {}) {
+    steps.push_back(
+        {indexOf<Kernel>(Kernels{}), std::move(tasks), std::move(after)});
+    return static_cast<uint32_t>(steps.size() - 1);
+  }
+
+  LinkedProgram link() const;
+};
+
+} // namespace weft::detail::conformance
+
+#endif // WEFT_TEST_ENGINE_PROGRAM_H
