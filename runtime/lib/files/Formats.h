@@ -1,0 +1,21 @@
+// The parsers behind readTensor, which adds the file's name to their errors.
+
+#ifndef WEFT_LIB_FILES_FORMATS_H
+#define WEFT_LIB_FILES_FORMATS_H
+
+#include "weft/detail/TensorFile.h"
+
+#include <string_view>
+
+namespace weft::detail {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+/// `bytes` starts with `kNpyMagic`.
+ClearTensor parseNpy(std::string_view bytes, std::span<const int64_t> shape);
+
+ClearTensor parseText(std::string_view bytes, std::span<const int64_t> shape);
+
+} // namespace weft::detail
+
+#endif // WEFT_LIB_FILES_FORMATS_H

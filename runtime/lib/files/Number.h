@@ -1,0 +1,30 @@
+// One real or complex number as text, whatever the process's locale.
+
+#ifndef WEFT_LIB_FILES_NUMBER_H
+#define WEFT_LIB_FILES_NUMBER_H
+
+#include <complex>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace weft::detail {
+
+struct Number {
+  std::complex<double> value;
+  /// Whether it is written with an imaginary part, even a zero one.
+  bool isComplex = false;
+};
+
+/// Reads all of `text`: 1.5, 1,5, -2e3, 1D+03, nan, inf, true, 2j or (1+2j).
+std::optional<Number> parseNumber(std::string_view text);
+
+/// Whether `text` is like 12,345, where the comma may not be a decimal mark.
+bool mayGroupThousands(std::string_view text);
+
+/// The shortest digits that read back as the same number.
+std::string formatNumber(const Number &number);
+
+} // namespace weft::detail
+
+#endif // WEFT_LIB_FILES_NUMBER_H

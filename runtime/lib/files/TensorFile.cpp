@@ -1,0 +1,69 @@
+#include "weft/detail/TensorFile.h"
+
+#include "Formats.h"
+#include "Shapes.h"
+#include "weft/Error.h"
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+namespace weft::detail {
+namespace {
+
+/// Stops soon after `limit` bytes. It never seeks, so that pipes work.
+std::string readBytes(const std::filesystem::path &path, size_t limit) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored))
+    throw Error("is a directory, not a file");
+  std::ifstream file(path, std::ios::binary);
+  if (!file)
+    throw Error("cannot open: " + std::generic_category().message(errno));
+
+  std::string bytes;
+  std::array<char, size_t{1} << 16> chunk;
+  while (file && bytes.size() <= limit) {
+    file.read(chunk.data(), chunk.size());
+    bytes.append(chunk.data(), file.gcount());
+  }
+  if (file.bad())
+    throw Error("cannot read: " + std::generic_category().message(errno));
+  return bytes;
+}
+
+ClearTensor readAnyFormat(const std::filesystem::path &path,
+                          std::span<const int64_t> shape) {
+  // Ample for headings, comments and long numbers, yet a wrong file cannot
+  // exhaust memory.
+  size_t limit = (size_t{16} << 20) + 256 * countElements(shape);
+  std::string bytes = readBytes(path, limit);
+
+  if (bytes.empty())
+    throw Error("the file is empty");
+  if (bytes.starts_with(kNpyMagic))
+    return parseNpy(bytes, shape);
+  if (kNpyMagic.starts_with(bytes))
+    throw Error("the .npy header is truncated");
+  if (bytes.starts_with("PK\3\4"))
+    throw Error("is a zip archive, such as .npz or .xlsx; save one array as "
+                ".npy or CSV");
+  if (bytes.starts_with("\x1f\x8b"))
+    throw Error("is compressed with gzip; decompress it first");
+  if (bytes.size() > limit)
+    throw Error("is far too large for shape " + formatShape(shape));
+  return parseText(bytes, shape);
+}
+
+} // namespace
+
+ClearTensor readTensor(const std::filesystem::path &path,
+                       std::span<const int64_t> shape) {
+  try {
+    return readAnyFormat(path, shape);
+  } catch (const Error &error) {
+    throw Error(path.string() + ": " + error.what());
+  }
+}
+
+} // namespace weft::detail

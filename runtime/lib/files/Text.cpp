@@ -1,0 +1,255 @@
+// Tables of numbers as text: what is a heading, what separates fields, and what
+// a comma means.
+
+#include "Formats.h"
+#include "Number.h"
+#include "Shapes.h"
+#include "TextLines.h"
+#include "weft/Error.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace weft::detail {
+namespace {
+
+using Lines = std::span<const TextLine>;
+
+struct Row {
+  size_t line = 0;
+  std::vector<std::string_view> fields;
+};
+
+struct Table {
+  /// The fields of the last heading.
+  std::vector<std::string_view> names;
+  std::vector<Row> rows;
+};
+
+[[noreturn]] void fail(size_t line, const std::string &cause) {
+  throw Error("line " + std::to_string(line) + ": " + cause);
+}
+
+bool isNumber(std::string_view text) { return parseNumber(text).has_value(); }
+
+bool contains(std::string_view text, char c) {
+  return text.find(c) != std::string_view::npos;
+}
+
+/// Whether a line reads as words under any separator.
+bool isHeading(const TextLine &line) {
+  constexpr std::string_view breaks = " \t,;\"'()[]";
+  size_t words = 0, numbers = 0;
+  for (std::string_view rest = trim(line.text, breaks); !rest.empty();) {
+    std::string_view token = rest.substr(0, rest.find_first_of(breaks));
+    rest = trim(rest.substr(token.size()), breaks);
+    if (isNumber(token))
+      ++numbers;
+    else if (words + numbers == 0 && !contains("0123456789+-.#", token[0]))
+      return true;
+    else
+      ++words;
+  }
+  // A lone 1.5x is a mistyped number.
+  return words >= numbers && words + numbers > 1;
+}
+
+/// Whether `texts` is 0, 1, 2 and so on, as pandas labels rows and columns.
+bool countsFromZero(std::span<const std::string_view> texts) {
+  size_t next = 0;
+  return std::ranges::all_of(texts, [&](std::string_view text) {
+    return text == std::to_string(next++);
+  });
+}
+
+/// pandas and R put row labels under an empty name. Without a heading, only
+/// columns that are empty throughout can go.
+void dropLabels(Table &table) {
+  auto dropColumn = [&] {
+    for (Row &row : table.rows)
+      row.fields.erase(row.fields.begin());
+  };
+  auto allRows = [&](const auto &test) {
+    return std::ranges::all_of(table.rows, [&](const Row &row) {
+      return row.fields.size() > 1 && test(row.fields);
+    });
+  };
+
+  std::span<const std::string_view> top = table.rows[0].fields;
+  if (table.names.empty() && table.rows.size() > 1 && top.size() > 1 &&
+      top[0].empty() && countsFromZero(top.subspan(1)) &&
+      table.rows[1].fields.size() == top.size() &&
+      table.rows[1].fields[0] == "0") {
+    table.names = std::move(table.rows[0].fields);
+    table.rows.erase(table.rows.begin());
+  }
+  if (!table.names.empty() && table.names[0].empty() &&
+      allRows(
+          [&](auto &fields) { return fields.size() == table.names.size(); }))
+    dropColumn();
+  while (allRows([](auto &fields) { return fields[0].empty(); }))
+    dropColumn();
+}
+
+Table splitTable(Lines headings, Lines data, char separator) {
+  Table table;
+  for (const TextLine &line : data)
+    table.rows.push_back({line.number, splitFields(line.text, separator)});
+  if (!headings.empty()) {
+    table.names = splitFields(headings.back().text, separator);
+    // With numbers in it and the table's width, it is a broken row instead.
+    if (table.names.size() == table.rows[0].fields.size() &&
+        std::ranges::any_of(table.names, isNumber))
+      table.rows.insert(table.rows.begin(), {headings.back().number,
+                                             std::exchange(table.names, {})});
+  }
+  dropLabels(table);
+  return table;
+}
+
+/// A comma in a number is a decimal mark only if no number has a point, and at
+/// least one cannot be a group of thousands.
+void checkDecimalMarks(const Table &table) {
+  struct Sighting {
+    size_t line = 0;
+    std::string_view field;
+  } point, comma;
+  bool settled = false;
+  for (const Row &row : table.rows)
+    for (std::string_view field : row.fields) {
+      if (!point.line && contains(field, '.'))
+        point = {row.line, field};
+      if (!comma.line && contains(field, ','))
+        comma = {row.line, field};
+      settled |= contains(field, ',') && !mayGroupThousands(field);
+    }
+  if (!comma.line || (settled && !point.line))
+    return;
+  std::string cause = point.line
+                          ? quote(point.field) + " on line " +
+                                std::to_string(point.line) + " has a point"
+                          : "its comma may mark decimals or thousands";
+  fail(comma.line, quote(comma.field) + " is ambiguous, as " + cause +
+                       "; write decimal points and no thousands separators");
+}
+
+ClearTensor parseTable(const Table &table) {
+  const Row &top = table.rows[0];
+  ClearTensor tensor;
+  tensor.shape = {int64_t(table.rows.size()), int64_t(top.fields.size())};
+  for (const Row &row : table.rows) {
+    for (size_t i = 0; i < row.fields.size(); ++i) {
+      if (row.fields[i].empty())
+        fail(row.line, "value " + std::to_string(i + 1) + " is missing");
+      std::optional<Number> number = parseNumber(row.fields[i]);
+      if (!number)
+        fail(row.line, quote(row.fields[i]) + " is not a number");
+      tensor.elements.push_back(number->value);
+      tensor.isComplex |= number->isComplex;
+    }
+    if (row.fields.size() != top.fields.size())
+      fail(row.line, "the shape is ragged: this row's length is " +
+                         std::to_string(row.fields.size()) + ", but line " +
+                         std::to_string(top.line) + "'s is " +
+                         std::to_string(top.fields.size()));
+  }
+  return tensor;
+}
+
+/// Text is flat, or has a line for each row of the last dimension.
+bool fits(const ClearTensor &table, std::span<const int64_t> shape) {
+  return table.elements.size() == countElements(shape) &&
+         (squeeze(table.shape).size() < 2 ||
+          table.shape.back() == squeeze(shape).back());
+}
+
+/// What may account for a line too few or too many.
+std::string hintAtHeadings(Lines headings, const Table &table) {
+  if (!headings.empty())
+    return " after the heading on line " +
+           std::to_string(headings.back().number);
+  const Row &top = table.rows[0];
+  if (table.rows.size() > 1 && top.fields.size() > 1 &&
+      countsFromZero(top.fields))
+    return "; if line " + std::to_string(top.line) +
+           " only numbers the columns, remove it";
+  return "";
+}
+
+ClearTensor readTable(Lines headings, const Table &table,
+                      std::span<const int64_t> shape) {
+  ClearTensor tensor = parseTable(table);
+  if (!fits(tensor, shape))
+    throw Error(describeMismatch(squeeze(tensor.shape), shape) +
+                hintAtHeadings(headings, table));
+  checkDecimalMarks(table);
+  tensor.shape.assign(shape.begin(), shape.end());
+  return tensor;
+}
+
+char findSeparator(Lines data) {
+  for (char separator : {';', ','})
+    if (std::ranges::any_of(data, [&](const TextLine &line) {
+          return splitFields(line.text, separator).size() > 1;
+        }))
+      return separator;
+  return ' ';
+}
+
+bool isNumeric(const Table &table) {
+  return std::ranges::all_of(table.rows, [](const Row &row) {
+    return std::ranges::all_of(row.fields, isNumber);
+  });
+}
+
+/// Commas may be decimal marks in a column, or among tabs or spaces. That gives
+/// fewer values than splitting at them, so the shape admits one reading at
+/// most.
+bool hasDecimalCommas(const Table &byCommas, const Table &byBlanks,
+                      std::span<const int64_t> shape) {
+  if (byBlanks.rows.size() != byCommas.rows.size() || !isNumeric(byBlanks))
+    return false;
+  if (!isNumeric(byCommas))
+    return true;
+  if (byCommas.names.size() > 1 &&
+      byCommas.names.size() == byCommas.rows[0].fields.size())
+    return false;
+  size_t count = 0;
+  for (const Row &row : byBlanks.rows)
+    count += row.fields.size();
+  return count == countElements(shape);
+}
+
+} // namespace
+
+ClearTensor parseText(std::string_view bytes, std::span<const int64_t> shape) {
+  std::string text = decodeText(bytes);
+  std::vector<TextLine> lines = splitLines(text);
+  if (lines.empty())
+    throw Error("the file holds no numbers");
+
+  // The last line is never a heading, so that an error can point into it.
+  auto firstRow = std::find_if_not(lines.begin(), lines.end() - 1, isHeading);
+  Lines headings(lines.begin(), firstRow), data(firstRow, lines.end());
+
+  char separator = findSeparator(data);
+  Table table = splitTable(headings, data, separator);
+  if (separator == ',') {
+    Table byBlanks = splitTable(headings, data, ' ');
+    if (hasDecimalCommas(table, byBlanks, shape))
+      table = std::move(byBlanks);
+  }
+  return readTable(headings, table, shape);
+}
+
+std::string formatText(const ClearTensor &tensor) {
+  size_t width = tensor.shape.empty() ? 1 : tensor.shape.back();
+  std::string text;
+  for (size_t i = 0; i < tensor.elements.size(); ++i) {
+    text += formatNumber({tensor.elements[i], tensor.isComplex});
+    text += (i + 1) % width == 0 ? '\n' : ',';
+  }
+  return text;
+}
+
+} // namespace weft::detail

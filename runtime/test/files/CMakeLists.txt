@@ -1,0 +1,3 @@
+add_executable(WeftFileTests FileTest.cpp NpyTest.cpp TextTest.cpp)
+target_link_libraries(WeftFileTests PRIVATE WeftRuntime GTest::gtest_main)
+add_test(NAME WeftFileTests COMMAND WeftFileTests)

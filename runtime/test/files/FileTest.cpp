@@ -1,0 +1,67 @@
+#include "TensorFileTest.h"
+
+#include <bit>
+#include <random>
+#include <sys/stat.h>
+#include <thread>
+
+namespace weft::detail {
+namespace {
+
+using File = TensorFileTest;
+
+TEST_F(File, NamesWhatCannotBeRead) {
+  expectError({1}, "cannot open: No such file");
+  std::filesystem::create_directory(path);
+  expectError({1}, "is a directory");
+}
+
+TEST_F(File, NamesOtherFormats) {
+  expectRefused("", {1}, "empty");
+  expectRefused("PK\3\4", {1}, ".npz or .xlsx");
+  expectRefused("\x1f\x8b\x08", {1}, "gzip");
+}
+
+TEST_F(File, StopsEarlyInAHugeFile) {
+  write("1\n");
+  std::filesystem::resize_file(path, uint64_t{1} << 32);
+  expectError({1}, "far too large for shape (1,)");
+}
+
+TEST_F(File, RefusesImpossibleShapes) {
+  expectRefused("1", {-1}, "no tensor can have shape (-1,)");
+  expectRefused("1", {int64_t{1} << 40, int64_t{1} << 40}, "no tensor");
+}
+
+TEST_F(File, ReadsAPipe) {
+  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
+  std::jthread writer([&] { write("1,2\n"); });
+  EXPECT_EQ(readTensor(path, Sizes{2}).elements, (Elements{1, 2}));
+}
+
+TEST_F(File, RoundTripsEveryBit) {
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed)
+  auto draw = [&] {
+    auto value = std::bit_cast<double>(random());
+    return std::isnan(value) ? -0.0 : value;
+  };
+  for (const Sizes &shape :
+       {Sizes{}, {1}, {3000}, {5, 1}, {3, 4}, {2, 3, 4}, {2, 1, 3, 1}})
+    for (bool isComplex : {false, true}) {
+      ClearTensor tensor{shape, isComplex, {}};
+      int64_t count = 1;
+      for (int64_t size : shape)
+        count *= size;
+      while (count-- > 0)
+        tensor.elements.emplace_back(draw(), isComplex ? draw() : 0);
+
+      // Comparing bytes tells the zeros apart.
+      std::string npy = formatNpy(tensor);
+      expectRead(npy, shape, tensor.elements);
+      EXPECT_EQ(formatNpy(read(npy, shape)), npy);
+      EXPECT_EQ(formatNpy(read(formatText(tensor), shape)), npy);
+    }
+}
+
+} // namespace
+} // namespace weft::detail
