@@ -1,0 +1,41 @@
+# The runtime needs no LLVM, so it also builds by itself.
+cmake_minimum_required(VERSION 3.20)
+project(WeftRuntime LANGUAGES CXX)
+
+option(WEFT_BUILD_TESTS "Build the tests" ON)
+
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
+
+add_library(WeftRuntime STATIC
+  lib/Linker.cpp
+  lib/NumberTheory.cpp
+)
+target_include_directories(WeftRuntime PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:include>
+)
+target_compile_features(WeftRuntime PUBLIC cxx_std_20)
+set_target_properties(WeftRuntime PROPERTIES
+  CXX_EXTENSIONS OFF
+  POSITION_INDEPENDENT_CODE ON
+)
+# Making keys is too slow unoptimized, whatever the build type. The encoder's
+# arithmetic is exact only if every operation is rounded as it is written.
+target_compile_options(WeftRuntime PRIVATE
+  $<$<NOT:$<CONFIG:Release>>:-O2> -fno-fast-math -ffp-contract=off
+  -fexceptions -Wall -Wextra
+)
+target_link_libraries(WeftRuntime PUBLIC OpenSSL::Crypto Threads::Threads)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lib/files/CMakeLists.txt)
+  add_subdirectory(lib/files)
+endif()
+
+install(TARGETS WeftRuntime ARCHIVE DESTINATION lib)
+install(DIRECTORY include/weft DESTINATION include)
+
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()
