@@ -1,0 +1,38 @@
+# Where the other scripts find the checkout and its tools.
+# shellcheck shell=bash disable=SC2034
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+build=$root/build
+conda_prefix=$root/.deps/conda
+venv=$root/.deps/venv
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+# Sets `llvm` to the toolchain's prefix and `python` to its interpreter.
+select_toolchain() {
+  if [[ -n ${LLVM_PREFIX:-} ]]; then
+    llvm=$LLVM_PREFIX
+    python=$(command -v python3) || die "python3 is not on PATH"
+  elif [[ -f $conda_prefix/.installed ]]; then
+    llvm=$conda_prefix
+    python=$llvm/bin/python3
+    export PATH=$llvm/bin:$PATH
+  else
+    llvm=/usr/lib/llvm-22
+    python=/usr/bin/python3
+  fi
+}
+
+# Prints the path of an LLVM tool, under its versioned name where it has one.
+llvm_tool() {
+  if [[ $llvm == /usr/lib/llvm-22 && -x /usr/bin/$1-22 ]]; then
+    echo "/usr/bin/$1-22"
+  else
+    echo "$llvm/bin/$1"
+  fi
+}
