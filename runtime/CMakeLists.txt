@@ -8,8 +8,24 @@ find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 
 add_library(WeftRuntime STATIC
+  lib/Checks.cpp
+  lib/ClearValues.cpp
+  lib/Embedding.cpp
+  lib/Encoder.cpp
   lib/Linker.cpp
+  lib/LoadedProgram.cpp
+  lib/Ntt.cpp
   lib/NumberTheory.cpp
+  lib/Parallel.cpp
+  lib/PublicKey.cpp
+  lib/Random.cpp
+  lib/Residues.cpp
+  lib/Rlwe.cpp
+  lib/Runtime.cpp
+  lib/Samplers.cpp
+  lib/Secret.cpp
+  lib/SwitchingKeys.cpp
+  lib/Weights.cpp
 )
 target_include_directories(WeftRuntime PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>

@@ -19,6 +19,8 @@ public:
                 std::span<const double> weights);
 
   void setInputs(std::span<const CiphertextData> inputs);
+  /// As `setInputs`, for ciphertexts that are not next to each other.
+  void setScatteredInputs(std::span<const CiphertextData *const> inputs);
   /// Evaluates on the inputs last set. It may be repeated.
   void run();
   std::vector<CiphertextData> getOutputs();
@@ -28,6 +30,8 @@ private:
   KeyId keyId;
   LinkedProgram linked;
   std::unique_ptr<Engine> engine;
+  bool hasInputs = false;
+  bool hasOutputs = false;
 };
 
 } // namespace weft::detail

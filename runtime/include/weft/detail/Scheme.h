@@ -69,7 +69,8 @@ void roundResult(const ValueSpec &spec, unsigned precision,
 /// less than 1, or than the bound of its range if that is below 1 and not 0.
 double errorUnit(const ValueSpec &spec, std::span<const Complex> elements);
 
-/// A secret key, which encrypts and makes the other keys.
+/// A secret key, which encrypts and makes the other keys. Like them, it may be
+/// used from several threads at once.
 class Secret : public Encryptor {
 public:
   /// With `testSeed`, which needs a ring that claims no security, every key and
@@ -81,7 +82,7 @@ public:
   virtual std::unique_ptr<EvaluationKeySet> makeEvaluationKeys() = 0;
   virtual std::unique_ptr<Encryptor> makePublicKey() = 0;
 
-  /// The elements of an output, not rounded.
+  /// The elements of an output, not rounded. A real one has no imaginary parts.
   virtual std::vector<Complex>
   decrypt(size_t output, const CiphertextData &ciphertext) const = 0;
 };

@@ -11,9 +11,11 @@
 
 namespace weft::detail {
 
+/// The first 8 bytes of the weights' SHA-256, or 0 if there are none.
 uint64_t weightsChecksum(std::span<const double> weights);
 
-/// The bytes of a weights file.
+/// The bytes of a weights file: "WEFTWGTS"; the version, count and checksum as
+/// 64-bit integers; and the doubles. Every number is little-endian.
 std::string serializeWeights(std::span<const double> weights);
 
 /// Throws if the file is missing, damaged, or of a newer version.

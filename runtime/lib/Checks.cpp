@@ -1,0 +1,197 @@
+#include "Checks.h"
+
+#include "DoubleDouble.h"
+#include "Messages.h"
+#include "weft/Error.h"
+#include "weft/detail/Kernel.h"
+#include "weft/detail/NumberTheory.h"
+#include "weft/detail/Security.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::detail {
+namespace {
+
+using std::to_string;
+
+void checkDegree(unsigned logN) {
+  if (logN < 1 || logN > kMaxLogN)
+    throw Error("a ring of degree 2^" + to_string(logN) +
+                " is not supported; the degree must be from 2 to 2^" +
+                to_string(kMaxLogN));
+}
+
+template <class T> bool hasRepeats(std::vector<T> values) {
+  std::ranges::sort(values);
+  return std::ranges::adjacent_find(values) != values.end();
+}
+
+void checkBasis(const Ring &ring, const Basis &basis) {
+  auto isUnknown = [&](uint32_t prime) { return prime >= ring.primes.size(); };
+  if (basis.empty() || hasRepeats(basis) ||
+      std::ranges::any_of(basis, isUnknown))
+    throw Error("the basis " + describe(basis) +
+                " must name some of the ring's " +
+                counted(ring.primes.size(), "prime") + ", each once");
+}
+
+void checkSecurity(const Ring &ring) {
+  if (ring.security == 0)
+    return;
+  std::string claim = to_string(ring.security) + "-bit security at degree 2^" +
+                      to_string(ring.logN);
+  int limit = static_cast<int>(maxModulusBits(ring.security, ring.logN));
+  if (limit == 0)
+    throw Error("no modulus is known to give " + claim);
+
+  int bits = 0;
+  DoubleDouble product{1};
+  for (uint64_t q : ring.primes)
+    product =
+        extractExponent(product * fromInteger(static_cast<int64_t>(q)), bits);
+  if (bits > limit)
+    throw Error("the modulus has " + to_string(bits) + " bits, but " + claim +
+                " allows at most " + to_string(limit));
+}
+
+void checkKeySpec(const Ring &ring, const KeySpec &key) {
+  if (key.galois != KeySpec::kRelinearization &&
+      (key.galois % 2 == 0 || key.galois > conjugationElement(ring.logN)))
+    throw Error("the Galois element " + to_string(key.galois) +
+                " must be odd and below 2N");
+  Basis all = key.special;
+  for (const Basis &digit : key.digits)
+    all.insert(all.end(), digit.begin(), digit.end());
+  checkBasis(ring, all);
+}
+
+void checkValueSpec(const Ring &ring, const ValueSpec &spec) {
+  checkEncoding(ring, spec.basis, spec.slots, spec.scale);
+  if (elementCount(spec) > spec.slots)
+    throw Error("a tensor of " + counted(elementCount(spec), "element") +
+                " does not fit in " + counted(spec.slots, "slot"));
+}
+
+void checkLimbs(const std::string &name, const Limbs &limbs, const Ring &ring,
+                const Basis &basis) {
+  if (limbs.size() != basis.size())
+    throw Error(name + " has " + counted(limbs.size(), "limb") + " for " +
+                counted(basis.size(), "prime"));
+  size_t degree = size_t{1} << ring.logN;
+  for (size_t i = 0; i < limbs.size(); ++i) {
+    if (limbs[i].size() != degree)
+      throw Error(name + " is from a ring of degree " +
+                  to_string(limbs[i].size()) + ", not " + to_string(degree));
+    uint64_t q = ring.primes[basis[i]];
+    if (std::ranges::any_of(limbs[i], [q](uint64_t word) { return word >= q; }))
+      throw Error(name + " is damaged or from another ring: a residue is not " +
+                  "below the prime " + to_string(q));
+  }
+}
+
+const ValueSpec &specAt(const std::vector<ValueSpec> &specs, size_t index,
+                        const char *noun) {
+  if (index >= specs.size())
+    throw Error("there is no " + std::string(noun) + " " + to_string(index) +
+                ": the program has " + counted(specs.size(), noun));
+  return specs[index];
+}
+
+} // namespace
+
+void checkPrime(uint64_t q, unsigned logN) {
+  checkDegree(logN);
+  constexpr unsigned bits = maxPrimeBits(Arithmetic::Int64);
+  if (q >> bits != 0 || q % (uint64_t{2} << logN) != 1 || !isPrime(q))
+    throw Error("the modulus " + to_string(q) + " must be a prime below 2^" +
+                to_string(bits) + " that is 1 modulo 2^" + to_string(logN + 1));
+}
+
+void checkEncoding(const Ring &ring, const Basis &basis, size_t slots,
+                   Scale scale) {
+  checkDegree(ring.logN);
+  checkBasis(ring, basis);
+  size_t capacity = size_t{1} << (ring.logN - 1);
+  if (!std::has_single_bit(slots) || slots > capacity)
+    throw Error("the number of slots, " + to_string(slots) +
+                ", must be a power of two no larger than " +
+                to_string(capacity));
+  if (!std::isnormal(scale.high + scale.low))
+    throw Error("the scale " + describe(scale) +
+                " must be finite and not zero");
+}
+
+void checkSignature(const Signature &signature) {
+  const Ring &ring = signature.ring;
+  checkDegree(ring.logN);
+  for (uint64_t q : ring.primes)
+    checkPrime(q, ring.logN);
+  if (hasRepeats(ring.primes))
+    throw Error("the ring lists a prime twice");
+  checkSecurity(ring);
+  for (const KeySpec &key : signature.keys)
+    checkKeySpec(ring, key);
+  for (const auto *specs : {&signature.inputs, &signature.outputs})
+    for (const ValueSpec &spec : *specs)
+      checkValueSpec(ring, spec);
+}
+
+void checkKeysMatch(const Signature &made, const Signature &wanted) {
+  auto refuse = [&](const char *difference) {
+    throw Error("the evaluation keys were made for the program '" + made.name +
+                "', and '" + wanted.name + "' needs " + difference);
+  };
+  if (made.ring.logN != wanted.ring.logN ||
+      made.ring.primes != wanted.ring.primes)
+    refuse("another ring");
+  auto isSame = [](const KeySpec &a, const KeySpec &b) {
+    return a.galois == b.galois && a.digits == b.digits &&
+           a.special == b.special;
+  };
+  if (!std::ranges::equal(made.keys, wanted.keys, isSame))
+    refuse("other keys");
+}
+
+void checkCiphertext(const std::string &name, const CiphertextData &ciphertext,
+                     const Ring &ring, const ValueSpec &spec,
+                     const KeyId &keyId) {
+  if (ciphertext.keyId != keyId)
+    throw Error(name + " is encrypted under key " + describe(ciphertext.keyId) +
+                ", not under key " + describe(keyId));
+  if (ciphertext.basis != spec.basis)
+    throw Error(name + " has the basis " + describe(ciphertext.basis) +
+                ", not " + describe(spec.basis));
+  if (ciphertext.scale.high != spec.scale.high ||
+      ciphertext.scale.low != spec.scale.low)
+    throw Error(name + " has the scale " + describe(ciphertext.scale) +
+                ", not " + describe(spec.scale));
+  if (ciphertext.slots != spec.slots)
+    throw Error(name + " has " + counted(ciphertext.slots, "slot") + ", not " +
+                to_string(spec.slots));
+  for (const Limbs &part : ciphertext.parts)
+    checkLimbs(name, part, ring, spec.basis);
+}
+
+void checkFinite(std::string_view noun, size_t index, Complex value) {
+  if (!std::isfinite(value.real()) || !std::isfinite(value.imag()))
+    throw Error(std::string(noun) + " " + to_string(index) + " is " +
+                describe(value) + ", which is not finite");
+}
+
+const ValueSpec &inputSpec(const Signature &signature, size_t index) {
+  return specAt(signature.inputs, index, "input");
+}
+
+const ValueSpec &outputSpec(const Signature &signature, size_t index) {
+  return specAt(signature.outputs, index, "output");
+}
+
+size_t elementCount(const ValueSpec &spec) {
+  size_t count = 1;
+  for (int64_t extent : spec.shape)
+    count *= static_cast<size_t>(extent);
+  return count;
+}
+
+} // namespace weft::detail

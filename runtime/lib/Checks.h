@@ -1,0 +1,41 @@
+// Checks of parameters, keys and ciphertexts. Each throws `Error` or passes.
+
+#ifndef WEFT_RUNTIME_LIB_CHECKS_H
+#define WEFT_RUNTIME_LIB_CHECKS_H
+
+#include "weft/detail/Scheme.h"
+
+#include <string>
+#include <string_view>
+
+namespace weft::detail {
+
+/// `q` must be a prime below 2^61 that is 1 modulo 2N, for a supported N.
+void checkPrime(uint64_t q, unsigned logN);
+
+void checkEncoding(const Ring &ring, const Basis &basis, size_t slots,
+                   Scale scale);
+
+/// The signature must be well formed, and as secure as it claims.
+void checkSignature(const Signature &signature);
+
+/// Keys that were made for `made` must be those that `wanted` lists.
+void checkKeysMatch(const Signature &made, const Signature &wanted);
+
+/// `name` stands for the ciphertext in a message, as in "input 0".
+void checkCiphertext(const std::string &name, const CiphertextData &ciphertext,
+                     const Ring &ring, const ValueSpec &spec,
+                     const KeyId &keyId);
+
+/// `noun` and `index` name the number in a message, as in "slot 3".
+void checkFinite(std::string_view noun, size_t index, Complex value);
+
+/// These throw if there is no such input or output.
+const ValueSpec &inputSpec(const Signature &signature, size_t index);
+const ValueSpec &outputSpec(const Signature &signature, size_t index);
+
+size_t elementCount(const ValueSpec &spec);
+
+} // namespace weft::detail
+
+#endif // WEFT_RUNTIME_LIB_CHECKS_H

@@ -1,0 +1,124 @@
+#include "Encoder.h"
+
+#include "Checks.h"
+#include "Embedding.h"
+#include "Ntt.h"
+#include "Parallel.h"
+#include "Residues.h"
+#include "weft/Error.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace weft::detail {
+namespace {
+
+/// Real parts, then imaginary parts, with mantissas below 1.
+ScaledReals normalize(std::span<const Complex> slots) {
+  double largest = 0;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    checkFinite("slot", i, slots[i]);
+    largest = std::max(
+        {largest, std::abs(slots[i].real()), std::abs(slots[i].imag())});
+  }
+  ScaledReals reals{WipedVector<DoubleDouble>(2 * slots.size())};
+  extractExponent({largest}, reals.exponent);
+  for (size_t i = 0; i < slots.size(); ++i) {
+    reals.mantissas[i].high = std::ldexp(slots[i].real(), -reals.exponent);
+    reals.mantissas[slots.size() + i].high =
+        std::ldexp(slots[i].imag(), -reals.exponent);
+  }
+  return reals;
+}
+
+/// The subring's coefficients. Summing the values that a polynomial of the
+/// subring would repeat takes the trace, which cancels every other coefficient.
+SecretLimb subringCoefficients(const Ntt &ntt, const SecretLimb &limb,
+                               size_t count) {
+  const Modulus &q = ntt.modulus();
+  size_t repeats = limb.size() / count;
+  Multiplier mean = q.prepare(invMod(repeats, q.value()));
+  SecretLimb result(count);
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t *first = limb.data() + i * repeats;
+    result[i] = q.mul(
+        q.reduce(std::accumulate(first, first + repeats, Uint128{0})), mean);
+  }
+  ntt.inverse(result);
+  return result;
+}
+
+} // namespace
+
+Limbs encode(const Ring &ring, const Basis &basis,
+             std::span<const Complex> slots, Scale scale) {
+  checkEncoding(ring, basis, slots.size(), scale);
+  ScaledReals reals = normalize(slots);
+  slotsToCoefficients(reals.mantissas);
+  reals.exponent -= std::countr_zero(slots.size());
+  DoubleDouble factor =
+      extractExponent(exactSum(scale.high, scale.low), reals.exponent);
+  for (DoubleDouble &mantissa : reals.mantissas)
+    mantissa = mantissa * factor;
+
+  RoundedIntegers coefficients(reals);
+  Limbs limbs(basis.size());
+  parallelFor(basis.size(), 2 * slots.size(), [&](size_t i) {
+    const Ntt &ntt = Ntt::get(ring.primes[basis[i]], ring.logN);
+    limbs[i] = coefficients.residues(ntt.modulus());
+    ntt.forward(limbs[i]);
+  });
+  return limbs;
+}
+
+WipedVector<Complex> decode(const Ring &ring, const Basis &basis,
+                            std::span<const SecretLimb> limbs, size_t slots,
+                            Scale scale) {
+  checkEncoding(ring, basis, slots, scale);
+  std::vector<SecretLimb> residues(basis.size());
+  parallelFor(basis.size(), 2 * slots, [&](size_t i) {
+    residues[i] = subringCoefficients(
+        Ntt::get(ring.primes[basis[i]], ring.logN), limbs[i], 2 * slots);
+  });
+  std::vector<Modulus> moduli;
+  for (uint32_t prime : basis)
+    moduli.emplace_back(ring.primes[prime]);
+
+  ScaledReals reals = composeResidues(moduli, std::move(residues));
+  coefficientsToSlots(reals.mantissas);
+  int scaleExponent = 0;
+  DoubleDouble divisor =
+      extractExponent(exactSum(scale.high, scale.low), scaleExponent);
+  auto unscaled = [&](size_t i) {
+    return std::ldexp((reals.mantissas[i] / divisor).high,
+                      reals.exponent - scaleExponent);
+  };
+  WipedVector<Complex> result(slots);
+  for (size_t i = 0; i < slots; ++i)
+    result[i] = {unscaled(i), unscaled(slots + i)};
+  return result;
+}
+
+void addEncodedInput(const Signature &signature, size_t index,
+                     std::span<const Complex> elements, Limbs &limbs) {
+  const ValueSpec &spec = inputSpec(signature, index);
+  try {
+    checkInput(spec, elements);
+  } catch (const Error &error) {
+    throw Error("input " + std::to_string(index) + ": " + error.what());
+  }
+  WipedVector<Complex> slots(spec.slots);
+  std::ranges::copy(elements, slots.begin());
+  Limbs message = encode(signature.ring, spec.basis, slots, spec.scale);
+
+  unsigned shift = signature.ring.logN - 1 - std::countr_zero(spec.slots);
+  for (size_t i = 0; i < limbs.size(); ++i) {
+    const Modulus q(signature.ring.primes[spec.basis[i]]);
+    for (size_t k = 0; k < limbs[i].size(); ++k)
+      limbs[i][k] = q.add(limbs[i][k], message[i][k >> shift]);
+    OPENSSL_cleanse(message[i].data(), message[i].size() * sizeof(uint64_t));
+  }
+}
+
+} // namespace weft::detail

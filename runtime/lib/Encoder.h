@@ -1,0 +1,27 @@
+// The inverse of `encode`, and the encoding of a program's inputs.
+
+#ifndef WEFT_RUNTIME_LIB_ENCODER_H
+#define WEFT_RUNTIME_LIB_ENCODER_H
+
+#include "Wiped.h"
+#include "weft/detail/Scheme.h"
+
+#include <span>
+#include <vector>
+
+namespace weft::detail {
+
+/// The slots of a polynomial whose limbs have N words each. Coefficients
+/// outside the subring of that many slots hold only noise, and are ignored.
+WipedVector<Complex> decode(const Ring &ring, const Basis &basis,
+                            std::span<const SecretLimb> limbs, size_t slots,
+                            Scale scale);
+
+/// Checks the elements of input `index`, and adds their encoding to `limbs`,
+/// which have N words each.
+void addEncodedInput(const Signature &signature, size_t index,
+                     std::span<const Complex> elements, Limbs &limbs);
+
+} // namespace weft::detail
+
+#endif // WEFT_RUNTIME_LIB_ENCODER_H

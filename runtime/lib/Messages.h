@@ -1,0 +1,59 @@
+// How error messages write numbers and lists.
+
+#ifndef WEFT_RUNTIME_LIB_MESSAGES_H
+#define WEFT_RUNTIME_LIB_MESSAGES_H
+
+#include "weft/detail/Scheme.h"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <string>
+
+namespace weft::detail {
+
+/// The shortest text that reads back as `value`.
+inline std::string describe(double value) {
+  if (std::isnan(value))
+    return "NaN";
+  if (std::isinf(value))
+    return value < 0 ? "-infinity" : "infinity";
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+inline std::string describe(Complex value) {
+  if (value.imag() == 0)
+    return describe(value.real());
+  return "(" + describe(value.real()) + ", " + describe(value.imag()) + ")";
+}
+
+inline std::string describe(Scale scale) {
+  return describe(scale.high) +
+         (scale.low == 0 ? "" : " + " + describe(scale.low));
+}
+
+inline std::string describe(const Basis &basis) {
+  std::string text = "[";
+  for (uint32_t prime : basis)
+    text.append(text.size() > 1 ? ", " : "").append(std::to_string(prime));
+  return text + "]";
+}
+
+inline std::string describe(const KeyId &id) {
+  std::string text;
+  for (uint8_t byte : id)
+    for (int digit : {byte >> 4, byte & 15})
+      text += "0123456789abcdef"[digit];
+  return text;
+}
+
+/// As in "1 input" or "2 inputs".
+inline std::string counted(size_t count, const std::string &noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+} // namespace weft::detail
+
+#endif // WEFT_RUNTIME_LIB_MESSAGES_H

@@ -1,0 +1,62 @@
+// Ring-LWE samples, of which every key and fresh ciphertext is made.
+
+#ifndef WEFT_RUNTIME_LIB_RLWE_H
+#define WEFT_RUNTIME_LIB_RLWE_H
+
+#include "Ntt.h"
+#include "Samplers.h"
+#include "weft/detail/Scheme.h"
+
+#include <span>
+#include <vector>
+
+namespace weft::detail {
+
+inline size_t degreeOf(const Ring &ring) { return size_t{1} << ring.logN; }
+
+inline const Ntt &nttOf(const Ring &ring, uint32_t prime) {
+  return Ntt::get(ring.primes[prime], ring.logN);
+}
+
+/// One limb of the evaluation form of a polynomial with signed coefficients.
+template <class Coefficients>
+SecretLimb evaluate(const Ntt &ntt, const Coefficients &coefficients) {
+  const Modulus q = ntt.modulus();
+  SecretLimb limb(coefficients.size());
+  for (size_t i = 0; i < limb.size(); ++i)
+    limb[i] = q.fromSigned(coefficients[i]);
+  ntt.forward(limb);
+  return limb;
+}
+
+/// What the makers of keys need of a secret key.
+struct SecretMaterial {
+  std::shared_ptr<const Signature> signature;
+  KeyId id{};
+  /// Every other key is a function of this, so making one twice, or on both
+  /// sides of a fork, reveals nothing more.
+  Seed seed;
+  /// The secret in evaluation form, for every prime of the ring.
+  std::vector<SecretLimb> limbs;
+};
+
+/// A pair (-a s + e, a). The mask `a` is regenerated from a public seed.
+struct RlweSample {
+  Seed maskSeed;
+  /// The first half, by the index of the prime. Other primes' limbs are empty.
+  Limbs body;
+
+  std::vector<uint64_t> mask(const Ring &ring, uint32_t prime) const;
+};
+
+/// An encryption of zero over `basis`, under a secret that has a limb for each
+/// of those primes at the prime's index. `seed` is secret and serves only once.
+RlweSample encryptZero(const Ring &ring, const Basis &basis,
+                       std::span<const SecretLimb> secret, const Seed &seed);
+
+/// A ciphertext for `spec`, whose limbs are still empty.
+CiphertextData blankCiphertext(const ValueSpec &spec, const KeyId &keyId);
+
+} // namespace weft::detail
+
+#endif // WEFT_RUNTIME_LIB_RLWE_H

@@ -1,0 +1,75 @@
+#include "Samplers.h"
+
+#include "weft/detail/NumberTheory.h"
+#include "weft/detail/Security.h"
+
+namespace weft::detail {
+namespace {
+
+/// Larger errors have a probability below 2^-63.
+constexpr size_t kLargestError = 30;
+
+/// 2^63 times the probability that an error's magnitude exceeds the index. The
+/// compiler evaluates it, so no libm is involved. Summing from the tail keeps
+/// the relative error of small entries as low as that of large ones.
+constexpr auto kTails = [] {
+  double exponent = -1 / (2 * kErrorWidth * kErrorWidth);
+  double base = 1;
+  for (int term = 12; term > 0; --term)
+    base = 1 + base * exponent / term;
+
+  // The weight of k is base^(k^2).
+  std::array<double, 2 * kLargestError> weights{1};
+  double ratio = base;
+  for (size_t k = 1; k < weights.size(); ++k, ratio *= base * base)
+    weights[k] = weights[k - 1] * ratio;
+
+  std::array<double, weights.size()> beyond{};
+  for (size_t k = weights.size() - 1; k != 0; --k)
+    beyond[k - 1] = beyond[k] + 2 * weights[k];
+
+  std::array<uint64_t, kLargestError> tails{};
+  for (size_t k = 0; k < tails.size(); ++k)
+    tails[k] = static_cast<uint64_t>(beyond[k] / (1 + beyond[0]) * 0x1p63);
+  return tails;
+}();
+static_assert(kTails.back() == 0, "the table must reach the end of the tail");
+
+} // namespace
+
+SmallPolynomial sampleTernary(RandomStream stream, size_t count) {
+  SmallPolynomial result(count);
+  for (int8_t &coefficient : result)
+    coefficient = static_cast<int8_t>(
+        static_cast<int>(Uint128{stream.next()} * 3 >> 64) - 1);
+  return result;
+}
+
+SmallPolynomial sampleError(RandomStream stream, size_t count) {
+  SmallPolynomial result(count);
+  for (int8_t &coefficient : result) {
+    uint64_t word = stream.next();
+    uint64_t magnitude = 0;
+    for (uint64_t tail : kTails)
+      magnitude += ((word >> 1) - tail) >> 63;
+    uint64_t sign = 0 - (word & 1);
+    coefficient = static_cast<int8_t>((magnitude ^ sign) - sign);
+  }
+  return result;
+}
+
+std::vector<uint64_t> sampleUniform(RandomStream stream, uint64_t q,
+                                    size_t count) {
+  // Lemire's method: after this many low words are rejected, every high word
+  // of the product has equally many preimages.
+  uint64_t surplus = (0 - q) % q;
+  std::vector<uint64_t> result(count);
+  for (size_t i = 0; i < count;) {
+    Uint128 product = Uint128{stream.next()} * q;
+    result[i] = static_cast<uint64_t>(product >> 64);
+    i += static_cast<uint64_t>(product) >= surplus;
+  }
+  return result;
+}
+
+} // namespace weft::detail
