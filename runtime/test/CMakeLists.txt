@@ -1,6 +1,38 @@
 find_package(GTest REQUIRED)
 
-foreach(directory cpu cuda files)
+add_executable(WeftRuntimeTests
+  ArithmeticTest.cpp
+  ChecksTest.cpp
+  EncoderTest.cpp
+  KeysTest.cpp
+  LinkerTest.cpp
+  ParallelTest.cpp
+  RandomTest.cpp
+  RuntimeTest.cpp
+  Support.cpp
+  WeightsTest.cpp
+)
+target_include_directories(WeftRuntimeTests PRIVATE ../lib)
+# The library's private headers need the floating-point rules that it has.
+target_compile_options(WeftRuntimeTests PRIVATE
+  -fno-fast-math -ffp-contract=off -fexceptions -Wall -Wextra
+)
+target_link_libraries(WeftRuntimeTests PRIVATE WeftRuntime GTest::gtest_main)
+add_test(NAME WeftRuntimeTests COMMAND WeftRuntimeTests)
+
+find_path(GMPXX_INCLUDE_DIR gmpxx.h)
+find_library(GMP_LIBRARY gmp)
+if(GMPXX_INCLUDE_DIR AND GMP_LIBRARY)
+  target_sources(WeftRuntimeTests PRIVATE GmpTest.cpp)
+  target_include_directories(WeftRuntimeTests SYSTEM PRIVATE
+    ${GMPXX_INCLUDE_DIR}
+  )
+  target_link_libraries(WeftRuntimeTests PRIVATE ${GMP_LIBRARY})
+else()
+  message(STATUS "GMP not found: leaving out the tests that compare with it")
+endif()
+
+foreach(directory engine cpu cuda files)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt)
     add_subdirectory(${directory})
   endif()

@@ -1,0 +1,221 @@
+// The structure and the noise of keys and fresh ciphertexts.
+
+#include "Support.h"
+#include "weft/detail/NumberTheory.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace weft::detail::test {
+namespace {
+
+constexpr unsigned kLogN = 12;
+constexpr size_t kDegree = size_t{1} << kLogN;
+using Limb = std::vector<uint64_t>;
+
+/// Output i decrypts input i. The last output has a scale of 1 and every slot.
+Signature makeSignature() {
+  Signature signature;
+  signature.ring = makeRing(kLogN, {30, 61, 45, 25, 50, 40});
+  signature.keys = {{KeySpec::kRelinearization, {{0, 1}, {2, 3}}, {4, 5}},
+                    {rotationElement(3, kLogN), {{0}, {1}, {2}}, {4}},
+                    {rotationElement(3, kLogN), {{1, 2}}, {0, 5}},
+                    {conjugationElement(kLogN), {{3}}, {5}}};
+  signature.inputs = {makeSpec(kDegree / 2, {0, 1, 2, 4, 5}, 0x1p40, true),
+                      makeSpec(8, {2, 3}, 0x1p40)};
+  signature.outputs = signature.inputs;
+  signature.outputs.push_back(makeSpec(kDegree / 2, {1}, 1, true));
+  return signature;
+}
+
+class Keys : public testing::Test {
+protected:
+  /// Decrypting (0, 1) gives the slots of s, and encoding those gives s.
+  Keys() {
+    const ValueSpec &spec = signature.outputs.back();
+    CiphertextData probe{keys->id(),
+                         spec.basis,
+                         spec.scale,
+                         spec.slots,
+                         {Limbs{Limb(kDegree, 0)}, Limbs{Limb(kDegree, 1)}}};
+    s = encode(ring, wholeBasis(ring), secret->decrypt(2, probe), {1});
+  }
+
+  /// The coefficients of `body + mask key - message(position)`.
+  template <class Message>
+  std::vector<int64_t> noise(uint32_t prime, Limb body, const Limb &mask,
+                             uint32_t keyGalois, Message message) const {
+    uint64_t q = ring.primes[prime];
+    for (uint32_t k = 0; k < kDegree; ++k) {
+      uint64_t key = s[prime][automorphismSource(k, keyGalois, kLogN)];
+      body[k] =
+          subMod(addMod(body[k], mulMod(mask[k], key, q), q), message(k), q);
+    }
+    return coefficientsOf(ring, prime, std::move(body));
+  }
+
+  std::vector<int64_t> keyNoise(uint32_t key, uint32_t digit,
+                                uint32_t prime) const {
+    const KeySpec &spec = signature.keys[key];
+    uint64_t q = ring.primes[prime];
+    uint64_t factor = std::ranges::count(spec.digits[digit], prime);
+    for (uint32_t special : spec.special)
+      factor = mulMod(factor, ring.primes[special], q);
+    bool isSquare = spec.galois == KeySpec::kRelinearization;
+    return noise(
+        prime, keys->limb(key, digit, 0, prime),
+        keys->limb(key, digit, 1, prime),
+        isSquare ? 1 : inverseElement(spec.galois, kLogN), [&](size_t k) {
+          return mulMod(factor, powMod(s[prime][k], 1 + isSquare, q), q);
+        });
+  }
+
+  /// Also checks that every limb has the same noise.
+  double freshNoise(Encryptor &encryptor, size_t input) const {
+    const ValueSpec &spec = signature.inputs[input];
+    std::vector<Complex> slots = randomSlots(spec.slots, spec.isComplex);
+    CiphertextData ciphertext = encryptor.encrypt(input, slots);
+    EXPECT_LT(largestDifference(secret->decrypt(input, ciphertext), slots),
+              0x1p-26);
+    Limbs message = encode(ring, spec.basis, slots, spec.scale);
+    std::set<std::vector<int64_t>> noises;
+    for (size_t i = 0; i < message.size(); ++i)
+      noises.insert(noise(
+          spec.basis[i], ciphertext.parts[0][i], ciphertext.parts[1][i], 1,
+          [&](size_t k) { return message[i][k * 2 * spec.slots / kDegree]; }));
+    EXPECT_EQ(noises.size(), 1U);
+    return rootMeanSquare(*noises.begin());
+  }
+
+  Signature signature = makeSignature();
+  const Ring &ring = signature.ring;
+  std::unique_ptr<Secret> secret = Secret::generate(signature);
+  std::unique_ptr<EvaluationKeySet> keys = secret->makeEvaluationKeys();
+  Limbs s;
+};
+
+TEST_F(Keys, SecretIsUniformTernary) {
+  std::vector<int64_t> coefficients = coefficientsOf(ring, 0, s[0]);
+  size_t total = 0;
+  for (int64_t value : {-1, 0, 1}) {
+    size_t count = std::ranges::count(coefficients, value);
+    EXPECT_NEAR(count, kDegree / 3.0, 210);
+    total += count;
+  }
+  EXPECT_EQ(total, kDegree);
+}
+
+TEST_F(Keys, SatisfyTheirEquationOverExactlyTheirPrimes) {
+  std::set<std::vector<int64_t>> errors;
+  std::set<uint64_t> masks;
+  for (uint32_t key = 0; key < signature.keys.size(); ++key) {
+    const KeySpec &spec = signature.keys[key];
+    std::set<uint32_t> primes(spec.special.begin(), spec.special.end());
+    for (const Basis &digit : spec.digits)
+      primes.insert(digit.begin(), digit.end());
+
+    for (uint32_t digit = 0; digit < spec.digits.size(); ++digit) {
+      std::vector<int64_t> error = keyNoise(key, digit, spec.special[0]);
+      EXPECT_NEAR(rootMeanSquare(error), 3.2, 0.25);
+      EXPECT_TRUE(errors.insert(error).second) << "an error is used twice";
+      for (uint32_t prime : wholeBasis(ring)) {
+        if (!primes.contains(prime)) {
+          EXPECT_TRUE(
+              refuses([&] { keys->limb(key, digit, 1, prime); }, {"no limb"}));
+          continue;
+        }
+        EXPECT_EQ(keyNoise(key, digit, prime), error);
+        Limb mask = keys->limb(key, digit, 1, prime);
+        EXPECT_TRUE(masks.insert(mask[0] << 32 ^ mask[1]).second);
+        // A uniform residue's deviation is q / sqrt(12).
+        EXPECT_NEAR(rootMeanSquare(coefficientsOf(ring, prime, mask)) /
+                        static_cast<double>(ring.primes[prime]),
+                    0.289, 0.02);
+      }
+    }
+  }
+}
+
+TEST_F(Keys, SecretKeyEncryptionAddsOneError) {
+  EXPECT_NEAR(freshNoise(*secret, 0), 3.2, 0.25);
+  EXPECT_NEAR(freshNoise(*secret, 1), 3.2, 0.25);
+}
+
+TEST_F(Keys, PublicKeyEncryptionAddsOnlyRounding) {
+  std::unique_ptr<Encryptor> publicKey = secret->makePublicKey();
+  EXPECT_NEAR(freshNoise(*publicKey, 0) / std::sqrt(kDegree / 18.0), 1, 0.15);
+  EXPECT_NEAR(freshNoise(*publicKey, 1) / std::sqrt(kDegree / 18.0), 1, 0.15);
+}
+
+TEST_F(Keys, NoTwoEncryptionsShareRandomnessAcrossFork) {
+  std::unique_ptr<Encryptor> publicKey = secret->makePublicKey();
+  auto fingerprints = [&] {
+    std::vector<Complex> zeros(8);
+    return std::array{secret->encrypt(1, zeros).parts[1][0][0],
+                      publicKey->encrypt(1, zeros).parts[1][0][0]};
+  };
+  auto before = fingerprints();
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  pid_t child = fork();
+  ASSERT_GE(child, 0);
+  auto after = fingerprints();
+  if (child == 0)
+    _exit(write(ends[1], &after, sizeof(after)) < 0);
+  close(ends[1]);
+  decltype(after) inChild{};
+  EXPECT_EQ(read(ends[0], &inChild, sizeof(inChild)), 16);
+  close(ends[0]);
+  waitpid(child, nullptr, 0);
+  EXPECT_EQ((std::set{before[0], before[1], after[0], after[1], inChild[0],
+                      inChild[1]})
+                .size(),
+            6U);
+}
+
+/// Limbs of every kind of object that a test seed determines.
+Limbs transcript(uint64_t seed, const char *threads) {
+  ThreadLimit limit(threads);
+  std::unique_ptr<Secret> secret = Secret::generate(makeSignature(), seed);
+  std::unique_ptr<Encryptor> publicKey = secret->makePublicKey();
+  std::unique_ptr<EvaluationKeySet> keys = secret->makeEvaluationKeys();
+  Limbs limbs;
+  for (int i = 0; i < 4; ++i) {
+    Encryptor &encryptor = i % 2 == 0 ? *publicKey : *secret;
+    for (const Limbs &part :
+         encryptor.encrypt(0, randomSlots(kDegree / 2)).parts)
+      limbs.insert(limbs.end(), part.begin(), part.end());
+  }
+  for (uint32_t part = 0; part < 2; ++part) {
+    limbs.push_back(keys->limb(0, 1, part, 3));
+    limbs.push_back(keys->limb(3, 0, part, 5));
+  }
+  return limbs;
+}
+
+TEST(TestSeed, FixesEverythingWhateverTheThreads) {
+  Limbs serial = transcript(1, "1");
+  EXPECT_TRUE(serial == transcript(1, "7"));
+  std::set<Limb> distinct(serial.begin(), serial.end());
+  for (const Limb &limb : transcript(2, "1"))
+    distinct.insert(limb);
+  EXPECT_EQ(distinct.size(), 2 * serial.size());
+}
+
+TEST(TestSeed, GivesTheSameKeysInAnyOrder) {
+  Signature reversed = makeSignature();
+  std::ranges::reverse(reversed.keys);
+  auto limb = [](const Signature &signature, uint32_t key) {
+    return Secret::generate(signature, 1)
+        ->makeEvaluationKeys()
+        ->limb(key, 0, 0, 1);
+  };
+  EXPECT_EQ(limb(makeSignature(), 1), limb(reversed, 2));
+}
+
+} // namespace
+} // namespace weft::detail::test

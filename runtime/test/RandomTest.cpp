@@ -1,0 +1,106 @@
+// Seeds are fixed, so the statistical tests give one answer on every run.
+
+#include "Samplers.h"
+#include "Support.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+namespace weft::detail::test {
+namespace {
+
+constexpr size_t kSamples = 1 << 20;
+
+RandomStream stream(uint32_t index) { return {Seed::forTesting(1), index}; }
+
+/// Pearson's test, six deviations wide. `bin` maps a sample's index to its bin.
+testing::AssertionResult fits(const std::vector<double> &weights,
+                              const std::function<size_t(size_t)> &bin) {
+  std::vector<double> counts(weights.size());
+  for (size_t i = 0; i < kSamples; ++i)
+    ++counts.at(bin(i));
+  double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  double statistic = 0;
+  for (size_t i = 0; i < counts.size(); ++i) {
+    double expected = weights[i] / total * kSamples;
+    statistic += (counts[i] - expected) * (counts[i] - expected) / expected;
+  }
+  auto freedom = static_cast<double>(counts.size() - 1);
+  return testing::AssertionResult(statistic <
+                                  freedom + 6 * std::sqrt(2 * freedom))
+         << "chi-square " << statistic << " for " << freedom << " degrees";
+}
+
+std::vector<double> gaussianWeights(double width, int lastBin) {
+  std::vector<double> weights(2 * lastBin + 1);
+  for (int x = -50; x <= 50; ++x)
+    weights[std::clamp(x, -lastBin, lastBin) + lastBin] +=
+        std::exp(-x * x / (2 * width * width));
+  return weights;
+}
+
+TEST(Samplers, TernaryTriplesAreUniform) {
+  SmallPolynomial s = sampleTernary(stream(0), 3 * kSamples);
+  EXPECT_EQ(std::ranges::min(s), -1);
+  EXPECT_EQ(std::ranges::max(s), 1);
+  EXPECT_TRUE(fits(std::vector(27, 1.0), [&](size_t i) {
+    return 9 * s[3 * i] + 3 * s[3 * i + 1] + s[3 * i + 2] + 13;
+  }));
+}
+
+TEST(Samplers, ErrorIsGaussianOfTheStatedWidth) {
+  SmallPolynomial e = sampleError(stream(1), kSamples);
+  auto bin = [&](size_t i) { return std::clamp<int>(e[i], -13, 13) + 13; };
+  EXPECT_TRUE(fits(gaussianWeights(3.2, 13), bin));
+  EXPECT_FALSE(fits(gaussianWeights(3.16, 13), bin));
+  EXPECT_FALSE(fits(gaussianWeights(3.24, 13), bin));
+
+  double correlation = 0;
+  for (size_t i = 1; i < kSamples; ++i)
+    correlation += e[i - 1] * e[i] / (3.2 * 3.2);
+  EXPECT_LT(std::abs(correlation), 5 * std::sqrt(kSamples));
+}
+
+TEST(Samplers, ResiduesAreUniform) {
+  // Without rejection, the last modulus would favour two residues in three.
+  for (uint64_t q : {uint64_t{97}, uint64_t{3} << 28, uint64_t{3} << 59}) {
+    std::vector<uint64_t> a = sampleUniform(stream(2), q, kSamples);
+    size_t bins = std::min<uint64_t>(q, 192);
+    EXPECT_TRUE(fits(std::vector(bins, 1.0),
+                     [&](size_t i) { return a[i] / (q / bins); }));
+    EXPECT_TRUE(
+        fits(std::vector(bins, 1.0), [&](size_t i) { return a[i] % bins; }));
+  }
+}
+
+TEST(Random, StreamsNeverOverlap) {
+  Seed root = Seed::forTesting(7);
+  std::set<uint64_t> words;
+  size_t drawn = 0;
+  for (const Seed &seed :
+       {root, Seed::forTesting(8), root.derive(Purpose::Mask),
+        root.derive(Purpose::Noise), root.derive(Purpose::Noise, 0),
+        root.derive(Purpose::Noise, 1), Seed::fromSystem(),
+        Seed::fromSystem()}) {
+    for (uint32_t index : {0, 1, 256}) {
+      RandomStream random(seed, index);
+      for (int i = 0; i < 1200; ++i, ++drawn)
+        words.insert(random.next());
+    }
+  }
+  EXPECT_EQ(words.size(), drawn);
+}
+
+// The words were computed with a separate implementation of HMAC and ChaCha20.
+TEST(Random, TestSeedsGiveKnownWords) {
+  RandomStream random = stream(5);
+  EXPECT_EQ(random.next(), 0xb13d4a34ecc21aadU);
+  for (int i = 1; i < 512; ++i)
+    random.next();
+  EXPECT_EQ(random.next(), 0x4c5d0a45a256c716U);
+}
+
+} // namespace
+} // namespace weft::detail::test

@@ -1,0 +1,224 @@
+// The public interface and `LoadedProgram`, on a schedule written by hand.
+
+#include "weft/Runtime.h"
+#include "Support.h"
+#include "weft/detail/LoadedProgram.h"
+#include "weft/detail/NumberTheory.h"
+#include "weft/detail/Weights.h"
+
+#include <algorithm>
+#include <thread>
+
+namespace weft::detail::test {
+namespace {
+
+/// Its only kernel stores operand 0 times the periodic operand 1 to operand 2.
+class ProductEngine final : public Engine {
+public:
+  explicit ProductEngine(const Image &image)
+      : image(image), memory(image.memoryWords) {}
+
+  void write(uint64_t offset, uint32_t,
+             std::span<const uint64_t> residues) override {
+    for (uint64_t residue : residues)
+      memory.at(offset++) = residue;
+  }
+
+  void read(uint64_t offset, uint32_t, std::span<uint64_t> residues) override {
+    for (uint64_t &residue : residues)
+      residue = memory.at(offset++);
+  }
+
+  void run() override {
+    const RowLaunch &launch = image.launches.at(0);
+    for (size_t i = 0; i < launch.rows; ++i) {
+      const Slot *row = &image.slots[launch.firstSlot + i * launch.slotsPerRow];
+      for (size_t k = 0; k >> image.logN == 0; ++k)
+        memory[row[3].word + k] =
+            mulMod(memory[row[1].word + k],
+                   memory[row[2].word + (k >> row[2].extra)], row[0].extra);
+    }
+  }
+
+private:
+  Image image;
+  std::vector<uint64_t> memory;
+};
+
+// Output 0 is the input times a real plaintext, and output 1 is a complex
+// plaintext. Output 2 exposes the limbs of a key.
+constexpr std::array kWeights = {2.0, -0.5, 0.25, 0.0, 0.5, -0.125};
+constexpr std::array<Run, 8> kRuns = {{{Space::Arena, 0, {0, 2}},
+                                       {Space::Arena, 2, {0, 2}},
+                                       {Space::Arena, 4, {0, 2}},
+                                       {Space::Arena, 6, {0, 2}},
+                                       {Space::Plaintext, 0, {0, 2}},
+                                       {Space::Plaintext, 1, {1, 1}},
+                                       {Space::Zero, 0, {1, 1}},
+                                       {Space::Key, 1, {1, 1}}}};
+constexpr std::array<Operand, 6> kOperands = {{{Access::Direct, {0, 1}},
+                                               {Access::Periodic, {4, 1}},
+                                               {Access::Direct, {2, 1}},
+                                               {Access::Direct, {1, 1}},
+                                               {Access::Periodic, {4, 1}},
+                                               {Access::Direct, {3, 1}}}};
+constexpr std::array kTasks = {Task{{0, 3}}, Task{{3, 3}}};
+constexpr std::array kLaunches = {Launch{0, {0, 2}, {}}};
+constexpr std::array kKeyParts = {KeyPart{0, 0, 0}, KeyPart{0, 1, 1}};
+constexpr std::array kPlaintexts = {PlaintextSpec{0, 4, false, {0x1p30}},
+                                    PlaintextSpec{4, 1, true, {0x1p20}}};
+constexpr std::array<Slice, 2> kInputs = {{{0, 1}, {1, 1}}};
+constexpr std::array<Slice, 6> kOutputs = {
+    {{2, 1}, {3, 1}, {5, 1}, {6, 1}, {7, 1}, {6, 1}}};
+
+const CompiledProgram &compiled() {
+  static const CompiledProgram program = {
+      {"weigh",
+       makeRing(12, {35, 35, 35}, 128),
+       12,
+       {{KeySpec::kRelinearization, {{0}, {1}}, {2}}},
+       {{{3, 1}, false, 4, {0, 1}, {0x1p30}, -1, 1}},
+       {{{3}, false, 4, {0, 1}, {0x1p60}, -2, 2},
+        {{}, true, 1, {1}, {0x1p20}, -1, 1},
+        makeSpec(1, {1}, 1)}},
+      {8,
+       kLaunches,
+       {},
+       kTasks,
+       kOperands,
+       kRuns,
+       {},
+       kKeyParts,
+       kPlaintexts,
+       kInputs,
+       kOutputs},
+      weightsChecksum(kWeights),
+      [](const Image &image) -> std::unique_ptr<Engine> {
+        return std::make_unique<ProductEngine>(image);
+      }};
+  return program;
+}
+
+class Api : public testing::Test {
+protected:
+  Program program{compiled()};
+  TemporaryFile weights{serializeWeights(kWeights)};
+  SecretKey secret = SecretKey::generate(program);
+  Evaluator evaluator{program, secret.makeEvaluationKeys(), weights.path};
+  std::vector<double> x = {0.75, -1, 0.5};
+};
+
+TEST_F(Api, DescribesTheProgram) {
+  EXPECT_EQ(program.name(), "weigh");
+  EXPECT_EQ(program.inputCount(), 1U);
+  EXPECT_EQ(program.outputCount(), 3U);
+  EXPECT_EQ(program.inputShape(0), (std::vector<int64_t>{3, 1}));
+  EXPECT_TRUE(program.outputShape(1).empty());
+  EXPECT_TRUE(refuses([&] { program.inputShape(1); }, {"no input 1"}));
+  EXPECT_TRUE(refuses([&] { program.outputShape(3); }, {"3 outputs"}));
+}
+
+// The results lie on the grid, so rounding removes the noise altogether.
+TEST_F(Api, EvaluatesUnderEitherKey) {
+  PublicKey publicKey = secret.makePublicKey();
+  std::vector<Complex> z(x.begin(), x.end());
+  for (const Ciphertext &input :
+       {secret.encrypt(0, x), secret.encrypt(0, z), publicKey.encrypt(0, x),
+        publicKey.encrypt(0, z)}) {
+    std::vector<Ciphertext> outputs = evaluator.evaluate({&input, 1});
+    ASSERT_EQ(outputs.size(), 3U);
+    EXPECT_EQ(secret.decrypt(0, outputs[0]), (std::vector{1.5, 0.5, 0.125}));
+    EXPECT_EQ(secret.decryptComplex(0, outputs[0]),
+              (std::vector<Complex>{1.5, 0.5, 0.125}));
+    EXPECT_EQ(secret.decryptComplex(1, outputs[1]),
+              std::vector{Complex(0.5, -0.125)});
+  }
+}
+
+TEST_F(Api, HandlesOutliveWhatMadeThem) {
+  static_assert(!std::is_constructible_v<Program, CompiledProgram>);
+  PublicKey publicKey = SecretKey::generate(program).makePublicKey();
+  EXPECT_NO_THROW(publicKey.encrypt(0, x));
+
+  std::vector<SecretKey> moved(std::make_move_iterator(&secret),
+                               std::make_move_iterator(&secret + 1));
+  std::vector inputs = {secret.encrypt(0, x)};
+  EXPECT_EQ(moved[0].decrypt(0, evaluator.evaluate(inputs)[0])[0], 1.5);
+}
+
+TEST_F(Api, ServesSeveralThreads) {
+  PublicKey publicKey = secret.makePublicKey();
+  std::vector<std::jthread> threads(4);
+  for (size_t id = 0; id < threads.size(); ++id) {
+    threads[id] = std::jthread([&, id, copy = evaluator] {
+      for (size_t i = 0; i < 8; ++i) {
+        std::vector mine(3, static_cast<double>(8 * id + i) / 32);
+        std::vector inputs = {i % 2 == 0 ? secret.encrypt(0, mine)
+                                         : publicKey.encrypt(0, mine)};
+        EXPECT_EQ(secret.decrypt(0, copy.evaluate(inputs)[0])[0], 2 * mine[0]);
+      }
+    });
+  }
+}
+
+TEST_F(Api, RefusesTheWrongCiphertexts) {
+  std::vector inputs = {secret.encrypt(0, x)};
+  std::vector foreign = {SecretKey::generate(program).encrypt(0, x)};
+  std::vector<Ciphertext> outputs = evaluator.evaluate(inputs);
+  EXPECT_TRUE(refuses([&] { evaluator.evaluate(foreign); },
+                      {"input 0", "not under key"}));
+  EXPECT_TRUE(refuses([&] { evaluator.evaluate({}); }, {"1 input", "got 0"}));
+  EXPECT_TRUE(
+      refuses([&] { evaluator.evaluate({outputs.data(), 1}); }, {"scale"}));
+  EXPECT_TRUE(refuses([&] { secret.decrypt(0, outputs[1]); }, {"basis"}));
+  EXPECT_TRUE(
+      refuses([&] { secret.decrypt(1, outputs[1]); }, {"decryptComplex"}));
+  EXPECT_EQ(secret.decrypt(0, evaluator.evaluate(inputs)[0])[0], 1.5);
+}
+
+TEST_F(Api, RefusesTheWrongWeights) {
+  EvaluationKeys keys = secret.makeEvaluationKeys();
+  TemporaryFile others(serializeWeights(x));
+  EXPECT_TRUE(refuses([&] { evaluator = {program, keys, others.path}; },
+                      {"weights", "checksum"}));
+  EXPECT_TRUE(
+      refuses([&] { evaluator = {program, keys}; }, {"needs its weights"}));
+}
+
+TEST(LoadedProgram, CopiesKeysAndRunsInOrder) {
+  auto secret = Secret::generate(compiled().signature);
+  auto keys = secret->makeEvaluationKeys();
+  LoadedProgram loaded(compiled(), *keys, kWeights);
+  EXPECT_TRUE(refuses([&] { loaded.run(); }, {"inputs"}));
+  loaded.setInputs(std::vector{secret->encrypt(0, randomSlots(3, false))});
+  EXPECT_TRUE(refuses([&] { loaded.getOutputs(); }, {"has not run"}));
+  loaded.run();
+  EXPECT_EQ(loaded.getOutputs()[2].parts[0][0], keys->limb(0, 1, 1, 1));
+}
+
+TEST(LoadedProgram, RefusesWhatDoesNotBelongTogether) {
+  auto keys = Secret::generate(compiled().signature)->makeEvaluationKeys();
+  using Compiled = CompiledProgram;
+  auto after = [&](void (*change)(Compiled &)) {
+    Compiled other = compiled();
+    change(other);
+    return [=, &keys] { LoadedProgram loaded(other, *keys, kWeights); };
+  };
+  EXPECT_TRUE(
+      refuses(after([](Compiled &p) { p.signature.keys[0].galois = 5; }),
+              {"other keys"}));
+  EXPECT_TRUE(refuses(
+      after([](Compiled &p) { p.signature.ring = makeRing(12, {35, 35, 34}); }),
+      {"another ring"}));
+  EXPECT_TRUE(refuses(after([](Compiled &p) { p.schedule.inputs = {}; }),
+                      {"signature"}));
+  EXPECT_TRUE(refuses(after([](Compiled &p) {
+                        static constexpr std::array late = {
+                            kPlaintexts[0], PlaintextSpec{5, 1, true, {}}};
+                        p.schedule.plaintexts = late;
+                      }),
+                      {"beyond", "6 weights"}));
+}
+
+} // namespace
+} // namespace weft::detail::test

@@ -1,0 +1,66 @@
+// Rings, data and plain reference arithmetic that the runtime's tests share.
+
+#ifndef WEFT_RUNTIME_TEST_SUPPORT_H
+#define WEFT_RUNTIME_TEST_SUPPORT_H
+
+#include "weft/Error.h"
+#include "weft/detail/Scheme.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace weft::detail::test {
+
+/// Takes, for each size, the largest unused prime of that many bits.
+Ring makeRing(unsigned logN, const std::vector<unsigned> &bits,
+              unsigned security = 0);
+
+Basis wholeBasis(const Ring &ring);
+
+/// A vector in [-1, 1] that fills its slots.
+ValueSpec makeSpec(uint32_t slots, const Basis &basis, double scale,
+                   bool isComplex = false);
+
+/// Parts are uniform in [-1, 1], and the same on every run.
+std::vector<Complex> randomSlots(size_t count, bool isComplex = true);
+std::vector<uint64_t> randomResidues(size_t count, uint64_t q);
+
+double largestDifference(std::span<const Complex> a,
+                         std::span<const Complex> b);
+
+/// The centred coefficients of a limb in evaluation form.
+std::vector<int64_t> coefficientsOf(const Ring &ring, uint32_t prime,
+                                    std::vector<uint64_t> limb);
+
+double rootMeanSquare(std::span<const int64_t> values);
+
+/// Passes if `action` throws an `Error` whose message has all the `words`.
+testing::AssertionResult refuses(const std::function<void()> &action,
+                                 const std::vector<std::string> &words);
+
+/// Sets OMP_NUM_THREADS while it lives.
+class ThreadLimit {
+public:
+  explicit ThreadLimit(const char *value);
+  ~ThreadLimit();
+
+private:
+  std::optional<std::string> previous;
+};
+
+/// A file that exists while this does.
+class TemporaryFile {
+public:
+  explicit TemporaryFile(const std::string &bytes);
+  ~TemporaryFile();
+
+  std::filesystem::path path;
+};
+
+} // namespace weft::detail::test
+
+#endif // WEFT_RUNTIME_TEST_SUPPORT_H
