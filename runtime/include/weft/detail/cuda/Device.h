@@ -1,0 +1,87 @@
+// Owners of CUDA's resources, which turn its failures into `weft::Error`.
+
+#ifndef WEFT_DETAIL_CUDA_DEVICE_H
+#define WEFT_DETAIL_CUDA_DEVICE_H
+
+#include "weft/Error.h"
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace weft::detail::cuda {
+
+/// `action` completes the sentence "CUDA could not ...".
+inline void check(cudaError_t status, std::string_view action) {
+  if (status == cudaSuccess)
+    return;
+  // Otherwise a later call would report this failure as its own.
+  cudaGetLastError();
+  throw Error("CUDA could not " + std::string(action) + ": " +
+              cudaGetErrorString(status));
+}
+
+template <auto Destroy> struct Destroyer {
+  template <class T> void operator()(T *handle) const { Destroy(handle); }
+};
+
+template <class Handle, auto Destroy>
+using Owner =
+    std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+template <class T> using DeviceArray = Owner<T *, cudaFree>;
+
+template <class T> DeviceArray<T> allocate(size_t count) {
+  if (count > SIZE_MAX / sizeof(T))
+    throw Error("the program needs more GPU memory than can be addressed");
+  size_t bytes = std::max<size_t>(count, 1) * sizeof(T);
+  void *address = nullptr;
+  check(cudaMalloc(&address, bytes),
+        "allocate " + std::to_string(bytes) + " bytes of GPU memory");
+  return DeviceArray<T>(static_cast<T *>(address));
+}
+
+/// A stream on the calling thread's current device.
+class Stream {
+public:
+  Stream() {
+    int devices = 0;
+    check(cudaGetDeviceCount(&devices), "find a GPU");
+    cudaStream_t created = nullptr;
+    check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking),
+          "create a stream");
+    stream.reset(created);
+  }
+
+  cudaStream_t get() const { return stream.get(); }
+
+  void wait(std::string_view action) const {
+    check(cudaStreamSynchronize(get()), action);
+  }
+
+  /// `source` is free for reuse on return, unless it is page-locked.
+  template <class T> void upload(T *target, std::span<const T> source) const {
+    check(cudaMemcpyAsync(target, source.data(), source.size_bytes(),
+                          cudaMemcpyHostToDevice, get()),
+          "copy to the GPU");
+  }
+
+  template <class T> void download(std::span<T> target, const T *source) const {
+    check(cudaMemcpyAsync(target.data(), source, target.size_bytes(),
+                          cudaMemcpyDeviceToHost, get()),
+          "copy from the GPU");
+    wait("copy from the GPU");
+  }
+
+private:
+  Owner<cudaStream_t, cudaStreamDestroy> stream;
+};
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_DEVICE_H

@@ -1,0 +1,105 @@
+// Exact arithmetic modulo a prime below 2^50 in doubles.
+
+#ifndef WEFT_DETAIL_CUDA_FLOATFIELD_H
+#define WEFT_DETAIL_CUDA_FLOATFIELD_H
+
+#include "weft/detail/NumberTheory.h"
+#include "weft/detail/cuda/Pack.h"
+
+namespace weft::detail::cuda {
+
+/// A value is an integer within 0.6 q of zero, and a factor is within q / 2.
+/// Doubles hold every integer up to 8q. Each operation is an intrinsic, which
+/// the compiler never contracts. The interface is that of `IntegerField`.
+class FloatField {
+public:
+  using Word = double;
+  using Signed = int64_t;
+  using Factor = double;
+
+  static FloatField forPrime(uint64_t prime) {
+    FloatField field;
+    field.q = static_cast<double>(prime);
+    field.qInverse = 1 / field.q;
+    return field;
+  }
+
+  uint64_t radix() const { return 1; }
+  Word makeWord(uint64_t residue) const {
+    return fromInteger(centre(residue, static_cast<uint64_t>(q)));
+  }
+  Factor makeFactor(uint64_t residue) const { return makeWord(residue); }
+
+  __host__ __device__ static Word fromInteger(int64_t y) {
+    return static_cast<double>(y);
+  }
+  WEFT_INLINE static Signed toInteger(Word y) { return __double2ll_rn(y); }
+
+  WEFT_INLINE Word add(Word a, Word b) const { return reduce(__dadd_rn(a, b)); }
+  WEFT_INLINE Word sub(Word a, Word b) const { return reduce(__dsub_rn(a, b)); }
+
+  /// For |ab| = c q^2 with c < 2, the result is within (1/2 + c/4) q of zero:
+  /// the errors of `high` and of `qInverse` each add at most c q / 8.
+  WEFT_INLINE Word mul(Word a, Word b) const {
+    double high = __dmul_rn(a, b);
+    return __dadd_rn(reduce(high), __fma_rn(a, b, -high));
+  }
+  WEFT_INLINE Word scale(Word a, Factor f) const { return mul(a, f); }
+  WEFT_INLINE Word lift(Word a, Factor f) const {
+    double y = mul(a, f);
+    return fabs(y) > q / 2 ? __dsub_rn(y, copysign(q, y)) : y;
+  }
+
+  /// A term is within 0.6 q, also when a lifted word of 49 bits meets a small
+  /// prime, so eight of them leave a folded sum within 5.4 q.
+  using Sum = double;
+  static constexpr unsigned kProductsPerFold = 8;
+  static constexpr unsigned kWeightsPerFold = 8;
+
+  WEFT_INLINE Sum emptySum() const { return 0; }
+  WEFT_INLINE void addProduct(Sum &sum, Word a, Word b) const {
+    sum = __dadd_rn(sum, mul(a, b));
+  }
+  WEFT_INLINE void addWeighted(Sum &sum, Word y, Word weight) const {
+    addProduct(sum, y, weight);
+  }
+  WEFT_INLINE void fold(Sum &sum) const { sum = reduce(sum); }
+  WEFT_INLINE Word total(Sum sum) const { return reduce(sum); }
+
+  /// Takes |a| = c q with c < 4 to within (1/2 + c/8) q.
+  WEFT_INLINE Word lazyScale(Word a, Factor f) const { return mul(a, f); }
+
+  /// From below 4q, four stages reach 1.5 q, 2.19 q, 2.97 q and 3.84 q.
+  template <class Twist>
+  WEFT_INLINE void forward(Word &x, Word &y, unsigned stage,
+                           Twist twist) const {
+    double u = stage % 4 == 3 ? reduce(x) : x, t = twist(y);
+    x = __dadd_rn(u, t);
+    y = __dsub_rn(u, t);
+  }
+  /// From below q, an even stage stays below 2q and an odd one returns below q.
+  template <class Twist>
+  WEFT_INLINE void inverse(Word &x, Word &y, unsigned stage,
+                           Twist twist) const {
+    double sum = __dadd_rn(x, y);
+    y = twist(__dsub_rn(x, y));
+    x = stage % 2 == 1 ? reduce(sum) : sum;
+  }
+  WEFT_INLINE Word finishForward(Word a) const { return reduce(a); }
+  WEFT_INLINE Word finishInverse(Word a) const { return reduce(a); }
+
+private:
+  /// Subtracts the nearest multiple of q, for |a / q| < 2^51.
+  WEFT_INLINE double reduce(double a) const {
+    constexpr double kRounder = 0x1.8p52;
+    double quotient = __dsub_rn(__fma_rn(a, qInverse, kRounder), kRounder);
+    return __fma_rn(-quotient, q, a);
+  }
+
+  double q;
+  double qInverse;
+};
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_FLOATFIELD_H

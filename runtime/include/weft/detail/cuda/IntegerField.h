@@ -1,0 +1,151 @@
+// Arithmetic modulo a prime in 32-bit or 64-bit integers.
+
+#ifndef WEFT_DETAIL_CUDA_INTEGERFIELD_H
+#define WEFT_DETAIL_CUDA_INTEGERFIELD_H
+
+#include "weft/detail/NumberTheory.h"
+#include "weft/detail/cuda/Pack.h"
+
+namespace weft::detail::cuda {
+
+/// One instruction, which the compiler would miss after hoisting the widening
+/// of a factor.
+WEFT_INLINE int64_t mulWide(int32_t a, int32_t b) {
+  int64_t product;
+  asm("mul.wide.s32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return product;
+}
+WEFT_INLINE Int128 mulWide(int64_t a, int64_t b) { return Int128{a} * b; }
+
+/// With R = 2^kBits and q < R / 4, a residue x is held as x R mod q, in [0, q).
+/// Products of two values are Montgomery's; products by a known factor are
+/// Shoup's.
+template <class Unsigned> class IntegerField {
+  static constexpr unsigned kBits = 8 * sizeof(Unsigned);
+  using Wide = std::conditional_t<kBits == 32, uint64_t, Uint128>;
+
+public:
+  using Word = Unsigned;
+  using Signed = std::make_signed_t<Word>;
+
+  struct alignas(2 * sizeof(Word)) Factor {
+    Word value;
+    Word quotient; ///< floor(value R / q)
+  };
+
+  static IntegerField forPrime(uint64_t prime) {
+    IntegerField field;
+    field.q = field.qInverse = static_cast<Word>(prime);
+    field.minusQ = -field.q;
+    field.minusTwoQ = 2 * field.minusQ;
+    // An odd number is its own inverse modulo 8, and a step doubles the bits.
+    for (unsigned bits = 3; bits < kBits; bits *= 2)
+      field.qInverse *= 2 - field.q * field.qInverse;
+    return field;
+  }
+
+  /// What a residue is multiplied by in memory.
+  uint64_t radix() const {
+    return static_cast<uint64_t>((Wide{1} << kBits) % q);
+  }
+  Word makeWord(uint64_t residue) const { return static_cast<Word>(residue); }
+  Factor makeFactor(uint64_t residue) const {
+    return {makeWord(residue), static_cast<Word>((Wide{residue} << kBits) / q)};
+  }
+
+  /// Lifted words and the weights of a conversion are signed integers.
+  __host__ __device__ static Word fromInteger(int64_t y) {
+    return static_cast<Word>(y);
+  }
+  WEFT_INLINE static Signed toInteger(Word y) { return static_cast<Signed>(y); }
+
+  WEFT_INLINE Word add(Word a, Word b) const { return below(a + b, minusQ); }
+  WEFT_INLINE Word sub(Word a, Word b) const { return min(a - b, a - b + q); }
+  WEFT_INLINE Word mul(Word a, Word b) const { return divide(Wide{a} * b); }
+  WEFT_INLINE Word scale(Word a, Factor f) const {
+    return below(lazyScale(a, f), minusQ);
+  }
+  WEFT_INLINE Word lift(Word a, Factor f) const {
+    Word y = scale(a, f);
+    return y > q / 2 ? y - q : y;
+  }
+
+  /// A sum starts in [qR, 3qR), and `fold` brings it back there from anywhere
+  /// in [0, 4qR). A product of two values is in [0, qR / 4). A lifted word,
+  /// below R / 8, times a weight, below q / 2, is within qR / 16 of zero.
+  using Sum = Wide;
+  static constexpr unsigned kProductsPerFold = 4;
+  static constexpr unsigned kWeightsPerFold = 16;
+
+  WEFT_INLINE Sum emptySum() const { return Wide{q} << kBits; }
+  WEFT_INLINE void addProduct(Sum &sum, Word a, Word b) const {
+    sum += Wide{a} * b;
+  }
+  WEFT_INLINE void addWeighted(Sum &sum, Word y, Word weight) const {
+    sum += static_cast<Wide>(mulWide(toInteger(y), toInteger(weight)));
+  }
+  WEFT_INLINE void fold(Sum &sum) const {
+    sum = withHigh(sum, below(high(sum), minusTwoQ) + q);
+  }
+  WEFT_INLINE Word total(Sum sum) const {
+    return divide(withHigh(sum, finishForward(high(sum))));
+  }
+
+  /// In [0, 2q), for any word.
+  WEFT_INLINE Word lazyScale(Word a, Factor f) const {
+    return a * f.value + mulHigh(a, f.quotient) * minusQ;
+  }
+
+  /// Harvey's butterflies: forward in [0, 4q) and inverse in [0, 2q). `twist`
+  /// multiplies by the twiddle with `lazyScale`.
+  template <class Twist>
+  WEFT_INLINE void forward(Word &x, Word &y, unsigned /*stage*/,
+                           Twist twist) const {
+    Word u = below(x, minusTwoQ), t = twist(y);
+    x = u + t;
+    y = u - t - minusTwoQ;
+  }
+  template <class Twist>
+  WEFT_INLINE void inverse(Word &x, Word &y, unsigned /*stage*/,
+                           Twist twist) const {
+    Word difference = x - y - minusTwoQ;
+    x = below(x + y, minusTwoQ);
+    y = twist(difference);
+  }
+  WEFT_INLINE Word finishForward(Word a) const {
+    return below(below(a, minusTwoQ), minusQ);
+  }
+  WEFT_INLINE Word finishInverse(Word a) const { return below(a, minusQ); }
+
+private:
+  /// Takes [0, 2 bound) to [0, bound).
+  WEFT_INLINE static Word below(Word a, Word minusBound) {
+    return min(a, a + minusBound);
+  }
+  WEFT_INLINE static Word high(Wide a) { return static_cast<Word>(a >> kBits); }
+  WEFT_INLINE static Wide withHigh(Wide a, Word top) {
+    return Wide{top} << kBits | static_cast<Word>(a);
+  }
+  WEFT_INLINE static Word mulHigh(Word a, Word b) {
+    if constexpr (kBits == 32)
+      return __umulhi(a, b);
+    else
+      return __umul64hi(a, b);
+  }
+
+  /// a / R mod q, for a below qR.
+  WEFT_INLINE Word divide(Wide a) const {
+    return sub(high(a), mulHigh(static_cast<Word>(a) * qInverse, q));
+  }
+
+  Word q;
+  Word qInverse; ///< Modulo R.
+  // Derived from q instead, these cost a butterfly two more instructions: the
+  // compiler recomputes them, and does not fuse a subtraction with `min`.
+  Word minusQ;
+  Word minusTwoQ;
+};
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_INTEGERFIELD_H

@@ -1,0 +1,77 @@
+// What a kernel is passed, and how it waits for the kernels before it.
+
+#ifndef WEFT_DETAIL_CUDA_LAUNCH_H
+#define WEFT_DETAIL_CUDA_LAUNCH_H
+
+#include "weft/detail/Engine.h"
+#include "weft/detail/cuda/Plan.h"
+
+namespace weft::detail::cuda {
+
+/// On the device, a row is its `Field`, the index of its prime, and then its
+/// operands.
+inline constexpr unsigned kFieldSlot = 0;
+inline constexpr unsigned kPrimeSlot = 2;
+inline constexpr unsigned kHeaderSlots = 3;
+
+/// The only parameter of every kernel.
+struct Arguments {
+  void *memory = nullptr;
+  const Slot *slots = nullptr;
+  /// The launch's rows, or its `ConversionTask`s.
+  const Slot *work = nullptr;
+  /// The tables of all primes, for the direction of a transform.
+  const void *twiddles = nullptr;
+  uint32_t slotsPerRow = 0;
+};
+
+/// One kernel node of the graph.
+struct Grid {
+  void (*function)(Arguments) = nullptr;
+  size_t blocks = 0;
+  unsigned threads = 0;
+  size_t sharedBytes = 0;
+  unsigned clusterBlocks = 1;
+};
+
+/// Reads what `SlotTable` put in the slots from this one.
+template <class T> WEFT_INLINE T slotAs(const Slot &slot) {
+  T value;
+  memcpy(&value, &reinterpret_cast<const Pack<uint32_t, sizeof(T) / 4> &>(slot),
+         sizeof(T));
+  return value;
+}
+
+/// The block's dynamic shared memory.
+template <class T> WEFT_INLINE T *sharedMemory(unsigned byteOffset = 0) {
+  extern __shared__ uint4 sharedVectors[];
+  return reinterpret_cast<T *>(sharedVectors + byteOffset / sizeof(uint4));
+}
+
+/// Returns when the launches before this one are over, and lets those after it
+/// start. Every thread calls this before it touches a limb. No kernel ends
+/// without it, so waiting for a launch also waits for all that precede that.
+template <class P> WEFT_INLINE void awaitInputs() {
+  if constexpr (P::kEarly) {
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+  }
+}
+
+/// Copies a row to shared memory, calls `prepare` for whatever else needs no
+/// input, and awaits the inputs.
+template <class P, class Prepare>
+WEFT_INLINE void enterRow(const Arguments &arguments, unsigned row, Slot *copy,
+                          Prepare prepare) {
+  const Slot *slots = arguments.work + row * arguments.slotsPerRow;
+#pragma unroll 1
+  for (unsigned i = threadIdx.x; i < arguments.slotsPerRow; i += blockDim.x)
+    copy[i] = fetch<Slot>(slots + i);
+  prepare();
+  __syncthreads();
+  awaitInputs<P>();
+}
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_LAUNCH_H

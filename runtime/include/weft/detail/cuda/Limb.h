@@ -1,0 +1,320 @@
+// The `limb` that emitted kernels compute with; see Kernel.h.
+
+#ifndef WEFT_DETAIL_CUDA_LIMB_H
+#define WEFT_DETAIL_CUDA_LIMB_H
+
+#include "weft/detail/cuda/Launch.h"
+
+namespace weft::detail::cuda {
+
+/// The sum of `QuotientEstimate`s at one position.
+template <class Field> class QuotientSum {
+  using Word = typename Field::Word;
+
+public:
+  /// `estimate` is `Slot::extra` of the limb that `y` is from.
+  WEFT_INLINE void add(Word y, uint64_t estimate) {
+    auto top = static_cast<int32_t>(Field::toInteger(y) >>
+                                    static_cast<uint32_t>(estimate >> 32));
+    sum += mulWide(top, static_cast<int32_t>(estimate));
+  }
+
+  /// The nearest integer, as a lifted word.
+  WEFT_INLINE Word rounded() const {
+    return Field::fromInteger(static_cast<int32_t>(sum >> kFractionBits));
+  }
+
+private:
+  static constexpr unsigned kFractionBits = QuotientEstimate::kFractionBits;
+  int64_t sum = int64_t{1} << (kFractionBits - 1);
+};
+
+/// `Runs` runs of `Run` consecutive positions, `Stride` apart. A run is aligned
+/// and takes one access.
+template <class P, unsigned Run, unsigned Runs = 1, unsigned Stride = 0>
+class Limb {
+  using Field = typename P::Field;
+  using Word = typename P::Word;
+  using Factor = typename Field::Factor;
+  using Words = Pack<Word, Run>;
+  static constexpr unsigned kWidth = Run * Runs;
+  using Accumulator = Pack<typename Field::Sum, kWidth>;
+
+  /// A kernel that starts early is resident while its inputs are written.
+  static constexpr Cache kInput = P::kEarly ? Cache::Coherent : Cache::Constant;
+
+public:
+  using Value = Pack<Word, kWidth>;
+
+  WEFT_INLINE Limb(const Arguments &arguments, const Slot *row, Field field,
+                   unsigned position)
+      : memory(static_cast<Word *>(arguments.memory)), slots(arguments.slots),
+        operands(row + kHeaderSlots), field(field), position(position) {}
+
+  WEFT_INLINE Value load(unsigned k) const { return read(operands[k].word); }
+
+  WEFT_INLINE void store(unsigned k, const Value &v) const {
+    Word *first = memory + operands[k].word + position;
+#pragma unroll
+    for (unsigned r = 0; r < Runs; ++r)
+      packAt<Run>(first + r * Stride) = v.template part<Run>(r * Run);
+  }
+
+  WEFT_INLINE Value loadPeriodic(unsigned k) const {
+    Slot slot = operands[k];
+    return spread(readPeriodic(slot), slot.extra);
+  }
+
+  WEFT_INLINE Value loadPermuted(unsigned k) const {
+    Slot slot = operands[k];
+    return byRuns([&](unsigned at) {
+      unsigned source = automorphism(at, slot.extra);
+      auto words = fetch<Words, kInput>(memory + slot.word + (source & -Run));
+      swapHalves(words, source);
+      swapNeighbours(words, at, slot.extra);
+      return words;
+    });
+  }
+
+  WEFT_INLINE void storePermuted(unsigned k, const Value &v) const {
+    Slot slot = operands[k];
+#pragma unroll
+    for (unsigned r = 0; r < Runs; ++r) {
+      unsigned at = position + r * Stride;
+      unsigned target = automorphism(at, slot.extra);
+      Words words = v.template part<Run>(r * Run);
+      swapNeighbours(words, at, slot.extra);
+      swapHalves(words, target);
+      packAt<Run>(memory + slot.word + (target & -Run)) = words;
+    }
+  }
+
+  WEFT_INLINE Value add(const Value &a, const Value &b) const {
+    return makePack<kWidth>([&](unsigned i) { return field.add(a[i], b[i]); });
+  }
+  WEFT_INLINE Value sub(const Value &a, const Value &b) const {
+    return makePack<kWidth>([&](unsigned i) { return field.sub(a[i], b[i]); });
+  }
+  WEFT_INLINE Value mul(const Value &a, const Value &b) const {
+    return makePack<kWidth>([&](unsigned i) { return field.mul(a[i], b[i]); });
+  }
+  WEFT_INLINE Value neg(const Value &a) const { return sub(Value{}, a); }
+
+  WEFT_INLINE Value constant(unsigned k) const {
+    auto word = slotAs<Word>(operands[k]);
+    return makePack<kWidth>([&](unsigned) { return word; });
+  }
+
+  WEFT_INLINE Value scale(const Value &v, unsigned k) const {
+    auto f = slotAs<Factor>(operands[k]);
+    return makePack<kWidth>([&](unsigned i) { return field.scale(v[i], f); });
+  }
+
+  WEFT_INLINE void storeLifted(unsigned k, const Value &v,
+                               unsigned factor) const {
+    auto f = slotAs<Factor>(operands[factor]);
+    store(k, makePack<kWidth>([&](unsigned i) { return field.lift(v[i], f); }));
+  }
+
+  template <class Rounding>
+  WEFT_INLINE Value convert(unsigned k, Rounding) const {
+    constexpr bool kExact = std::is_same_v<Rounding, Exact>;
+    struct Source {
+      Value y;
+      uint64_t estimate;
+      Word weight;
+    };
+    const Slot *table = slots + operands[k].word;
+    auto count = static_cast<unsigned>(operands[k].extra);
+    Word correction = kExact ? fetch<Word>(table + 2 * count) : Word{};
+
+    Accumulator sums = emptySums();
+    auto addTerm = [&](unsigned index, const Value &y, Word weight) {
+      if (index % Field::kWeightsPerFold == Field::kWeightsPerFold - 1)
+        fold(sums);
+#pragma unroll
+      for (unsigned i = 0; i < kWidth; ++i)
+        field.addWeighted(sums[i], y[i], weight);
+    };
+
+    Pack<QuotientSum<Field>, kWidth> quotients;
+    // Smaller batches leave registers for the estimates.
+    inBatches<(kExact ? 3 : 2) * sizeof(Value) / 2>(
+        count,
+        [&](unsigned index) {
+          auto slot = fetch<Slot>(table + 2 * index);
+          return Source{read(slot.word), slot.extra,
+                        fetch<Word>(table + 2 * index + 1)};
+        },
+        [&](unsigned index, const Source &source) {
+          addTerm(index, source.y, source.weight);
+#pragma unroll
+          for (unsigned i = 0; i < kWidth; ++i)
+            quotients[i].add(source.y[i], source.estimate);
+        });
+    if constexpr (kExact)
+      addTerm(count, makePack<kWidth>([&](unsigned i) {
+                return quotients[i].rounded();
+              }),
+              correction);
+    return total(sums);
+  }
+
+  template <unsigned Count>
+  WEFT_INLINE Pack<Value, Count> dot(unsigned k, Sums<Count>) const {
+    return sumProducts<Count, /*Periodic=*/false>(operands[k]);
+  }
+  template <unsigned Count>
+  WEFT_INLINE Pack<Value, Count> dotPeriodic(unsigned k, Sums<Count>) const {
+    return sumProducts<Count, /*Periodic=*/true>(operands[k]);
+  }
+
+private:
+  /// Joins the runs that `run(position)` returns.
+  template <class Function> WEFT_INLINE Value byRuns(Function run) const {
+    Value result;
+#pragma unroll
+    for (unsigned r = 0; r < Runs; ++r)
+      result.setPart(r * Run, run(position + r * Stride));
+    return result;
+  }
+
+  template <Cache Policy = kInput>
+  WEFT_INLINE Value read(uint64_t offset) const {
+    const Word *first = memory + offset + position;
+    Value result;
+#pragma unroll
+    for (unsigned r = 0; r < Runs; ++r)
+      result.setPart(r * Run, fetch<Words, Policy>(first + r * Stride));
+    return result;
+  }
+
+  /// The aligned runs that contain a plaintext's words, for `spread` to pick
+  /// from. This way no load waits for a branch on the shift.
+  template <Cache Policy = kInput>
+  WEFT_INLINE Value readPeriodic(Slot slot) const {
+    return byRuns([&](unsigned at) {
+      unsigned word = at >> static_cast<unsigned>(slot.extra);
+      return fetch<Words, Policy>(memory + slot.word + (word & -Run));
+    });
+  }
+
+  WEFT_INLINE Value spread(const Value &runs, unsigned shift) const {
+    if (Run == 1 || shift == 0)
+      return runs;
+    return makePack<kWidth>([&](unsigned i) {
+      unsigned word = (position + i / Run * Stride + (i % Run & 2)) >> shift;
+      unsigned first = i & -Run;
+      Word low = word & 1 ? runs[first + 1 % Run] : runs[first];
+      Word high = word & 1 ? runs[first + 3 % Run] : runs[first + 2 % Run];
+      return word & 2 ? high : low;
+    });
+  }
+
+  /// `automorphismSource`, which is a host function.
+  WEFT_INLINE static unsigned automorphism(unsigned at, unsigned galois) {
+    // Reversed, a position fills the top of a word, where it wraps modulo N.
+    return __brev(__brev(at) * galois + (galois >> 1 << (32 - P::kLogN)));
+  }
+
+  /// An automorphism keeps aligned pairs and aligned fours together, so these
+  /// swaps are all that it can do within a run.
+  WEFT_INLINE static void swapHalves(Words &words, unsigned image) {
+    if constexpr (Run == 4) {
+      swapIf(image & 2, words[0], words[2]);
+      swapIf(image & 2, words[1], words[3]);
+    }
+  }
+  WEFT_INLINE static void swapNeighbours(Words &words, unsigned at,
+                                         unsigned galois) {
+#pragma unroll
+    for (unsigned i = 1; i < Run; i += 2)
+      swapIf(automorphism(at + i - 1, galois) & 1, words[i - 1], words[i]);
+  }
+  WEFT_INLINE static void swapIf(bool condition, Word &a, Word &b) {
+    Word first = condition ? b : a;
+    b = condition ? a : b;
+    a = first;
+  }
+
+  WEFT_INLINE Accumulator emptySums() const {
+    return makePack<kWidth>([&](unsigned) { return field.emptySum(); });
+  }
+  WEFT_INLINE void fold(Accumulator &sums) const {
+#pragma unroll
+    for (unsigned i = 0; i < kWidth; ++i)
+      field.fold(sums[i]);
+  }
+  WEFT_INLINE Value total(const Accumulator &sums) const {
+    return makePack<kWidth>([&](unsigned i) { return field.total(sums[i]); });
+  }
+
+  /// Calls `use(i, get(i))` for each i below `count`, with several `get`s in
+  /// flight. The last batch gets its last term again rather than branch.
+  template <unsigned TermBytes, class Get, class Use>
+  WEFT_INLINE static void inBatches(unsigned count, Get get, Use use) {
+    constexpr unsigned kFit = P::kBatchBytes / TermBytes;
+    constexpr unsigned kBatch = kFit >= 8   ? 8
+                                : kFit >= 4 ? 4
+                                : kFit >= 2 ? 2
+                                            : 1;
+#pragma unroll 1
+    for (unsigned first = 0; first < count; first += kBatch) {
+      auto terms = makePack<kBatch>(
+          [&](unsigned i) { return get(min(first + i, count - 1)); });
+#pragma unroll
+      for (unsigned i = 0; i < kBatch; ++i)
+        if (i == 0 || first + i < count)
+          use(first + i, terms[i]);
+    }
+  }
+
+  template <unsigned Count, bool Periodic>
+  WEFT_INLINE Pack<Value, Count> sumProducts(Slot terms) const {
+    struct Term {
+      Value a;
+      Value b[Count];
+      unsigned shift;
+    };
+    // Keys and plaintexts pass through once. The other factors are ciphertexts,
+    // which the tasks of a launch tend to share.
+    constexpr Cache kOnce = P::kSmall ? kInput : Cache::Streaming;
+    auto sums = makePack<Count>([&](unsigned) { return emptySums(); });
+    inBatches<(Count + 1) * sizeof(Value)>(
+        static_cast<unsigned>(terms.extra) / (Count + 1),
+        [&](unsigned index) {
+          const Slot *factors = slots + terms.word + index * (Count + 1);
+          auto slot = fetch<Slot>(factors);
+          Term term;
+          term.a = Periodic ? readPeriodic<kOnce>(slot) : read(slot.word);
+          term.shift = Periodic ? static_cast<unsigned>(slot.extra) : 0;
+#pragma unroll
+          for (unsigned r = 0; r < Count; ++r)
+            term.b[r] = read<(Periodic ? kInput : kOnce)>(
+                fetch<uint64_t>(factors + 1 + r));
+          return term;
+        },
+        [&](unsigned index, const Term &term) {
+          Value a = spread(term.a, term.shift);
+#pragma unroll
+          for (unsigned r = 0; r < Count; ++r) {
+            if (index % Field::kProductsPerFold == Field::kProductsPerFold - 1)
+              fold(sums[r]);
+#pragma unroll
+            for (unsigned i = 0; i < kWidth; ++i)
+              field.addProduct(sums[r][i], a[i], term.b[r][i]);
+          }
+        });
+    return makePack<Count>([&](unsigned r) { return total(sums[r]); });
+  }
+
+  Word *memory;
+  const Slot *slots;
+  const Slot *operands;
+  Field field;
+  unsigned position;
+};
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_LIMB_H

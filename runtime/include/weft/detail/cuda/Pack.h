@@ -1,0 +1,90 @@
+// Small arrays that live in registers and move in as few accesses as possible.
+
+#ifndef WEFT_DETAIL_CUDA_PACK_H
+#define WEFT_DETAIL_CUDA_PACK_H
+
+#include "weft/detail/Kernel.h"
+
+#include <cuda_runtime.h>
+
+#include <cstring>
+#include <type_traits>
+
+namespace weft::detail::cuda {
+
+/// The widest access that a thread can make.
+inline constexpr unsigned kVectorBytes = 16;
+
+/// `std::min` and `std::max` are host functions.
+template <unsigned A, unsigned B>
+inline constexpr unsigned kMin = A < B ? A : B;
+template <unsigned A, unsigned B>
+inline constexpr unsigned kMax = A < B ? B : A;
+
+template <class T, unsigned Size>
+struct alignas(Size &(Size - 1) ? alignof(T)
+                                : kMin<Size * sizeof(T), kVectorBytes>) Pack {
+  T items[Size];
+
+  WEFT_INLINE T &operator[](unsigned i) { return items[i]; }
+  WEFT_INLINE const T &operator[](unsigned i) const { return items[i]; }
+
+  /// The `Count` items from `first`.
+  template <unsigned Count>
+  WEFT_INLINE Pack<T, Count> part(unsigned first) const {
+    Pack<T, Count> result;
+#pragma unroll
+    for (unsigned i = 0; i < Count; ++i)
+      result[i] = items[first + i];
+    return result;
+  }
+
+  template <unsigned Count>
+  WEFT_INLINE void setPart(unsigned first, const Pack<T, Count> &values) {
+#pragma unroll
+    for (unsigned i = 0; i < Count; ++i)
+      items[first + i] = values[i];
+  }
+};
+
+/// The pack of `item(0)` to `item(Size - 1)`.
+template <unsigned Size, class Item> WEFT_INLINE auto makePack(Item item) {
+  Pack<decltype(item(0U)), Size> result;
+#pragma unroll
+  for (unsigned i = 0; i < Size; ++i)
+    result[i] = item(i);
+  return result;
+}
+
+/// The `Size` items at an address that is aligned for them.
+template <unsigned Size, class T> WEFT_INLINE Pack<T, Size> &packAt(T *first) {
+  return *reinterpret_cast<Pack<T, Size> *>(first);
+}
+
+enum class Cache : uint8_t {
+  Constant, ///< Nothing writes the data while the kernel is resident.
+  Coherent,
+  Streaming, ///< The data is read once, and should not displace any other.
+};
+
+/// Reads a `T` from global memory, at an address aligned for a `Pack` as large.
+template <class T, Cache Policy = Cache::Constant>
+WEFT_INLINE T fetch(const void *address) {
+  using Bits =
+      std::conditional_t<sizeof(T) == 4, unsigned,
+                         std::conditional_t<sizeof(T) == 8, uint2, uint4>>;
+  static_assert(sizeof(T) % sizeof(Bits) == 0);
+  const auto *source = static_cast<const Bits *>(address);
+  auto bits = makePack<sizeof(T) / sizeof(Bits)>([&](unsigned i) {
+    return Policy == Cache::Constant   ? __ldg(source + i)
+           : Policy == Cache::Coherent ? __ldca(source + i)
+                                       : __ldcs(source + i);
+  });
+  T result;
+  memcpy(&result, &bits, sizeof(T));
+  return result;
+}
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_PACK_H

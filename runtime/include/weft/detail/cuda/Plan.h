@@ -1,0 +1,95 @@
+// How the work on one limb is divided among threads, for each size and word.
+
+#ifndef WEFT_DETAIL_CUDA_PLAN_H
+#define WEFT_DETAIL_CUDA_PLAN_H
+
+#include "weft/detail/cuda/FloatField.h"
+#include "weft/detail/cuda/IntegerField.h"
+
+#include <algorithm>
+
+namespace weft::detail::cuda {
+
+/// Whether every architecture that this file is compiled for has the thread
+/// block clusters and early launches of sm_90. Defining WEFT_CUDA_PORTABLE
+/// selects the kernels of older GPUs on any GPU.
+#ifdef WEFT_CUDA_PORTABLE
+inline constexpr bool kHasClusters = false;
+#else
+inline constexpr bool kHasClusters = std::min({__CUDA_ARCH_LIST__}) >= 900;
+#endif
+
+inline constexpr unsigned kWarpSize = 32;
+
+/// A transform has an outer pass over the high bits of a position, and inner
+/// passes within tiles of consecutive positions, one tile to a block. The form
+/// says how values get from one to the other.
+enum class Form : uint8_t {
+  Block,      ///< The limb is a single tile.
+  Cluster,    ///< Through the shared memory of a cluster's blocks.
+  TwoKernels, ///< Through the scratch limb.
+};
+
+template <Arithmetic Kind>
+using FieldFor =
+    std::conditional_t<Kind == Arithmetic::Fp64, FloatField,
+                       IntegerField<std::conditional_t<
+                           Kind == Arithmetic::Int32, uint32_t, uint64_t>>>;
+
+template <Arithmetic Kind, unsigned LogN, bool Clusters = kHasClusters>
+struct Plan {
+  static_assert(Kind != Arithmetic::Ifma, "IFMA is an arithmetic of CPUs");
+  static_assert(LogN >= 10 && LogN <= 17, "N must be from 2^10 to 2^17");
+
+  using Field = FieldFor<Kind>;
+  using Word = typename Field::Word;
+  static constexpr Arithmetic kArithmetic = Kind;
+  static constexpr unsigned kLogN = LogN;
+  static constexpr unsigned kVectorWords = kVectorBytes / sizeof(Word);
+
+  /// Small limbs seldom fill the GPU, so a launch takes as long as one thread
+  /// does. They get little work and many registers a thread.
+  static constexpr bool kSmall = LogN <= 14;
+
+  /// Whether a kernel starts, and reads its tables, before its inputs are done.
+  static constexpr bool kEarly = Clusters && kSmall;
+
+  /// An eighth of 2^17 long words exceeds the shared memory of some GPUs.
+  static constexpr Form kForm = LogN <= (Clusters ? 10 : 12) ? Form::Block
+                                : Clusters && (sizeof(Word) << LogN) <= 1 << 19
+                                    ? Form::Cluster
+                                    : Form::TwoKernels;
+
+  /// The stages of an inner pass and of the outer pass.
+  static constexpr unsigned kInnerBits = kSmall ? 3 : 4;
+  static constexpr unsigned kOuterBits = kSmall ? 3 : LogN - 12;
+  /// The consecutive positions that a thread takes through the outer pass.
+  static constexpr unsigned kOuterRun = 1;
+  static constexpr unsigned kLogTiles = kForm == Form::Block     ? 0
+                                        : kForm == Form::Cluster ? 3
+                                                                 : kOuterBits;
+
+  static constexpr unsigned kThreads =
+      kMin<1U << (LogN - kLogTiles - kInnerBits), 256>;
+  /// The threads that a multiprocessor should hold, which limits registers.
+  static constexpr unsigned kResidentThreads =
+      kSmall || sizeof(Word) == 8 || LogN == 17 ? 512 : 1024;
+
+  /// The positions that one call of `before` or `after` covers.
+  static constexpr unsigned kOuterWidth = 8;
+  static constexpr unsigned kInnerWidth = kSmall ? 8 : 4;
+  /// The same for `run`.
+  static constexpr unsigned kPointWidth = kVectorWords;
+  static constexpr unsigned kPointThreads = kSmall ? 128 : 256;
+
+  /// The bytes of terms that a thread loads before it adds them up.
+  static constexpr unsigned kBatchBytes = kSmall ? 192 : 96;
+
+  /// The primes that a thread converts to at once, and the warps of its block.
+  static constexpr unsigned kConvertPrimes = kSmall ? 2 : kVectorWords;
+  static constexpr unsigned kConvertWarps = 4;
+};
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_PLAN_H

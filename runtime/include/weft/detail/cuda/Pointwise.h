@@ -1,0 +1,36 @@
+// Runs kernels of `Shape::Pointwise`.
+
+#ifndef WEFT_DETAIL_CUDA_POINTWISE_H
+#define WEFT_DETAIL_CUDA_POINTWISE_H
+
+#include "weft/detail/cuda/Limb.h"
+
+#include <vector>
+
+namespace weft::detail::cuda {
+
+template <class P>
+inline constexpr unsigned kPointwiseBlocks =
+    (1U << P::kLogN) / (P::kPointThreads * P::kPointWidth);
+
+template <class P, class Kernel>
+__global__
+__launch_bounds__(P::kPointThreads) void pointwiseKernel(Arguments arguments) {
+  Slot *row = sharedMemory<Slot>();
+  enterRow<P>(arguments, blockIdx.x / kPointwiseBlocks<P>, row, [] {});
+  unsigned thread =
+      blockIdx.x % kPointwiseBlocks<P> * P::kPointThreads + threadIdx.x;
+  Kernel::run(Limb<P, P::kPointWidth>(
+      arguments, row, slotAs<typename P::Field>(row[kFieldSlot]),
+      thread * P::kPointWidth));
+}
+
+template <class P, class Kernel>
+std::vector<Grid> pointwiseGrids(size_t rows, size_t slotsPerRow) {
+  return {{pointwiseKernel<P, Kernel>, rows * kPointwiseBlocks<P>,
+           P::kPointThreads, slotsPerRow * sizeof(Slot)}};
+}
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_POINTWISE_H

@@ -1,0 +1,99 @@
+// The table of twiddles for one prime and direction, and the butterflies that
+// read it.
+
+#ifndef WEFT_DETAIL_CUDA_TWIDDLES_H
+#define WEFT_DETAIL_CUDA_TWIDDLES_H
+
+#include "weft/detail/cuda/Plan.h"
+
+#include <vector>
+
+namespace weft::detail::cuda {
+
+/// Let w[k] be psi^reverseBits(k, logN). The butterflies form a binary tree:
+/// node 1 spans the limb, node k has twiddle w[k], and its halves are nodes 2k
+/// and 2k + 1.
+///
+/// Almost all nodes belong to the pass over the lowest bits. Their twiddles
+/// would be more memory traffic than the limb itself, so that pass multiplies
+/// twice, by the factors of w[(k << level) + i] = w[k << level] w[i].
+template <class P> struct Twiddles {
+  using Field = typename P::Field;
+  using Factor = typename Field::Factor;
+
+  /// The lowest pass starts at nodes `kGroups` to `2 kGroups - 1`.
+  static constexpr unsigned kGroups = 1U << (P::kLogN - P::kInnerBits);
+
+  /// The table holds w[k] for k below `kGroups`, and then for each level of the
+  /// lowest pass, w[k << level] for each node k that the pass starts at.
+  static constexpr unsigned kSize = (1 + P::kInnerBits) * kGroups;
+
+  static std::vector<Factor> build(uint64_t q, uint64_t psi) {
+    // powers[k] is psi^reverseBits(k, log2 kGroups).
+    std::vector<uint64_t> powers(kGroups, 1);
+    for (unsigned bit = 1; bit < kGroups; bit *= 2) {
+      uint64_t step = powMod(psi, kGroups / 2 / bit, q);
+      for (unsigned k = 0; k < bit; ++k)
+        powers[bit + k] = mulMod(powers[k], step, q);
+    }
+
+    Field field = Field::forPrime(q);
+    std::vector<Factor> table(kSize);
+    for (unsigned k = 0; k < kGroups; ++k) {
+      // Halving a node squares its twiddle.
+      uint64_t even = mulMod(powers[k], powers[k], q);
+      uint64_t w = mulMod(even, psi, q);
+      for (unsigned level = P::kInnerBits; level-- > 0; w = mulMod(w, w, q))
+        table[(1 + level) * kGroups + k] = field.makeFactor(w);
+      table[k] = field.makeFactor(powMod(even, 1U << (P::kInnerBits - 1), q));
+    }
+    return table;
+  }
+};
+
+/// `Bits` stages on 2^Bits runs of `Run` values, whose positions are
+/// 2^LogStride apart. `twist(level, i, a)` multiplies `a` by the twiddle of the
+/// ith node, `level` steps below the one that spans the values.
+template <class P, Shape Direction, unsigned Bits, unsigned LogStride,
+          unsigned Run, class Twist>
+WEFT_INLINE void butterflies(const typename P::Field &field,
+                             Pack<typename P::Word, (Run << Bits)> &v,
+                             Twist twist) {
+#pragma unroll
+  for (unsigned step = 0; step < Bits; ++step) {
+    unsigned level = Direction == Shape::Forward ? step : Bits - 1 - step;
+    unsigned bit = Bits - 1 - level, half = Run << bit;
+#pragma unroll
+    for (unsigned pair = 0; pair < (Run << Bits) / 2; ++pair) {
+      unsigned node = pair / half, low = pair + node * half;
+      auto byTwiddle = [&](auto a) { return twist(level, node, a); };
+      if constexpr (Direction == Shape::Forward)
+        field.forward(v[low], v[low + half], P::kLogN - 1 - LogStride - bit,
+                      byTwiddle);
+      else
+        field.inverse(v[low], v[low + half], LogStride + bit, byTwiddle);
+    }
+  }
+}
+
+/// The butterflies below `node` of a tree whose twiddles are all in `tree`.
+template <class P, Shape Direction, unsigned Bits, unsigned LogStride,
+          unsigned Run>
+WEFT_INLINE void treeButterflies(const typename P::Field &field,
+                                 Pack<typename P::Word, (Run << Bits)> &v,
+                                 const typename P::Field::Factor *tree,
+                                 unsigned node) {
+  using Siblings = Pack<typename P::Field::Factor, 2>;
+  butterflies<P, Direction, Bits, LogStride, Run>(
+      field, v, [&](unsigned level, unsigned i, auto a) {
+        if (level == 0)
+          return field.lazyScale(a, tree[node]);
+        Siblings pair = (reinterpret_cast<const Siblings *>(tree) +
+                         (node << (level - 1)))[i / 2];
+        return field.lazyScale(a, pair[i % 2]);
+      });
+}
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_TWIDDLES_H

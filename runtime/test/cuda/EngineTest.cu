@@ -1,0 +1,88 @@
+// What the CUDA engine does besides running kernels: transfers and refusals.
+
+#include "GpuTest.h"
+#include "Scenarios.h"
+
+#include "weft/detail/cuda/Engine.h"
+
+#include <numeric>
+
+namespace weft::detail::cuda {
+namespace {
+
+constexpr unsigned kLogN = 10;
+constexpr uint64_t kDegree = uint64_t{1} << kLogN;
+constexpr uint64_t kPrime = 12289;
+constexpr EngineFactory kInt32 = &makeEngine<Arithmetic::Int32, kLogN>;
+
+Image imageFor(uint64_t prime, uint64_t memoryWords = kDegree) {
+  Image image;
+  image.logN = kLogN;
+  image.primes = {prime};
+  image.roots = {minimalRoot(prime, kLogN)};
+  image.memoryWords = memoryWords;
+  return image;
+}
+
+template <class Action>
+testing::AssertionResult refuses(Action action, std::string_view cause) {
+  try {
+    action();
+  } catch (const Error &error) {
+    return testing::AssertionResult(
+               std::string_view(error.what()).find(cause) !=
+               std::string_view::npos)
+           << error.what();
+  }
+  return testing::AssertionFailure() << "nothing was thrown";
+}
+
+template <Arithmetic Kind> void expectPrimeLimit() {
+  unsigned bits = maxPrimeBits(Kind);
+  uint64_t prime = conformance::primesAbove(uint64_t{1} << bits, kLogN, 1)[0];
+  EXPECT_TRUE(refuses([&] { makeEngine<Kind, kLogN>(imageFor(prime)); },
+                      "below 2^" + std::to_string(bits)));
+}
+
+TEST(CudaEngine, RefusesPrimesTooLargeForItsArithmetic) {
+  expectPrimeLimit<Arithmetic::Int32>();
+  expectPrimeLimit<Arithmetic::Fp64>();
+  expectPrimeLimit<Arithmetic::Int64>();
+}
+
+TEST(CudaEngine, RefusesAnImageForOtherKernels) {
+  Image image = imageFor(kPrime);
+  image.launches.emplace_back();
+  EXPECT_TRUE(refuses([&] { kInt32(image); }, "kernel 0"));
+  image.logN = kLogN + 1;
+  EXPECT_TRUE(refuses([&] { kInt32(image); }, "not 2^11"));
+}
+
+TEST(CudaEngine, SaysWhenThereIsNoGpu) {
+  if (hasGpu())
+    GTEST_SKIP() << "there is a GPU";
+  EXPECT_TRUE(refuses([] { kInt32(imageFor(kPrime)); }, "find a GPU"));
+}
+
+TEST_F(GpuTest, NamesTheBytesThatItCouldNotGetAndRecovers) {
+  EXPECT_TRUE(refuses([] { kInt32(imageFor(kPrime, 250'000'000'000'000)); },
+                      "1000000000000000 bytes"));
+  EXPECT_NO_THROW(kInt32(imageFor(kPrime))->run());
+}
+
+TEST_F(GpuTest, TransfersAnyRangeOfItsMemoryAndNoOther) {
+  std::vector<uint64_t> expected(4 * kDegree), actual(expected.size(), 1);
+  auto engine = kInt32(imageFor(kPrime, expected.size()));
+  auto range = std::span(expected).subspan(Image::kAlignment, 2 * kDegree + 7);
+  std::iota(range.begin(), range.end(), kPrime - range.size());
+  engine->write(Image::kAlignment, 0, range);
+  engine->read(0, 0, actual);
+  EXPECT_EQ(actual, expected);
+
+  EXPECT_TRUE(refuses([&] { engine->write(1, 0, expected); }, "outside"));
+  EXPECT_TRUE(refuses([&] { engine->read(UINT64_MAX, 0, actual); }, "outside"));
+  EXPECT_TRUE(refuses([&] { engine->read(0, 1, actual); }, "no prime 1"));
+}
+
+} // namespace
+} // namespace weft::detail::cuda
