@@ -1,0 +1,87 @@
+// Prices key switching, rescaling and point-wise work on a target.
+
+#ifndef WEFT_ANALYSIS_COST_H
+#define WEFT_ANALYSIS_COST_H
+
+#include "weft/Params/Gadget.h"
+#include "weft/Params/Target.h"
+
+#include <map>
+
+namespace weft {
+
+/// Work in whole limbs.
+struct Work {
+  double transforms = 0;
+  /// Products that are summed before they are reduced.
+  double products = 0;
+  /// Limbs loaded or stored that a recent kernel made or the next one needs.
+  double moved = 0;
+  /// Limbs of keys, which come from main memory.
+  double streamed = 0;
+  /// Kernels on the critical path.
+  double launches = 0;
+
+  Work &operator+=(const Work &other);
+  Work operator*(double count) const;
+};
+
+/// The description of a target, for one word size. Times are in nanoseconds.
+struct Machine {
+  double butterfly;
+  double product;
+  double movedWord;
+  double streamedWord;
+  double launch;
+
+  static Machine get(Target target, unsigned word);
+  /// Microseconds.
+  double price(const Work &work, unsigned logN) const;
+};
+
+/// What a program does, in the terms that do not depend on dnum.
+class Workload {
+public:
+  void addModUp(BasisRef basis) { ++modUps[Basis(basis)]; }
+  void addKeyProduct(BasisRef basis, uint32_t galois);
+  void addModDown(BasisRef from, BasisRef to) {
+    ++modDowns[{Basis(from), Basis(to)}];
+  }
+  void addRescale(BasisRef from, BasisRef to);
+  /// One operation on one polynomial.
+  void addPointwise(size_t limbs, bool isRaised = false);
+
+  /// The primes that keys must cover.
+  Basis getKeyBasis() const;
+  Work getWork(const Gadget &gadget) const;
+  /// The limbs of all keys, each trimmed to the levels that use it.
+  size_t countKeyLimbs(const Gadget &gadget) const;
+
+private:
+  std::map<Basis, unsigned> modUps;
+  std::map<Basis, unsigned> keyProducts;
+  std::map<std::pair<Basis, Basis>, unsigned> modDowns;
+  std::map<uint32_t, Basis> keys;
+  Work fixed;
+  unsigned raisedOps = 0;
+};
+
+struct DnumCandidate {
+  /// With the special primes.
+  Ring ring;
+  Gadget gadget;
+  double microseconds = 0;
+  uint64_t keyBytes = 0;
+
+  unsigned getDnum() const { return gadget.digits.size(); }
+};
+
+/// Prices every dnum that the ring has room for, or only `dnum` if that is not
+/// 0. The fastest comes first.
+SmallVector<DnumCandidate, 0> priceDnums(const Workload &workload,
+                                         const Ring &ring, Target target,
+                                         unsigned dnum);
+
+} // namespace weft
+
+#endif // WEFT_ANALYSIS_COST_H

@@ -1,0 +1,31 @@
+// Interval analysis of every slot of every ciphertext.
+
+#ifndef WEFT_ANALYSIS_RANGES_H
+#define WEFT_ANALYSIS_RANGES_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "weft/Dialect/CKKS/IR/Annotations.h"
+
+namespace weft::ckks {
+
+class Ranges {
+public:
+  /// Carries the arguments' ranges forward. It follows each slot on its own, so
+  /// it knows what the padding holds, and a matrix's bound is its rows'. Fails,
+  /// with a diagnostic, where a range leaves what a scale can make up for.
+  static FailureOr<Ranges> compute(func::FuncOp function);
+
+  /// A bound on the absolute value of every slot.
+  double getMagnitude(Value value) const { return magnitudes.at(value); }
+
+  /// The layout of a result, with the range that its elements can have.
+  const Layout &getResult(unsigned index) const { return results[index]; }
+
+private:
+  DenseMap<Value, double> magnitudes;
+  SmallVector<Layout> results;
+};
+
+} // namespace weft::ckks
+
+#endif // WEFT_ANALYSIS_RANGES_H

@@ -1,0 +1,32 @@
+function(weft_generate_dialect name)
+  string(TOLOWER ${name} dialect)
+  set(stem Dialect/${name}/IR/${name})
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/Dialect/${name}/IR)
+  set(LLVM_TARGET_DEFINITIONS ${stem}Ops.td)
+  foreach(kind IN ITEMS "h;decls" "cpp;defs")
+    list(GET kind 0 suffix)
+    list(GET kind 1 part)
+    mlir_tablegen(${stem}Dialect.${suffix}.inc -gen-dialect-${part}
+                  -dialect=${dialect})
+    mlir_tablegen(${stem}Attrs.${suffix}.inc -gen-attrdef-${part}
+                  -attrdefs-dialect=${dialect})
+    mlir_tablegen(${stem}Types.${suffix}.inc -gen-typedef-${part}
+                  -typedefs-dialect=${dialect})
+    mlir_tablegen(${stem}Enums.${suffix}.inc -gen-enum-${part})
+    mlir_tablegen(${stem}Ops.${suffix}.inc -gen-op-${part})
+  endforeach()
+  set(TABLEGEN_OUTPUT ${TABLEGEN_OUTPUT} PARENT_SCOPE)
+endfunction()
+
+function(weft_generate_passes directory name)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${directory})
+  set(LLVM_TARGET_DEFINITIONS ${directory}/Passes.td)
+  mlir_tablegen(${directory}/Passes.h.inc -gen-pass-decls -name ${name})
+  set(TABLEGEN_OUTPUT ${TABLEGEN_OUTPUT} PARENT_SCOPE)
+endfunction()
+
+weft_generate_dialect(CKKS)
+weft_generate_dialect(RNS)
+weft_generate_passes(Conversion Conversion)
+weft_generate_passes(Dialect/CKKS/Transforms CKKS)
+add_custom_target(WeftGenerated DEPENDS ${TABLEGEN_OUTPUT})

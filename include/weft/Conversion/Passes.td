@@ -1,0 +1,46 @@
+// Passes that take a program from one dialect to the next.
+
+#ifndef WEFT_CONVERSION_PASSES_TD
+#define WEFT_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def HEPrepare : Pass<"he-prepare", "::mlir::ModuleOp"> {
+  let summary = "Pick the entry function, and check it before any lowering";
+  let description = [{
+    Keeps only the entry: the first function with a secret argument, unless
+    `entry` names one. Refuses unknown `secret.*` and `he.*` attributes, dynamic
+    shapes, and values that are not finite floats. Gives an argument without a
+    range the range [-1, 1], with a warning. Turns `he.range` on a `ckks`
+    operation into a `ckks.promise`.
+  }];
+  let options = [
+    Option<"entry", "entry", "std::string", "", "The function to compile">
+  ];
+}
+
+def ConvertTensorToCKKS
+    : Pass<"convert-tensor-to-ckks", "::mlir::func::FuncOp"> {
+  let summary = "Pack secret tensors into ciphertexts";
+  let description = [{
+    A secret tensor becomes one ciphertext, whose slots are its elements in
+    row-major order and then zeros, up to a power of two. Work on constants
+    alone is done in the clear. A matrix-vector product becomes a
+    `ckks.linear_transform` with as many diagonals as the shorter side has
+    slots. An operation that has no lowering is refused at its line.
+  }];
+  let dependentDialects = ["::weft::ckks::CKKSDialect"];
+}
+
+def ConvertCKKSToRNS : Pass<"convert-ckks-to-rns", "::mlir::ModuleOp"> {
+  let summary = "Lower managed ciphertexts to polynomials";
+  let description = [{
+    A ciphertext becomes two or three polynomials, and a key switch becomes
+    `rns.mod_up`, `rns.key_product` and `rns.mod_down` over a gadget that is
+    still open. The plan becomes an `rns.ring`, and what a client must know of
+    each function an `rns.signature`.
+  }];
+  let dependentDialects = ["::weft::rns::RNSDialect"];
+}
+
+#endif // WEFT_CONVERSION_PASSES_TD

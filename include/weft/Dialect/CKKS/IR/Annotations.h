@@ -1,0 +1,48 @@
+// The attributes that describe a function's arguments and results.
+
+#ifndef WEFT_DIALECT_CKKS_IR_ANNOTATIONS_H
+#define WEFT_DIALECT_CKKS_IR_ANNOTATIONS_H
+
+#include "mlir/IR/Builders.h"
+#include "weft/Support/LLVM.h"
+
+#include <optional>
+
+namespace weft {
+
+/// Marks an encrypted argument.
+constexpr StringLiteral kSecretAttr = "secret.secret";
+/// `[low, high]`: enforced on an argument, and promised on an operation.
+constexpr StringLiteral kRangeAttr = "he.range";
+/// Marks a ciphertext argument or result whose slots are complex.
+constexpr StringLiteral kComplexAttr = "he.complex";
+/// The shape of the tensor that fills a ciphertext's first slots. The others
+/// are zero. Without it, a ciphertext is a vector of all its slots.
+constexpr StringLiteral kShapeAttr = "he.shape";
+
+struct Range {
+  double low = -1;
+  double high = 1;
+
+  /// Fails unless the attribute is two finite numbers in order.
+  static std::optional<Range> fromAttr(Attribute attr);
+  ArrayAttr toAttr(Builder builder) const;
+};
+
+namespace ckks {
+
+/// What the attributes of a ciphertext argument or result say.
+struct Layout {
+  SmallVector<int64_t> shape;
+  Range range;
+  bool isComplex = false;
+
+  /// `attrs` may be null.
+  Layout(Type ciphertext, DictionaryAttr attrs);
+  size_t size() const;
+};
+
+} // namespace ckks
+} // namespace weft
+
+#endif // WEFT_DIALECT_CKKS_IR_ANNOTATIONS_H

@@ -1,0 +1,41 @@
+// The ckks dialect, with its types, attributes and operations.
+
+#ifndef WEFT_DIALECT_CKKS_IR_CKKSOPS_H
+#define WEFT_DIALECT_CKKS_IR_CKKSOPS_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "weft/Params/LevelChain.h"
+
+#include "weft/Dialect/CKKS/IR/CKKSDialect.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "weft/Dialect/CKKS/IR/CKKSAttrs.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "weft/Dialect/CKKS/IR/CKKSTypes.h.inc"
+
+#define GET_OP_CLASSES
+#include "weft/Dialect/CKKS/IR/CKKSOps.h.inc"
+
+namespace weft::ckks {
+
+/// The slots of the largest ring.
+constexpr uint32_t kMaxSlots = 1U << 16;
+
+inline CiphertextType getCiphertextType(Value value) {
+  return cast<CiphertextType>(value.getType());
+}
+
+inline bool isCiphertext(Value value) {
+  return isa<CiphertextType>(value.getType());
+}
+
+} // namespace weft::ckks
+
+#endif // WEFT_DIALECT_CKKS_IR_CKKSOPS_H

@@ -1,0 +1,78 @@
+// The rns dialect, with its types, attributes and operations.
+
+#ifndef WEFT_DIALECT_RNS_IR_RNSOPS_H
+#define WEFT_DIALECT_RNS_IR_RNSOPS_H
+
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "weft/Params/Gadget.h"
+#include "weft/Params/Scale.h"
+
+#include "weft/Dialect/RNS/IR/RNSDialect.h.inc"
+#include "weft/Dialect/RNS/IR/RNSEnums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "weft/Dialect/RNS/IR/RNSAttrs.h.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "weft/Dialect/RNS/IR/RNSTypes.h.inc"
+
+namespace weft::rns {
+
+LogicalResult verifyInRing(Operation *op);
+
+// RNSOps.td says what these traits mean.
+template <class Op> struct InRing : OpTrait::TraitBase<Op, InRing> {
+  static LogicalResult verifyTrait(Operation *op) { return verifyInRing(op); }
+};
+template <class Op> struct Fusible : OpTrait::TraitBase<Op, Fusible> {};
+template <class Op> struct Resident : OpTrait::TraitBase<Op, Resident> {};
+
+} // namespace weft::rns
+
+#define GET_OP_CLASSES
+#include "weft/Dialect/RNS/IR/RNSOps.h.inc"
+
+namespace weft::rns {
+
+inline PolyType getPolyType(Value value) {
+  return cast<PolyType>(value.getType());
+}
+
+inline BasisRef getBasis(Value value) { return getPolyType(value).getBasis(); }
+
+inline bool isView(Operation *op) {
+  return isa_and_present<SliceOp, ConcatOp>(op);
+}
+
+inline bool isTransform(Operation *op) { return isa<NttOp, InttOp>(op); }
+
+/// The canonical residues, over `basis`, of the scalar of an operation.
+SmallVector<uint64_t> getResidues(Attribute scalar, ArrayRef<uint64_t> primes,
+                                  BasisRef basis);
+
+/// A scalar that is the signed integer `value`.
+Attribute getIntegerScalar(MLIRContext *context, const APInt &value);
+
+/// Calls `visit` with each value, other than a view, that holds limbs of
+/// `value`, and with the primes of those limbs.
+void forEachSource(Value value, function_ref<void(Value, BasisRef)> visit);
+
+/// Whether some limbs of `value` belong to a plaintext.
+bool isPlaintext(Value value);
+
+/// Why some operations, in topological order, cannot be the body of one kernel,
+/// or an empty string. `contains` tells them from all others.
+StringRef whyNotAKernel(ArrayRef<Operation *> ops,
+                        function_ref<bool(Operation *)> contains);
+
+} // namespace weft::rns
+
+#endif // WEFT_DIALECT_RNS_IR_RNSOPS_H

@@ -1,0 +1,180 @@
+// Types and attributes of the rns dialect.
+
+#ifndef WEFT_DIALECT_RNS_IR_RNSTYPES_TD
+#define WEFT_DIALECT_RNS_IR_RNSTYPES_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+include "weft/Dialect/RNS/IR/RNSDialect.td"
+
+def RNS_Form : I32Enum<"Form", "what a limb holds", [
+    I32EnumCase<"Eval", 0, "eval">,
+    I32EnumCase<"Coeff", 1, "coeff">,
+    I32EnumCase<"Lifted", 2, "lifted">]> {
+  let cppNamespace = "::weft::rns";
+}
+
+def RNS_BasisParameter : ArrayRefParameter<"uint32_t", "prime indices">;
+
+def RNS_Poly : TypeDef<RNS_Dialect, "Poly"> {
+  let mnemonic = "poly";
+  let summary = "polynomial";
+  let description = [{
+    A polynomial over a basis, which indexes the primes of the module's
+    `#rns.ring`. Its limbs hold evaluations, coefficients, or coefficients
+    `lifted` to centred integers for a conversion. With a gadget, the polynomial
+    is *raised*: it also has that gadget's special primes.
+
+    ```mlir
+    !rns.poly<[0:3, 5:7], coeff>
+    !rns.poly<[0:3], eval, @gadget>
+    ```
+  }];
+  let parameters = (ins RNS_BasisParameter:$basis,
+                        EnumParameter<RNS_Form>:$form,
+                        OptionalParameter<"::mlir::FlatSymbolRefAttr">:$gadget);
+  let assemblyFormat = "`<` custom<Basis>($basis) `,` $form (`,` $gadget^)? `>`";
+  let builders = [
+    TypeBuilder<(ins "BasisRef":$basis, CArg<"Form", "Form::Eval">:$form), [{
+      return $_get($_ctxt, basis, form, FlatSymbolRefAttr());
+    }]>
+  ];
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    PolyType withBasis(BasisRef basis) const {
+      return get(getContext(), basis, getForm(), getGadget());
+    }
+    PolyType withForm(Form form) const {
+      return get(getContext(), getBasis(), form, getGadget());
+    }
+    PolyType withGadget(FlatSymbolRefAttr gadget) const {
+      return get(getContext(), getBasis(), getForm(), gadget);
+    }
+  }];
+}
+
+def RNS_Digits : TypeDef<RNS_Dialect, "Digits"> {
+  let mnemonic = "digits";
+  let summary = "digits";
+  let description = [{
+    The digits of a polynomial over `basis`, each extended to that basis and the
+    gadget's special primes.
+  }];
+  let parameters = (ins RNS_BasisParameter:$basis,
+                        "::mlir::FlatSymbolRefAttr":$gadget);
+  let assemblyFormat = "`<` custom<Basis>($basis) `,` $gadget `>`";
+}
+
+def RNS_BasisAttr : AttrDef<RNS_Dialect, "Basis"> {
+  let mnemonic = "basis";
+  let summary = "A set of primes";
+  let parameters = (ins RNS_BasisParameter:$indices);
+  let assemblyFormat = "custom<Basis>($indices)";
+}
+
+def RNS_BasisArrayAttr
+    : ArrayOfAttr<RNS_Dialect, "BasisArray", "bases", "BasisAttr"> {
+  let summary = "Several sets of primes";
+  let assemblyFormat = "`[` (`]`) : ($value^ `]`)?";
+}
+
+def RNS_ScaleAttr : AttrDef<RNS_Dialect, "Scale"> {
+  let mnemonic = "scale";
+  let summary = "An exact scale";
+  let parameters = (ins "::weft::Scale":$value);
+  let assemblyFormat = "`<` custom<Scale>($value) `>`";
+}
+
+def RNS_RingAttr : AttrDef<RNS_Dialect, "Ring"> {
+  let mnemonic = "ring";
+  let summary = "The degree and the primes";
+  let description = [{
+    The value of the module attribute `rns.ring`. It lists every prime that a
+    ciphertext or a key uses, and is refused if their product is too large for
+    `security`, which is 0 where none is claimed.
+  }];
+  let parameters = (ins "unsigned":$log_n, "unsigned":$word,
+                        "unsigned":$security,
+                        ArrayRefParameter<"uint64_t">:$primes);
+  let assemblyFormat =
+      "`<` struct($log_n, $word, $security, custom<Primes>($primes)) `>`";
+  let builders = [
+    AttrBuilder<(ins "const Ring &":$ring), [{
+      return $_get($_ctxt, ring.logN, ring.word, ring.security, ring.primes);
+    }]>
+  ];
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    static constexpr ::llvm::StringLiteral kAttrName = "rns.ring";
+
+    /// The ring of the module that is or holds `op`, or null.
+    static RingAttr lookup(::mlir::Operation *op);
+
+    Ring getValue() const;
+  }];
+}
+
+def RNS_PortAttr : AttrDef<RNS_Dialect, "Port"> {
+  let mnemonic = "port";
+  let summary = "What a pair of arguments or results encrypts";
+  let description = [{
+    A tensor of `shape`, whose elements lie in `range`, in the first of `slots`
+    slots.
+  }];
+  let parameters = (ins "::mlir::DenseI64ArrayAttr":$shape,
+                        "uint32_t":$slots, "ScaleAttr":$scale,
+                        "::mlir::DenseF64ArrayAttr":$range,
+                        DefaultValuedParameter<"bool", "false">:$complex);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+def RNS_SignatureAttr : AttrDef<RNS_Dialect, "Signature"> {
+  let mnemonic = "signature";
+  let summary = "What a client must know of a function";
+  let description = [{
+    The value of the function attribute `rns.signature`. Each port stands for
+    two polynomials: a ciphertext.
+  }];
+  let parameters = (ins OptionalArrayRefParameter<"PortAttr">:$inputs,
+                        OptionalArrayRefParameter<"PortAttr">:$outputs,
+                        "unsigned":$precision);
+  let assemblyFormat = [{
+    `<` `(` (`)`) : ($inputs^ `)`)? `->` `(` (`)`) : ($outputs^ `)`)? `,`
+    `precision` `=` $precision `>`
+  }];
+  let extraClassDeclaration = [{
+    static constexpr ::llvm::StringLiteral kAttrName = "rns.signature";
+  }];
+}
+
+def RNS_CountsAttr : AttrDef<RNS_Dialect, "Counts"> {
+  let mnemonic = "counts";
+  let summary = "The key switching that a function does";
+  let description = [{
+    The value of the function attribute `rns.counts`: the operations of the
+    upper stratum, counted as `--rns-expand` replaces them.
+  }];
+  let parameters = (ins "unsigned":$key_switches, "unsigned":$mod_ups,
+                        "unsigned":$mod_downs);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let extraClassDeclaration = [{
+    static constexpr ::llvm::StringLiteral kAttrName = "rns.counts";
+  }];
+}
+
+def RNS_ArenaAttr : AttrDef<RNS_Dialect, "Arena"> {
+  let mnemonic = "arena";
+  let summary = "The memory of a function";
+  let description = [{
+    The value of the function attribute `rns.arena`: its size in limbs. The
+    arguments lie at its start, in order, and are never overwritten.
+  }];
+  let parameters = (ins "uint32_t":$limbs);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let extraClassDeclaration = [{
+    static constexpr ::llvm::StringLiteral kAttrName = "rns.arena";
+  }];
+}
+
+#endif // WEFT_DIALECT_RNS_IR_RNSTYPES_TD

@@ -1,0 +1,52 @@
+// Runs ckks IR on clear slots, with modelled noise.
+
+#ifndef WEFT_INTERPRETER_SIMULATOR_H
+#define WEFT_INTERPRETER_SIMULATOR_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "weft/Params/Basis.h"
+#include "weft/Support/Slots.h"
+
+namespace weft::ckks {
+
+/// A slot's exact value and, kept apart so that a double's own rounding cannot
+/// hide them, its two kinds of error.
+struct SimulatedSlot {
+  Complex exact;
+  /// From encryption, divisions and key switches: it falls with `value_bits`.
+  Complex noise;
+  /// From encoding factors: it falls with `plain_bits`.
+  Complex rounding;
+
+  explicit SimulatedSlot(Complex exact = 0, Complex noise = 0,
+                         Complex rounding = 0)
+      : exact(exact), noise(noise), rounding(rounding) {}
+
+  Complex value() const { return exact + noise + rounding; }
+
+  SimulatedSlot operator+(const SimulatedSlot &other) const;
+  SimulatedSlot operator-(const SimulatedSlot &other) const;
+  SimulatedSlot operator*(const SimulatedSlot &other) const;
+  SimulatedSlot square() const { return *this * *this; }
+  SimulatedSlot conjugate() const;
+};
+
+struct SimulationOptions {
+  unsigned logN = 0;
+  /// The plan's levels. Without them, a level is taken to have a few limbs.
+  ArrayRef<Basis> levels;
+  uint64_t seed = 0;
+  /// Whether the inputs are made up, so that a value that breaks a promise is
+  /// clamped to it rather than an error.
+  bool clampToPromises = false;
+};
+
+/// Takes the elements of each argument, and gives those of each result. Only
+/// ciphertexts with a scale have noise.
+FailureOr<SmallVector<std::vector<SimulatedSlot>>>
+simulate(func::FuncOp function, ArrayRef<Slots> inputs,
+         const SimulationOptions &options);
+
+} // namespace weft::ckks
+
+#endif // WEFT_INTERPRETER_SIMULATOR_H

@@ -1,0 +1,43 @@
+// The polynomial ring, and the search for its primes.
+
+#ifndef WEFT_PARAMS_RING_H
+#define WEFT_PARAMS_RING_H
+
+#include "weft/Params/Basis.h"
+#include "weft/detail/Kernel.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/Twine.h"
+
+#include <optional>
+
+namespace weft {
+
+struct Ring {
+  unsigned logN = 0;
+  SmallVector<uint64_t> primes;
+  /// 32 or 64.
+  unsigned word = 64;
+  /// 128, 192 or 256, or 0 where no security is claimed.
+  unsigned security = 128;
+
+  /// The size of the primes that Weft picks. It is the same for all arithmetics
+  /// of a word size, so that each of them can run the same program.
+  unsigned primeBits() const {
+    return rt::maxPrimeBits(word == 32 ? rt::Arithmetic::Int32
+                                       : rt::Arithmetic::Fp64);
+  }
+
+  /// The bits that may still be added to the modulus; negative if too many are.
+  double spareBits() const;
+
+  /// The nearest usable prime below, or from, 2^bits that is not in the ring.
+  std::optional<uint64_t> findPrimeBelow(double bits) const;
+  std::optional<uint64_t> findPrimeAbove(double bits) const;
+
+  /// Reports the first reason why the ring cannot be used, if there is one.
+  LogicalResult verify(function_ref<void(const Twine &)> report) const;
+};
+
+} // namespace weft
+
+#endif // WEFT_PARAMS_RING_H

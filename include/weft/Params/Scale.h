@@ -1,0 +1,65 @@
+// The factor between a message and the integers that encode it.
+
+#ifndef WEFT_PARAMS_SCALE_H
+#define WEFT_PARAMS_SCALE_H
+
+#include "weft/Params/Basis.h"
+#include "weft/detail/Signature.h"
+#include "llvm/ADT/APFloat.h"
+#include "llvm/ADT/Hashing.h"
+
+#include <array>
+#include <optional>
+#include <string>
+
+namespace weft {
+
+/// A positive IEEE 128-bit float.
+class Scale {
+public:
+  Scale() : Scale(1.0) {}
+  explicit Scale(double value);
+
+  /// The product of a basis's primes.
+  static Scale product(ArrayRef<uint64_t> primes, BasisRef basis);
+  static std::optional<Scale> parse(StringRef text);
+  /// Hexadecimal, so that it parses to the same bits.
+  std::string str() const;
+
+  Scale operator*(Scale other) const;
+  Scale operator/(Scale other) const;
+  bool operator==(const Scale &) const = default;
+
+  /// Whether the two differ only by the rounding of a few operations.
+  bool isCloseTo(Scale other) const;
+
+  /// This times 2^exponent.
+  Scale shifted(int exponent) const;
+  /// This with its exponent set to zero: in [1, 2).
+  Scale mantissa() const;
+  double log2() const;
+
+  /// The signed integer nearest to this times `factor`.
+  APInt roundedProduct(double factor) const;
+  /// That integer over this, less `factor`: the error of encoding `factor`.
+  double roundingError(double factor) const;
+
+  /// Whether the runtime's pair of doubles can hold it.
+  bool fitsRuntime() const;
+  rt::Scale toRuntime() const;
+
+  friend llvm::hash_code hash_value(Scale scale) { // NOLINT: LLVM's name.
+    return llvm::hash_combine(scale.words[0], scale.words[1]);
+  }
+
+private:
+  explicit Scale(const APFloat &value);
+  APFloat get() const;
+
+  /// Raw bits, since MLIR never destroys the parameters of a type.
+  std::array<uint64_t, 2> words{};
+};
+
+} // namespace weft
+
+#endif // WEFT_PARAMS_SCALE_H

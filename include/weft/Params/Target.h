@@ -1,0 +1,31 @@
+// Where a program can run.
+
+#ifndef WEFT_PARAMS_TARGET_H
+#define WEFT_PARAMS_TARGET_H
+
+#include "weft/Support/LLVM.h"
+#include "weft/detail/Kernel.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <optional>
+
+namespace weft {
+
+enum class Target { Cuda, Avx512, Avx2, Portable, Reference, Simulate };
+
+std::optional<Target> parseTarget(StringRef name);
+StringRef getName(Target target);
+
+std::optional<rt::Arithmetic> parseArithmetic(StringRef name);
+StringRef getName(rt::Arithmetic arithmetic);
+
+/// 32 or 64.
+unsigned getWord(rt::Arithmetic arithmetic);
+
+/// The fastest arithmetic of a target for a word size and its largest prime.
+rt::Arithmetic getDefaultArithmetic(Target target, unsigned word,
+                                    uint64_t largestPrime);
+
+} // namespace weft
+
+#endif // WEFT_PARAMS_TARGET_H

@@ -1,0 +1,37 @@
+// Pieces of assembly syntax that both dialects use.
+
+#ifndef WEFT_SUPPORT_SYNTAX_H
+#define WEFT_SUPPORT_SYNTAX_H
+
+#include "mlir/IR/OpImplementation.h"
+#include "weft/Params/Basis.h"
+#include "weft/Params/Scale.h"
+
+namespace weft {
+
+/// `[0:3, 5:6]`: half-open ranges of prime indices.
+ParseResult parseBasis(AsmParser &parser, SmallVectorImpl<uint32_t> &basis);
+void printBasis(AsmPrinter &printer, BasisRef basis);
+
+/// `[12289, 40961]`
+ParseResult parsePrimes(AsmParser &parser, SmallVectorImpl<uint64_t> &primes);
+void printPrimes(AsmPrinter &printer, ArrayRef<uint64_t> primes);
+
+/// `"0x1.8p40"`, or a decimal number in quotes.
+ParseResult parseScale(AsmParser &parser, Scale &scale);
+void printScale(AsmPrinter &printer, Scale scale);
+
+/// `T`, or `T -> U` where the result's type differs.
+ParseResult parseUnaryTypes(OpAsmParser &parser, Type &input, Type &result);
+void printUnaryTypes(OpAsmPrinter &printer, Operation *, Type input,
+                     Type result);
+
+/// `T`, `T, U` or `T, U -> V`. An omitted type is `T`.
+ParseResult parseBinaryTypes(OpAsmParser &parser, Type &lhs, Type &rhs,
+                             Type &result);
+void printBinaryTypes(OpAsmPrinter &printer, Operation *, Type lhs, Type rhs,
+                      Type result);
+
+} // namespace weft
+
+#endif // WEFT_SUPPORT_SYNTAX_H

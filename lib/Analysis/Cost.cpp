@@ -1,0 +1,142 @@
+#include "weft/Analysis/Cost.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <cmath>
+
+namespace weft {
+
+Work &Work::operator+=(const Work &other) {
+  transforms += other.transforms;
+  products += other.products;
+  moved += other.moved;
+  streamed += other.streamed;
+  launches += other.launches;
+  return *this;
+}
+
+Work Work::operator*(double count) const {
+  return {transforms * count, products * count, moved * count, streamed * count,
+          launches * count};
+}
+
+Machine Machine::get(Target target, unsigned word) {
+  bool narrow = word == 32;
+  switch (target) {
+  case Target::Cuda:
+    return narrow ? Machine{0.0008, 0.0002, 0.0006, 0.0014, 2500}
+                  : Machine{0.0015, 0.0006, 0.0012, 0.0028, 2500};
+  case Target::Avx512:
+    return narrow ? Machine{0.2, 0.08, 0.1, 0.35, 500}
+                  : Machine{0.33, 0.12, 0.2, 0.7, 500};
+  case Target::Avx2:
+    return narrow ? Machine{0.3, 0.15, 0.1, 0.3, 500}
+                  : Machine{0.45, 0.45, 0.2, 0.6, 500};
+  default:
+    return Machine{1.5, 1, 0.3, narrow ? 0.3 : 0.6, 500};
+  }
+}
+
+double Machine::price(const Work &work, unsigned logN) const {
+  double perPosition = work.transforms * logN / 2 * butterfly +
+                       work.products * product + work.moved * movedWord +
+                       work.streamed * streamedWord;
+  return (std::ldexp(perPosition, int(logN)) + work.launches * launch) / 1000;
+}
+
+/// Takes limbs to coefficients, converts them, and transforms the results.
+static Work extension(double from, double to) {
+  return {.transforms = from + to,
+          .products = from * to + from + to,
+          .moved = 3 * (from + to)};
+}
+
+/// A ciphertext's two polynomials share their launches.
+static Work division(double leaving, double remaining) {
+  Work work = extension(leaving, remaining);
+  work += {.products = 2 * remaining, .moved = remaining, .launches = 1.5};
+  return work;
+}
+
+void Workload::addKeyProduct(BasisRef basis, uint32_t galois) {
+  ++keyProducts[Basis(basis)];
+  keys[galois] = unite(keys[galois], basis);
+}
+
+void Workload::addRescale(BasisRef from, BasisRef to) {
+  fixed += division(subtract(from, to).size(), to.size());
+}
+
+void Workload::addPointwise(size_t limbs, bool isRaised) {
+  fixed += Work{.products = 1, .moved = 1} * limbs;
+  raisedOps += isRaised;
+}
+
+Basis Workload::getKeyBasis() const {
+  Basis all;
+  for (const Basis &basis : llvm::make_first_range(modUps))
+    all = unite(all, basis);
+  return all;
+}
+
+Work Workload::getWork(const Gadget &gadget) const {
+  double special = gadget.special.size();
+  Work work = fixed;
+  work += Work{.products = special, .moved = special} * raisedOps;
+  for (const auto &[basis, count] : modUps) {
+    Work one{.launches = 3};
+    for (const Basis &digit : gadget.digitsOf(basis))
+      one += extension(digit.size(), basis.size() + special - digit.size());
+    work += one * count;
+  }
+  for (const auto &[basis, count] : keyProducts) {
+    double limbs = basis.size() + special;
+    double terms = limbs * gadget.digitsOf(basis).size();
+    work += Work{.products = 2 * (terms + limbs),
+                 .moved = terms + 2 * limbs,
+                 .streamed = 2 * terms,
+                 .launches = 1} *
+            count;
+  }
+  for (const auto &[bases, count] : modDowns) {
+    const auto &[from, to] = bases;
+    work += division(subtract(from, to).size() + special, to.size()) * count;
+  }
+  return work;
+}
+
+size_t Workload::countKeyLimbs(const Gadget &gadget) const {
+  size_t limbs = 0;
+  for (const Basis &basis : llvm::make_second_range(keys))
+    limbs += 2 * gadget.digitsOf(basis).size() *
+             (basis.size() + gadget.special.size());
+  return limbs;
+}
+
+SmallVector<DnumCandidate, 0> priceDnums(const Workload &workload,
+                                         const Ring &ring, Target target,
+                                         unsigned dnum) {
+  Basis basis = workload.getKeyBasis();
+  Machine machine = Machine::get(target, ring.word);
+  SmallVector<DnumCandidate, 0> candidates;
+  // A program without key switching has one candidate, with no digits.
+  for (unsigned digits = basis.empty() ? 0 : 1; digits <= basis.size();
+       ++digits) {
+    if (dnum != 0 && digits != 0 && digits != dnum)
+      continue;
+    Ring extended = ring;
+    std::optional<Gadget> gadget = addGadget(extended, basis, digits);
+    if (!gadget)
+      continue;
+    uint64_t limbBytes = uint64_t{ring.word / 8} << ring.logN;
+    candidates.push_back({std::move(extended), *gadget,
+                          machine.price(workload.getWork(*gadget), ring.logN),
+                          workload.countKeyLimbs(*gadget) * limbBytes});
+  }
+  llvm::stable_sort(candidates, [](const auto &lhs, const auto &rhs) {
+    return lhs.microseconds < rhs.microseconds;
+  });
+  return candidates;
+}
+
+} // namespace weft

@@ -1,0 +1,153 @@
+#include "weft/Analysis/Ranges.h"
+
+#include "weft/Analysis/SlotSemantics.h"
+
+#include <cmath>
+
+namespace weft::ckks {
+namespace {
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+
+  Interval operator+(Interval o) const { return {low + o.low, high + o.high}; }
+  Interval operator-(Interval o) const { return {low - o.high, high - o.low}; }
+  Interval operator*(Interval o) const {
+    auto [least, most] =
+        std::minmax({low * o.low, low * o.high, high * o.low, high * o.high});
+    return {least, most};
+  }
+  Interval square() const {
+    double nearest = std::clamp(0.0, low, high);
+    return {nearest * nearest, bound() * bound()};
+  }
+  Interval clamp(Range range) const {
+    return {std::clamp(low, range.low, range.high),
+            std::clamp(high, range.low, range.high)};
+  }
+  Interval hull(Interval o) const {
+    return {std::min(low, o.low), std::max(high, o.high)};
+  }
+  double bound() const { return std::max(-low, high); }
+};
+
+/// A rectangle of complex numbers.
+struct Box {
+  Interval real;
+  Interval imag;
+
+  Box(Interval real, Interval imag) : real(real), imag(imag) {}
+  explicit Box(Complex z = 0)
+      : real{z.real(), z.real()}, imag{z.imag(), z.imag()} {}
+
+  bool isReal() const { return imag.bound() == 0; }
+  Box operator+(const Box &o) const { return {real + o.real, imag + o.imag}; }
+  Box operator-(const Box &o) const { return {real - o.real, imag - o.imag}; }
+  Box operator*(const Box &o) const {
+    if (isReal() && o.isReal())
+      return {real * o.real, {}};
+    return {real * o.real - imag * o.imag, real * o.imag + imag * o.real};
+  }
+  Box square() const {
+    return {real.square() - imag.square(), real * imag + real * imag};
+  }
+  Box conjugate() const { return {real, Interval() - imag}; }
+};
+
+/// Three such magnitudes in a product still fit a double, with their scales.
+constexpr double kMaxMagnitude = 1e90;
+
+} // namespace
+
+static double boundOf(ArrayRef<Box> slots) {
+  double real = 0;
+  double imag = 0;
+  for (const Box &slot : slots) {
+    real = std::max(real, slot.real.bound());
+    imag = std::max(imag, slot.imag.bound());
+  }
+  return std::hypot(real, imag);
+}
+
+static std::vector<Box> getArgumentBoxes(func::FuncOp function,
+                                         BlockArgument argument) {
+  Layout layout(argument.getType(),
+                function.getArgAttrDict(argument.getArgNumber()));
+  Interval range{layout.range.low, layout.range.high};
+  std::vector<Box> slots(layout.size(),
+                         Box(range, layout.isComplex ? range : Interval()));
+  slots.resize(getCiphertextType(argument).getSlots());
+  return slots;
+}
+
+static LogicalResult applyPromise(PromiseOp op, MutableArrayRef<Box> slots) {
+  Range range = *Range::fromAttr(op.getRange());
+  for (Box &slot : slots.take_front(op.getCount())) {
+    if (slot.real.low > range.high || slot.real.high < range.low)
+      return emitError(op.getLoc(), "the promised range cannot hold: an "
+                                    "element always lies in [")
+             << slot.real.low << ", " << slot.real.high << "]";
+    slot = {slot.real.clamp(range),
+            slot.isReal() ? slot.imag : slot.imag.clamp(range)};
+  }
+  return success();
+}
+
+static Layout describeResult(Layout layout, ArrayRef<Box> slots) {
+  slots = slots.take_front(layout.size());
+  layout.isComplex = !llvm::all_of(slots, std::mem_fn(&Box::isReal));
+  Interval hull = slots.front().real;
+  for (const Box &slot : slots)
+    hull = hull.hull(slot.real).hull(layout.isComplex ? slot.imag : slot.real);
+  layout.range = {hull.low, hull.high};
+  return layout;
+}
+
+FailureOr<Ranges> Ranges::compute(func::FuncOp function) {
+  if (!function.getBody().hasOneBlock() ||
+      !llvm::all_of(llvm::concat<const Type>(function.getArgumentTypes(),
+                                             function.getResultTypes()),
+                    llvm::IsaPred<CiphertextType>))
+    return function.emitError("expected one block that takes and returns "
+                              "ciphertexts; run --convert-tensor-to-ckks");
+
+  Ranges ranges;
+  auto record = [&](Value value, ArrayRef<Box> slots) -> LogicalResult {
+    double magnitude = ranges.magnitudes[value] = boundOf(slots);
+    if (!(magnitude <= kMaxMagnitude))
+      return emitError(value.getLoc(),
+                       "the range of this value grows beyond 1e90; narrow the "
+                       "arguments' ranges, or promise one here with he.range");
+    if (magnitude != 0 && magnitude < 1 / kMaxMagnitude)
+      return emitError(value.getLoc(),
+                       "the range of this value shrinks below 1e-90");
+    return success();
+  };
+
+  SmallVector<std::vector<Box>> inputs;
+  for (BlockArgument argument : function.getArguments()) {
+    inputs.push_back(getArgumentBoxes(function, argument));
+    if (failed(record(argument, inputs.back())))
+      return failure();
+  }
+  auto outputs = SlotEvaluator<Box>().run(
+      function, std::move(inputs), [&](Operation *op, std::vector<Box> &slots) {
+        if (auto promise = dyn_cast<PromiseOp>(op)) {
+          if (failed(applyPromise(promise, slots)))
+            return failure();
+          // The operand is the same ciphertext.
+          ranges.magnitudes[promise.getInput()] = boundOf(slots);
+        }
+        return record(op->getResult(0), slots);
+      });
+  if (failed(outputs))
+    return failure();
+
+  for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
+    ranges.results.push_back(describeResult(
+        Layout(type, function.getResultAttrDict(index)), (*outputs)[index]));
+  return ranges;
+}
+
+} // namespace weft::ckks

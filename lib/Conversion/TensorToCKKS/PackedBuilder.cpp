@@ -1,0 +1,96 @@
+#include "PackedBuilder.h"
+
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+
+namespace weft {
+
+using namespace ckks;
+
+template <class Op, class... Operands>
+static Packed build(PackedBuilder &builder, Value first, Operands... others) {
+  return {builder.createOrFold<Op>(first.getType(), first, others...), {}};
+}
+
+Type PackedBuilder::getPackedType(size_t size) {
+  return CiphertextType::get(getContext(), llvm::PowerOf2Ceil(size));
+}
+
+Value PackedBuilder::pad(Slots elements, Value like) {
+  elements.resize(getCiphertextType(like).getSlots());
+  return createSlotsConstant(*this, getLoc(), elements);
+}
+
+Value PackedBuilder::toCiphertext(const Packed &x) {
+  if (x.isSecret())
+    return x.ciphertext;
+  Value zero = ZeroOp::create(*this, getPackedType(x.known.size()));
+  return add({zero, {}}, x).ciphertext;
+}
+
+Packed PackedBuilder::negate(const Packed &x) {
+  return build<NegateOp>(*this, x.ciphertext);
+}
+
+Packed PackedBuilder::add(const Packed &lhs, const Packed &rhs) {
+  if (!lhs.isSecret())
+    return add(rhs, lhs);
+  if (rhs.isSecret())
+    return build<AddOp>(*this, lhs.ciphertext, rhs.ciphertext);
+  return build<AddPlainOp>(*this, lhs.ciphertext,
+                           pad(rhs.known, lhs.ciphertext));
+}
+
+Packed PackedBuilder::subtract(const Packed &lhs, const Packed &rhs) {
+  if (!lhs.isSecret())
+    return add(negate(rhs), lhs);
+  if (rhs.isSecret())
+    return build<SubOp>(*this, lhs.ciphertext, rhs.ciphertext);
+  return build<SubPlainOp>(*this, lhs.ciphertext,
+                           pad(rhs.known, lhs.ciphertext));
+}
+
+Packed PackedBuilder::multiply(const Packed &lhs, const Packed &rhs) {
+  if (!lhs.isSecret())
+    return multiply(rhs, lhs);
+  if (rhs.isSecret())
+    return build<MulOp>(*this, lhs.ciphertext, rhs.ciphertext);
+  // The padding stays zero under any factor, so a splat stays a splat.
+  Slots factors = rhs.known;
+  if (llvm::all_equal(factors))
+    factors.resize(getCiphertextType(lhs.ciphertext).getSlots(), rhs.known[0]);
+  return build<MulPlainOp>(*this, lhs.ciphertext, pad(factors, lhs.ciphertext));
+}
+
+Packed PackedBuilder::dot(const Packed &lhs, const Packed &rhs) {
+  Value products = multiply(lhs, rhs).ciphertext;
+  return {createOrFold<SumOp>(getPackedType(1), products), {}};
+}
+
+/// With m slots for the rows and n for the columns, slot j of diagonal d holds
+/// the entry (j mod m, (j + d) mod n). So min(m, n) diagonals of max(m, n)
+/// slots cover the matrix: a tall one reads a repeated vector, and a wide one
+/// leaves partial sums in segments of m slots (Juvekar et al., GAZELLE, 2018).
+Packed PackedBuilder::matvec(ArrayRef<Complex> matrix, size_t rows,
+                             Value vector) {
+  size_t columns = matrix.size() / rows;
+  int64_t m = llvm::PowerOf2Ceil(rows);
+  int64_t n = llvm::PowerOf2Ceil(columns);
+  auto [count, slots] = std::minmax(m, n);
+
+  Slots diagonals(count * slots);
+  for (int64_t d = 0; d < count; ++d)
+    for (int64_t j = 0; j < slots; ++j)
+      if (size_t row = j % m, column = (j + d) % n;
+          row < rows && column < columns)
+        diagonals[d * slots + j] = matrix[row * columns + column];
+
+  Type wide = getPackedType(slots);
+  Value input = createOrFold<ResizeOp>(wide, vector);
+  Value products = LinearTransformOp::create(
+      *this, wide, input,
+      createSlotsConstant(*this, getLoc(), diagonals, {count, slots}),
+      llvm::to_vector(llvm::seq(count)));
+  return {createOrFold<SumOp>(getPackedType(m), products), {}};
+}
+
+} // namespace weft

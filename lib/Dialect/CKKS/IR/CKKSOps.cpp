@@ -1,0 +1,277 @@
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+
+#include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Support/Slots.h"
+#include "weft/Support/Syntax.h"
+
+using namespace weft;
+using namespace weft::ckks;
+
+#define GET_OP_CLASSES
+#include "weft/Dialect/CKKS/IR/CKKSOps.cpp.inc"
+
+//===----------------------------------------------------------------------===//
+// Verifiers
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The properties of a ciphertext that an operation may change.
+enum Changes : unsigned {
+  Nothing = 0,
+  SlotCount = 1,
+  Level = 2,
+  TheScale = 4,
+  Degree = 8,
+};
+} // namespace
+
+static LogicalResult verifyAgainstPlan(Operation *op, CiphertextType type) {
+  if (!type.getManaged())
+    return success();
+  PlanAttr plan = PlanAttr::lookup(op);
+  if (!plan)
+    return op->emitOpError("has a level, but the module has no 'ckks.plan'");
+  if (type.getLevel() >= plan.getLevels().size())
+    return op->emitOpError("is at level ")
+           << type.getLevel() << ", but the plan's top level is "
+           << plan.getLevels().size() - 1;
+  if (type.getSlots() > 1U << (plan.getLogN() - 1))
+    return op->emitOpError("has more slots than a ring of degree 2^")
+           << plan.getLogN() << " holds";
+  return success();
+}
+
+/// Checks that every ciphertext operand is like the result, but for `changes`.
+static LogicalResult verifyTypes(Operation *op, unsigned changes) {
+  CiphertextType result = getCiphertextType(op->getResult(0));
+  if (failed(verifyAgainstPlan(op, result)))
+    return failure();
+  auto mismatch = [&](StringRef what, auto from, auto to) {
+    return op->emitOpError("cannot change the ")
+           << what << " from " << from << " to " << to;
+  };
+  for (Value operand :
+       llvm::make_filter_range(op->getOperands(), isCiphertext)) {
+    CiphertextType type = getCiphertextType(operand);
+    if (type.getManaged() != result.getManaged())
+      return op->emitOpError("mixes ciphertexts with and without levels");
+    if (failed(verifyAgainstPlan(op, type)))
+      return failure();
+    if (!(changes & SlotCount) && type.getSlots() != result.getSlots())
+      return mismatch("slots", type.getSlots(), result.getSlots());
+    if (!(changes & Level) && type.getLevel() != result.getLevel())
+      return mismatch("level", type.getLevel(), result.getLevel());
+    if (!(changes & TheScale) && !type.getScale().isCloseTo(result.getScale()))
+      return mismatch("scale", type.getScale().str(), result.getScale().str());
+    if (!(changes & Degree) && type.getDegree() != result.getDegree())
+      return mismatch("degree", type.getDegree(), result.getDegree());
+  }
+  return success();
+}
+
+static LogicalResult verifyDegree(Operation *op, Value value, unsigned degree) {
+  CiphertextType type = getCiphertextType(value);
+  if (!type.getManaged() || type.getDegree() == degree)
+    return success();
+  return op->emitOpError("needs ")
+         << (value.getDefiningOp() == op ? "a result" : "an operand")
+         << " of degree " << degree << ", not " << type.getDegree();
+}
+
+static LogicalResult verifyScale(Operation *op, Scale expected) {
+  Scale scale = getCiphertextType(op->getResult(0)).getScale();
+  if (scale.isCloseTo(expected))
+    return success();
+  return op->emitOpError("yields the scale ")
+         << expected.str() << ", not " << scale.str();
+}
+
+template <class Op> static LogicalResult verifySum(Op op) {
+  return failure(
+      failed(verifyTypes(op, Degree)) ||
+      failed(verifyDegree(op, op,
+                          std::max(op.getLhs().getType().getDegree(),
+                                   op.getRhs().getType().getDegree()))));
+}
+
+template <class Op> static LogicalResult verifyPlain(Op op, unsigned changes) {
+  int64_t length = op.getPlain().getType().getNumElements();
+  if (length != op.getType().getSlots())
+    return op.emitOpError("has a plaintext of ")
+           << length << " elements for " << op.getType().getSlots() << " slots";
+  return verifyTypes(op, changes);
+}
+
+template <class Op> static LogicalResult verifyKeySwitch(Op op) {
+  return failure(failed(verifyTypes(op, Nothing)) ||
+                 failed(verifyDegree(op, op.getInput(), 1)));
+}
+
+LogicalResult ZeroOp::verify() { return verifyTypes(*this, Nothing); }
+LogicalResult AddOp::verify() { return verifySum(*this); }
+LogicalResult SubOp::verify() { return verifySum(*this); }
+LogicalResult NegateOp::verify() { return verifyTypes(*this, Nothing); }
+LogicalResult AddPlainOp::verify() { return verifyPlain(*this, Nothing); }
+LogicalResult SubPlainOp::verify() { return verifyPlain(*this, Nothing); }
+LogicalResult MulPlainOp::verify() { return verifyPlain(*this, TheScale); }
+LogicalResult ConjugateOp::verify() { return verifyKeySwitch(*this); }
+LogicalResult RotateOp::verify() { return verifyKeySwitch(*this); }
+LogicalResult ResizeOp::verify() { return verifyTypes(*this, SlotCount); }
+
+LogicalResult MulOp::verify() {
+  if (failed(verifyTypes(*this, TheScale | Degree)) ||
+      failed(verifyDegree(*this, getLhs(), 1)) ||
+      failed(verifyDegree(*this, getRhs(), 1)) ||
+      failed(verifyDegree(*this, getResult(), 2)))
+    return failure();
+  return verifyScale(*this, getLhs().getType().getScale() *
+                                getRhs().getType().getScale());
+}
+
+LogicalResult PromiseOp::verify() {
+  if (!Range::fromAttr(getRange()))
+    return emitOpError("needs a range of two finite numbers, [low, high]");
+  if (getCount() > getType().getSlots())
+    return emitOpError("covers more slots than there are");
+  return verifyTypes(*this, Nothing);
+}
+
+LogicalResult SumOp::verify() {
+  if (getType().getManaged())
+    return emitOpError("must be expanded before it is given a level");
+  if (getType().getSlots() > getInput().getType().getSlots())
+    return emitOpError("cannot have more slots than its input");
+  return verifyTypes(*this, SlotCount);
+}
+
+LogicalResult LinearTransformOp::verify() {
+  if (getType().getManaged())
+    return emitOpError("must be expanded before it is given a level");
+  ArrayRef<int64_t> shape = getDiagonals().getType().getShape();
+  if (shape[0] != std::ssize(getOffsets()) || shape[1] != getType().getSlots())
+    return emitOpError("needs diagonals of shape ")
+           << getOffsets().size() << "x" << getType().getSlots();
+  return verifyTypes(*this, Nothing);
+}
+
+LogicalResult RelinearizeOp::verify() {
+  return failure(failed(verifyTypes(*this, Degree)) ||
+                 failed(verifyDegree(*this, getInput(), 2)) ||
+                 failed(verifyDegree(*this, getResult(), 1)));
+}
+
+LogicalResult RescaleOp::verify() {
+  if (failed(verifyTypes(*this, Level | TheScale)))
+    return failure();
+  CiphertextType input = getInput().getType();
+  if (!input.getManaged())
+    return success();
+  if (input.getLevel() != getType().getLevel() + 1)
+    return emitOpError("must go down exactly one level");
+  LevelChain chain = PlanAttr::lookup(*this).getChain();
+  return verifyScale(*this, input.getScale() / chain.divisor(input.getLevel()));
+}
+
+LogicalResult DropLevelOp::verify() {
+  if (failed(verifyTypes(*this, Level)))
+    return failure();
+  if (!getType().getManaged())
+    return success();
+  PlanAttr plan = PlanAttr::lookup(*this);
+  unsigned from = getInput().getType().getLevel();
+  unsigned to = getType().getLevel();
+  if (!includes(plan.getBasis(from), plan.getBasis(to)))
+    return emitOpError("cannot reach level ")
+           << to << ", which has primes that level " << from << " lacks";
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Folders and canonicalizations
+//===----------------------------------------------------------------------===//
+
+static bool isZero(Value value) { return value.getDefiningOp<ZeroOp>(); }
+
+/// Folds to `value` if `condition` holds and that keeps the type.
+static OpFoldResult foldTo(Operation *op, Value value, bool condition = true) {
+  if (condition && value.getType() == op->getResult(0).getType())
+    return value;
+  return {};
+}
+
+template <class Op> static OpFoldResult foldInvolution(Op op) {
+  if (auto inner = op.getInput().template getDefiningOp<Op>())
+    return foldTo(op, inner.getInput());
+  return foldTo(op, op.getInput(), isZero(op.getInput()));
+}
+
+static LogicalResult replaceWithZero(Operation *op, PatternRewriter &rewriter,
+                                     bool condition) {
+  if (condition)
+    rewriter.replaceOpWithNewOp<ZeroOp>(op, op->getResult(0).getType());
+  return success(condition);
+}
+
+OpFoldResult AddOp::fold(FoldAdaptor) {
+  if (isZero(getLhs()))
+    return foldTo(*this, getRhs());
+  return foldTo(*this, getLhs(), isZero(getRhs()));
+}
+
+OpFoldResult SubOp::fold(FoldAdaptor) {
+  return foldTo(*this, getLhs(), isZero(getRhs()));
+}
+
+LogicalResult SubOp::canonicalize(SubOp op, PatternRewriter &rewriter) {
+  if (isZero(op.getLhs()) && op.getRhs().getType() == op.getType()) {
+    rewriter.replaceOpWithNewOp<NegateOp>(op, op.getType(), op.getRhs());
+    return success();
+  }
+  return replaceWithZero(op, rewriter, op.getLhs() == op.getRhs());
+}
+
+LogicalResult MulOp::canonicalize(MulOp op, PatternRewriter &rewriter) {
+  return replaceWithZero(op, rewriter, llvm::any_of(op.getOperands(), isZero));
+}
+
+OpFoldResult NegateOp::fold(FoldAdaptor) { return foldInvolution(*this); }
+OpFoldResult ConjugateOp::fold(FoldAdaptor) { return foldInvolution(*this); }
+
+OpFoldResult AddPlainOp::fold(FoldAdaptor adaptor) {
+  return foldTo(*this, getInput(), getRealSplat(adaptor.getPlain()) == 0.0);
+}
+
+OpFoldResult SubPlainOp::fold(FoldAdaptor adaptor) {
+  return foldTo(*this, getInput(), getRealSplat(adaptor.getPlain()) == 0.0);
+}
+
+OpFoldResult MulPlainOp::fold(FoldAdaptor adaptor) {
+  return foldTo(*this, getInput(), getRealSplat(adaptor.getPlain()) == 1.0);
+}
+
+LogicalResult MulPlainOp::canonicalize(MulPlainOp op,
+                                       PatternRewriter &rewriter) {
+  return replaceWithZero(op, rewriter,
+                         isZero(op.getInput()) ||
+                             getRealSplat(op.getPlain()) == 0.0);
+}
+
+OpFoldResult RotateOp::fold(FoldAdaptor) {
+  if (getSteps() == 0 || isZero(getInput()))
+    return foldTo(*this, getInput());
+  // If the inner rotation has other users, merging saves no key switch and may
+  // cost a key.
+  if (auto inner = getInput().getDefiningOp<RotateOp>();
+      inner && inner->hasOneUse()) {
+    setOffset(getSteps() + inner.getSteps());
+    getInputMutable().assign(inner.getInput());
+    return getResult();
+  }
+  if (getOffset() == getSteps())
+    return {};
+  setOffset(getSteps());
+  return getResult();
+}
+
+OpFoldResult ResizeOp::fold(FoldAdaptor) { return foldTo(*this, getInput()); }
+OpFoldResult SumOp::fold(FoldAdaptor) { return foldTo(*this, getInput()); }

@@ -1,0 +1,199 @@
+#include "LevelBuilder.h"
+
+#include "weft/Support/Slots.h"
+
+#include <cmath>
+
+namespace weft::ckks {
+
+/// A modulus has a bit for the sign, and half a bit to spare for the noise.
+constexpr double kHeadroomBits = 1.5;
+
+LevelBuilder::LevelBuilder(Location loc, Widths widths, const LevelChain *chain)
+    : ImplicitLocOpBuilder(loc, loc.getContext()), widths(widths),
+      chain(chain) {
+  demand.needCapacity(0, widths.value + kHeadroomBits);
+}
+
+CiphertextType LevelBuilder::getManagedType(uint32_t slots, unsigned depth,
+                                            Scale scale, unsigned degree) {
+  unsigned top = chain ? chain->levels.size() - 1 : 0;
+  return CiphertextType::get(getContext(), slots, /*managed=*/true,
+                             top - std::min(depth, top), scale, degree);
+}
+
+Managed LevelBuilder::record(Managed x) {
+  demand.needCapacity(x.depth, x.getSize() + kHeadroomBits);
+  return x;
+}
+
+Scale LevelBuilder::fit(Scale mantissa, double bits) {
+  mantissa = mantissa.mantissa();
+  return mantissa.shifted(std::floor(bits - mantissa.log2()));
+}
+
+Scale LevelBuilder::getDivisor(unsigned depth) const {
+  if (chain && depth + 1 < chain->levels.size())
+    return chain->divisor(chain->levels.size() - 1 - depth);
+  // Like a ratio of primes, it is in no simple relation to the others.
+  return Scale(std::log(depth + 3.0))
+      .shifted(4 * (widths.value + widths.plain));
+}
+
+bool LevelBuilder::isSubset(unsigned from, unsigned to) const {
+  if (!chain || to >= chain->levels.size())
+    return true;
+  return includes(chain->levels.rbegin()[from], chain->levels.rbegin()[to]);
+}
+
+Scale LevelBuilder::getMantissa(unsigned depth) {
+  while (mantissas.size() <= depth) {
+    unsigned last = mantissas.size() - 1;
+    mantissas.push_back(
+        (getProductMantissa(last) / getDivisor(last)).mantissa());
+  }
+  return mantissas[depth];
+}
+
+Scale LevelBuilder::getProductMantissa(unsigned depth) {
+  return (getMantissa(depth) * getMantissa(depth)).mantissa();
+}
+
+template <class Op>
+Value LevelBuilder::buildOnce(Value input, CiphertextType type) {
+  Value &result = built[{input, type}];
+  if (result)
+    return result;
+  if constexpr (std::is_same_v<Op, MulPlainOp>) {
+    Value one = createSplatConstant(*this, getLoc(), type.getSlots(), 1);
+    return result = Op::create(*this, type, input, one);
+  } else {
+    return result = Op::create(*this, type, input);
+  }
+}
+
+Managed LevelBuilder::relinearize(Managed x) {
+  if (x.getType().getDegree() != 1)
+    x.value = buildOnce<RelinearizeOp>(
+        x.value, getManagedType(x.getType().getSlots(), x.depth, x.getScale()));
+  return x;
+}
+
+Managed LevelBuilder::withScale(Managed x, Scale scale, double scaleBits) {
+  if (!scale.isCloseTo(x.getScale()))
+    x.value = buildOnce<MulPlainOp>(
+        x.value, getManagedType(x.getType().getSlots(), x.depth, scale,
+                                x.getType().getDegree()));
+  x.scaleBits = scaleBits;
+  return x;
+}
+
+Managed LevelBuilder::rescaleTo(Managed x, Scale mantissa) {
+  Scale divisor = getDivisor(x.depth);
+  bool isShift =
+      (mantissa * divisor).mantissa().isCloseTo(x.getScale().mantissa());
+  double multiplierBits = isShift ? 0 : widths.plain;
+  demand.needDivisor(x.depth, x.getSize() + multiplierBits - widths.value);
+
+  // A plan written by hand may divide by less than that.
+  double scaleBits =
+      std::max(widths.value - x.magnitudeBits,
+               x.scaleBits + multiplierBits - divisor.log2() + 1e-9);
+  Scale scale = fit(mantissa, scaleBits);
+  x = withScale(relinearize(x), scale * divisor, scaleBits);
+  x.value = buildOnce<RescaleOp>(
+      x.value, getManagedType(x.getType().getSlots(), ++x.depth, scale));
+  return record(x);
+}
+
+Managed LevelBuilder::rescale(Managed x) {
+  return rescaleTo(x, x.getScale() / getDivisor(x.depth));
+}
+
+Managed LevelBuilder::dropTo(Managed x, unsigned depth) {
+  CiphertextType type = getManagedType(x.getType().getSlots(), depth,
+                                       x.getScale(), x.getType().getDegree());
+  if (type != x.getType())
+    x.value = buildOnce<DropLevelOp>(x.value, type);
+  x.depth = depth;
+  return record(x);
+}
+
+Managed LevelBuilder::descend(Managed x, unsigned depth,
+                              std::optional<Scale> mantissa) {
+  if (x.depth < depth && isProduct(x))
+    x = rescale(x);
+  while (x.depth < depth) {
+    if (isSubset(x.depth, depth) &&
+        (!mantissa || mantissa->isCloseTo(x.getScale().mantissa())))
+      return dropTo(x, depth);
+    unsigned stop = depth - 1;
+    while (!isSubset(x.depth, stop))
+      --stop;
+    x = dropTo(x, stop);
+    x = mantissa && stop + 1 == depth ? rescaleTo(x, *mantissa) : rescale(x);
+  }
+  return x;
+}
+
+void LevelBuilder::alignFactors(Managed &lhs, Managed &rhs) {
+  for (Managed *x : {&lhs, &rhs})
+    *x = isProduct(*x) ? rescale(*x) : relinearize(*x);
+  unsigned depth = std::max(lhs.depth, rhs.depth);
+  for (Managed *x : {&lhs, &rhs})
+    *x = descend(*x, depth, getMantissa(depth));
+}
+
+/// The odd integer that is `ratio` times a power of two, if there is a small
+/// one.
+static std::optional<double> getOddPart(Scale ratio) {
+  Scale wide = ratio.mantissa().shifted(40);
+  uint64_t integer = wide.roundedProduct(1).getZExtValue();
+  if (!Scale(static_cast<double>(integer)).isCloseTo(wide))
+    return std::nullopt;
+  return integer >> llvm::countr_zero(integer);
+}
+
+void LevelBuilder::alignAddends(Managed &lhs, Managed &rhs,
+                                double contextBits) {
+  auto [shallow, deep] =
+      lhs.depth < rhs.depth ? std::tie(lhs, rhs) : std::tie(rhs, lhs);
+  // Next to a product, any scale leaves room for a precise multiplier.
+  shallow =
+      descend(shallow, deep.depth,
+              isProduct(deep) ? std::nullopt
+                              : std::optional(deep.getScale().mantissa()));
+
+  // The least scale that `x` can reach by shifting or by a multiplier.
+  struct Reach {
+    Scale scale;
+    double bits;
+  };
+  auto reach = [&](const Managed &x, Scale mantissa) -> Reach {
+    double bits = widths.plain + x.magnitudeBits - contextBits;
+    std::optional<double> odd = getOddPart(mantissa / x.getScale());
+    if (odd && std::log2(*odd) <= bits + 1)
+      return {x.getScale() * Scale(*odd), x.scaleBits + std::log2(*odd)};
+    return {fit(mantissa, x.getScale().log2() + bits + 1),
+            x.scaleBits + bits + 1};
+  };
+  auto meet = [&](Scale mantissa) -> Reach {
+    Reach left = reach(lhs, mantissa);
+    Reach right = reach(rhs, mantissa);
+    return {left.scale.log2() > right.scale.log2() ? left.scale : right.scale,
+            std::max(left.bits, right.bits)};
+  };
+
+  // The usual mantissa is worth two bits, since later sums will match it.
+  Reach best = meet(getProductMantissa(deep.depth));
+  double toBeat = best.bits - 2;
+  for (Scale mantissa : {lhs.getScale(), rhs.getScale()})
+    if (Reach other = meet(mantissa); other.bits < toBeat) {
+      best = other;
+      toBeat = other.bits;
+    }
+  lhs = record(withScale(lhs, best.scale, best.bits));
+  rhs = record(withScale(rhs, best.scale, best.bits));
+}
+
+} // namespace weft::ckks

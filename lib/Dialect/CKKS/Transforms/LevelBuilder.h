@@ -1,0 +1,91 @@
+// Builds the operations that move ciphertexts between scales and levels.
+
+#ifndef WEFT_LIB_DIALECT_CKKS_TRANSFORMS_LEVELBUILDER_H
+#define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_LEVELBUILDER_H
+
+#include "mlir/IR/ImplicitLocOpBuilder.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+
+namespace weft::ckks {
+
+/// The two widths of a `ckks.plan`.
+struct Widths {
+  unsigned value = 0;
+  unsigned plain = 0;
+};
+
+/// A managed ciphertext, with the bounds that decisions rest on.
+///
+/// A scale is a mantissa, which the primes dictate, times a power of two, which
+/// is free. Decisions use only `scaleBits`, a bound that holds for any
+/// mantissa, so a run without primes predicts the run with them.
+struct Managed {
+  Value value;
+  /// The rescales since the inputs.
+  unsigned depth = 0;
+  double scaleBits = 0;
+  double magnitudeBits = 0;
+
+  CiphertextType getType() const { return getCiphertextType(value); }
+  Scale getScale() const { return getType().getScale(); }
+  /// log2 of a bound on the integers that encode it.
+  double getSize() const { return scaleBits + magnitudeBits; }
+};
+
+class LevelBuilder : public ImplicitLocOpBuilder {
+public:
+  /// Without a chain, or past its end, it imagines levels as large as needed.
+  LevelBuilder(Location loc, Widths widths, const LevelChain *chain);
+
+  const LevelDemand &getDemand() const { return demand; }
+
+  CiphertextType getManagedType(uint32_t slots, unsigned depth, Scale scale,
+                                unsigned degree = 1);
+  /// Notes that the value's level must hold it.
+  Managed record(Managed x);
+
+  /// The largest scale within 2^bits that has the given mantissa.
+  static Scale fit(Scale mantissa, double bits);
+  /// The mantissa of a product at a depth. Rescaled values of a depth share one
+  /// mantissa and products its square, so that sums need only shifts.
+  Scale getProductMantissa(unsigned depth);
+
+  /// Whether it must be rescaled before it is multiplied.
+  bool isProduct(const Managed &x) const {
+    return x.getSize() > widths.value + widths.plain / 2.0;
+  }
+
+  Managed relinearize(Managed x);
+  /// Goes down one level, to a size of `Widths::value`.
+  Managed rescale(Managed x);
+  /// Readies two factors: rescaled, of degree 1, and at one level.
+  void alignFactors(Managed &lhs, Managed &rhs);
+  /// Brings two addends to one level and one scale. A multiplier is exact, or
+  /// has an error of 2^-Widths::plain times 2^contextBits.
+  void alignAddends(Managed &lhs, Managed &rhs, double contextBits);
+
+private:
+  Scale getMantissa(unsigned depth);
+  Scale getDivisor(unsigned depth) const;
+  bool isSubset(unsigned from, unsigned to) const;
+
+  /// Multiplies by the integer that takes `x` to `scale`.
+  Managed withScale(Managed x, Scale scale, double scaleBits);
+  Managed rescaleTo(Managed x, Scale mantissa);
+  Managed dropTo(Managed x, unsigned depth);
+  /// Goes down to a depth, arriving with `mantissa` if that costs no level.
+  Managed descend(Managed x, unsigned depth, std::optional<Scale> mantissa);
+
+  Widths widths;
+  const LevelChain *chain;
+  LevelDemand demand;
+  SmallVector<Scale> mantissas = {Scale()};
+  /// Each operation built so far, by its operand and its result's type.
+  DenseMap<std::pair<Value, Type>, Value> built;
+
+  template <class Op> Value buildOnce(Value input, CiphertextType type);
+};
+
+} // namespace weft::ckks
+
+#endif // WEFT_LIB_DIALECT_CKKS_TRANSFORMS_LEVELBUILDER_H

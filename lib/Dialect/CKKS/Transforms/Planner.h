@@ -1,0 +1,29 @@
+// The search for a function's ring, level chain and widths.
+
+#ifndef WEFT_LIB_DIALECT_CKKS_TRANSFORMS_PLANNER_H
+#define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_PLANNER_H
+
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Params/Target.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace weft::ckks {
+
+/// What the user has fixed. Zero leaves a number to the search.
+struct PlanRequest {
+  Target target = Target::Avx2;
+  unsigned precision = 0;
+  unsigned security = 0;
+  unsigned word = 0;
+  unsigned logN = 0;
+  unsigned dnum = 0;
+  SmallVector<ChainKind, 2> chains;
+};
+
+/// Fails, with a diagnostic, if no ring can hold the function.
+FailureOr<PlanAttr> findPlan(func::FuncOp function, const PlanRequest &request);
+
+} // namespace weft::ckks
+
+#endif // WEFT_LIB_DIALECT_CKKS_TRANSFORMS_PLANNER_H

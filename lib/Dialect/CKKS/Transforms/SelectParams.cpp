@@ -1,0 +1,90 @@
+#include "Planner.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "weft/Dialect/CKKS/Transforms/Passes.h"
+#include "weft/detail/Security.h"
+
+namespace weft::ckks {
+
+#define GEN_PASS_DEF_CKKSSELECTPARAMS
+#include "weft/Dialect/CKKS/Transforms/Passes.h.inc"
+
+/// Inputs and results are doubles, and the checks need bits below the last.
+constexpr unsigned kMaxPrecision = 44;
+
+namespace {
+struct SelectParamsPass : impl::CKKSSelectParamsBase<SelectParamsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(selectParams(getOperation())))
+      signalPassFailure();
+  }
+
+private:
+  FailureOr<PlanRequest> getRequest() {
+    auto refuse = [&] { return emitError(UnknownLoc::get(&getContext())); };
+    PlanRequest request{.precision = precision,
+                        .word = word,
+                        .logN = logN,
+                        .dnum = dnum,
+                        .chains = {}};
+    std::optional<Target> parsed = parseTarget(target);
+    if (!parsed)
+      return refuse() << "unknown target '" << target << "'";
+    request.target = *parsed;
+    if (word == 0)
+      request.word = parsed == Target::Cuda ? 32 : 64;
+
+    if (!llvm::is_contained<StringRef>({"128", "192", "256", "none"},
+                                       StringRef(security)))
+      return refuse() << "security must be 128, 192, 256 or none";
+    request.security = security == "none" ? 0 : std::stoul(security);
+    if (precision < 1 || precision > kMaxPrecision)
+      return refuse() << "precision must be from 1 to " << kMaxPrecision
+                      << " bits";
+    Ring ring{logN ? logN : rt::kMaxLogN, {}, request.word, request.security};
+    if (failed(ring.verify([&](const Twine &why) { refuse() << why; })))
+      return failure();
+
+    if (chain == "auto" || chain == "nested")
+      request.chains.push_back(ChainKind::Nested);
+    if (chain == "auto" || chain == "sliding")
+      request.chains.push_back(ChainKind::Sliding);
+    if (request.chains.empty())
+      return refuse() << "chain must be nested, sliding or auto";
+    return request;
+  }
+
+  /// A plan written by hand must not undercut what the options ask for.
+  static LogicalResult checkGivenPlan(ModuleOp module, PlanAttr plan,
+                                      const PlanRequest &request) {
+    if (plan.getSecurity() >= request.security)
+      return success();
+    return emitError(module.getLoc(), "the module's plan does not give ")
+           << request.security
+           << "-bit security; to accept that, set security to "
+           << (plan.getSecurity() ? std::to_string(plan.getSecurity())
+                                  : "none");
+  }
+
+  LogicalResult selectParams(ModuleOp module) {
+    FailureOr<PlanRequest> request = getRequest();
+    if (failed(request))
+      return failure();
+    if (PlanAttr plan = PlanAttr::lookup(module))
+      return checkGivenPlan(module, plan, *request);
+
+    auto functions = module.getOps<func::FuncOp>();
+    if (!llvm::hasSingleElement(functions))
+      return emitError(module.getLoc(),
+                       "expected one function; run --he-prepare");
+    FailureOr<PlanAttr> plan = findPlan(*functions.begin(), *request);
+    if (succeeded(plan))
+      module->setAttr(PlanAttr::kAttrName, *plan);
+    return plan;
+  }
+};
+} // namespace
+
+} // namespace weft::ckks

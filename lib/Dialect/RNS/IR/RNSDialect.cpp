@@ -1,0 +1,114 @@
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "weft/Dialect/RNS/IR/RNSOps.h"
+#include "weft/Support/Syntax.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace weft;
+using namespace weft::rns;
+
+#include "weft/Dialect/RNS/IR/RNSDialect.cpp.inc"
+#include "weft/Dialect/RNS/IR/RNSEnums.cpp.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "weft/Dialect/RNS/IR/RNSAttrs.cpp.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "weft/Dialect/RNS/IR/RNSTypes.cpp.inc"
+
+void RNSDialect::initialize() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "weft/Dialect/RNS/IR/RNSAttrs.cpp.inc"
+      >();
+  addTypes<PolyType, DigitsType>();
+  addOperations<
+#define GET_OP_LIST
+#include "weft/Dialect/RNS/IR/RNSOps.cpp.inc"
+      >();
+}
+
+static LogicalResult verifyPorts(Operation *op, ArrayRef<PortAttr> ports,
+                                 ArrayRef<Type> types) {
+  RingAttr ring = RingAttr::lookup(op);
+  if (!ring)
+    return op->emitError("has a signature, but the module has no 'rns.ring'");
+  if (types.size() != 2 * ports.size())
+    return op->emitError(
+        "needs two polynomials for each port of its signature");
+  for (auto [index, port] : llvm::enumerate(ports)) {
+    auto poly = dyn_cast<PolyType>(types[2 * index]);
+    if (!poly || poly != types[2 * index + 1] || poly.getGadget() ||
+        poly.getForm() != Form::Eval ||
+        poly.getBasis().back() >= ring.getPrimes().size())
+      return op->emitError("needs each port to be two polynomials of the ring, "
+                           "in evaluation form over one basis");
+    if (port.getSlots() > 1U << (ring.getLogN() - 1))
+      return op->emitError("has a port with more slots than the ring holds");
+  }
+  return success();
+}
+
+template <class Attr> static bool is(NamedAttribute attr) {
+  return attr.getName() == Attr::kAttrName && isa<Attr>(attr.getValue());
+}
+
+LogicalResult RNSDialect::verifyOperationAttribute(Operation *op,
+                                                   NamedAttribute attr) {
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  if (function && is<SignatureAttr>(attr)) {
+    auto signature = cast<SignatureAttr>(attr.getValue());
+    return failure(failed(verifyPorts(op, signature.getInputs(),
+                                      function.getArgumentTypes())) ||
+                   failed(verifyPorts(op, signature.getOutputs(),
+                                      function.getResultTypes())));
+  }
+  if ((isa<ModuleOp>(op) && is<RingAttr>(attr)) ||
+      (function && (is<CountsAttr>(attr) || is<ArenaAttr>(attr))))
+    return success();
+  return op->emitError("cannot have this ") << attr.getName() << " attribute";
+}
+
+LogicalResult PolyType::verify(function_ref<InFlightDiagnostic()> emitError,
+                               BasisRef basis, Form form,
+                               FlatSymbolRefAttr gadget) {
+  if (basis.empty())
+    return emitError() << "a polynomial needs a prime";
+  if (gadget && form != Form::Eval)
+    return emitError() << "a raised polynomial is in evaluation form";
+  return success();
+}
+
+LogicalResult RingAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                               unsigned logN, unsigned word, unsigned security,
+                               ArrayRef<uint64_t> primes) {
+  Ring ring{logN, llvm::to_vector(primes), word, security};
+  return ring.verify([&](const Twine &why) { emitError() << why; });
+}
+
+RingAttr RingAttr::lookup(Operation *op) {
+  if (!isa<ModuleOp>(op))
+    op = op->getParentOfType<ModuleOp>();
+  return op ? op->getAttrOfType<RingAttr>(kAttrName) : RingAttr();
+}
+
+Ring RingAttr::getValue() const {
+  return {getLogN(), llvm::to_vector(getPrimes()), getWord(), getSecurity()};
+}
+
+LogicalResult PortAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                               DenseI64ArrayAttr shape, uint32_t slots,
+                               ScaleAttr scale, DenseF64ArrayAttr range, bool) {
+  double elements = 1;
+  for (int64_t extent : shape.asArrayRef())
+    elements *= extent > 0 ? extent : INFINITY;
+  if (!llvm::isPowerOf2_32(slots) || elements > slots)
+    return emitError()
+           << "the slots must be a power of two that holds the shape";
+  if (range.size() != 2 || !(range[0] <= range[1]))
+    return emitError() << "the range must be [low, high]";
+  if (!scale.getValue().fitsRuntime())
+    return emitError() << "the scale is too large or too small";
+  return success();
+}

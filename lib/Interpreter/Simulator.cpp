@@ -1,0 +1,211 @@
+#include "weft/Interpreter/Simulator.h"
+
+#include "weft/Analysis/Noise.h"
+#include "weft/Analysis/SlotSemantics.h"
+#include "weft/Dialect/CKKS/IR/Annotations.h"
+
+#include <random>
+
+namespace weft::ckks {
+
+/// Without the care for infinities that makes `operator*` slow.
+static Complex times(Complex a, Complex b) {
+  return {a.real() * b.real() - a.imag() * b.imag(),
+          a.real() * b.imag() + a.imag() * b.real()};
+}
+
+SimulatedSlot SimulatedSlot::operator+(const SimulatedSlot &other) const {
+  return SimulatedSlot(exact + other.exact, noise + other.noise,
+                       rounding + other.rounding);
+}
+
+SimulatedSlot SimulatedSlot::operator-(const SimulatedSlot &other) const {
+  return SimulatedSlot(exact - other.exact, noise - other.noise,
+                       rounding - other.rounding);
+}
+
+SimulatedSlot SimulatedSlot::operator*(const SimulatedSlot &other) const {
+  Complex otherValue = other.value();
+  return SimulatedSlot(times(exact, other.exact),
+                       times(exact, other.noise) + times(noise, otherValue),
+                       times(exact, other.rounding) +
+                           times(rounding, otherValue));
+}
+
+SimulatedSlot SimulatedSlot::conjugate() const {
+  return SimulatedSlot(std::conj(exact), std::conj(noise), std::conj(rounding));
+}
+
+namespace {
+
+using Vector = std::vector<SimulatedSlot>;
+
+/// Complex normal numbers, read from a table because a program needs millions.
+class Gaussians {
+public:
+  explicit Gaussians(uint64_t seed) : random(seed) {}
+
+  /// Starts a sequence unrelated to those before it.
+  void restart() {
+    position = random();
+    stride = random() | 1;
+  }
+
+  Complex next() {
+    static const Slots table = makeTable();
+    return table[(position += stride) % kSize];
+  }
+
+private:
+  static constexpr size_t kSize = kMaxSlots;
+
+  static Slots makeTable() {
+    std::mt19937_64 random; // NOLINT: plans must be reproducible.
+    std::normal_distribution<double> normal;
+    Slots table(kSize);
+    for (Complex &entry : table)
+      entry = Complex{normal(random), normal(random)};
+    return table;
+  }
+
+  std::mt19937_64 random;
+  uint64_t position = 0;
+  uint64_t stride = 1;
+};
+
+class Simulator {
+public:
+  Simulator(func::FuncOp function, const SimulationOptions &options)
+      : function(function), options(options), gaussians(options.seed),
+        slots(countSlots(function)), model(options.logN, slots) {
+    // Noise is a product with the secret, which is large in some slots. That
+    // gives it a heavier tail than a normal one, unless copies average it out.
+    int copies = std::clamp(static_cast<int>(model.getCopies()), 1, 8);
+    gaussians.restart();
+    for (uint32_t i = 0; i < slots; ++i) {
+      double power = 0;
+      for (int copy = 0; copy < copies; ++copy)
+        power += std::norm(gaussians.next()) / 2;
+      secretGain.push_back(std::sqrt(power / copies));
+    }
+  }
+
+  FailureOr<SmallVector<Vector>> run(ArrayRef<Slots> inputs) {
+    SmallVector<Vector> encrypted;
+    for (auto [argument, input] :
+         llvm::zip_equal(function.getArguments(), inputs)) {
+      CiphertextType type = getCiphertextType(argument);
+      encrypted.emplace_back(input.begin(), input.end())
+          .resize(type.getSlots());
+      addNoise(encrypted.back(), type, model.encryption());
+    }
+    auto outputs = evaluator.run(
+        function, std::move(encrypted),
+        [&](Operation *op, Vector &result) { return observe(op, result); });
+    if (succeeded(outputs))
+      for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
+        (*outputs)[index].resize(
+            Layout(type, function.getResultAttrDict(index)).size());
+    return outputs;
+  }
+
+private:
+  static uint32_t countSlots(func::FuncOp function) {
+    uint32_t most = 1;
+    auto count = [&](TypeRange types) {
+      for (Type type : types)
+        if (auto ciphertext = dyn_cast<CiphertextType>(type))
+          most = std::max(most, ciphertext.getSlots());
+    };
+    count(function.getArgumentTypes());
+    function.walk([&](Operation *op) { count(op->getResultTypes()); });
+    return most;
+  }
+
+  void addNoise(Vector &result, CiphertextType type, double deviation) {
+    if (!type.getManaged())
+      return;
+    deviation *= std::exp2(-type.getScale().log2());
+    gaussians.restart();
+    for (auto [slot, gain] : llvm::zip(result, secretGain))
+      slot.noise += gaussians.next() * (deviation * gain);
+  }
+
+  /// The error in each slot of a plaintext that is encoded at `scale`.
+  Slots getEncodingError(Value plain, Scale scale, uint32_t count) {
+    if (std::optional<double> splat = getRealSplat(plain))
+      return Slots(count, scale.roundingError(*splat));
+    double deviation = NoiseModel::encoding(count) * std::exp2(-scale.log2());
+    Slots errors(count);
+    gaussians.restart();
+    for (Complex &error : errors)
+      error = gaussians.next() * deviation;
+    return errors;
+  }
+
+  LogicalResult checkPromise(PromiseOp op, Vector &result) const {
+    Range range = *Range::fromAttr(op.getRange());
+    auto clamp = [&](double part) {
+      return std::clamp(part, range.low, range.high);
+    };
+    double slack = 1e-9 * std::max(-range.low, range.high);
+    for (uint32_t i = 0; i < op.getCount(); ++i) {
+      Complex &z = result[i].exact;
+      Complex kept(clamp(z.real()), z.imag() == 0 ? 0 : clamp(z.imag()));
+      if (!options.clampToPromises && std::abs(z - kept) > slack)
+        return emitError(op.getLoc(), "the promised range [")
+               << range.low << ", " << range.high << "] is broken: element "
+               << i << " is "
+               << (z.real() != kept.real() ? z.real() : z.imag());
+      z = kept;
+    }
+    return success();
+  }
+
+  LogicalResult observe(Operation *op, Vector &result) {
+    if (auto promise = dyn_cast<PromiseOp>(op))
+      return checkPromise(promise, result);
+    CiphertextType type = getCiphertextType(op->getResult(0));
+    if (!type.getManaged())
+      return success();
+
+    if (isa<RescaleOp>(op)) {
+      addNoise(result, type, model.rounding());
+    } else if (isa<RotateOp, ConjugateOp, RelinearizeOp>(op)) {
+      size_t limbs =
+          options.levels.empty() ? 4 : options.levels[type.getLevel()].size();
+      addNoise(result, type, model.keySwitch(limbs));
+    } else if (isa<AddPlainOp, SubPlainOp>(op)) {
+      Slots errors =
+          getEncodingError(op->getOperand(1), type.getScale(), type.getSlots());
+      for (auto [slot, error] : llvm::zip_equal(result, errors))
+        slot.noise += error;
+    } else if (auto product = dyn_cast<MulPlainOp>(op)) {
+      Scale scale = type.getScale() / product.getInput().getType().getScale();
+      Slots errors =
+          getEncodingError(product.getPlain(), scale, type.getSlots());
+      for (auto [slot, input, error] :
+           llvm::zip_equal(result, evaluator.get(product.getInput()), errors))
+        slot.rounding += times(input.value(), error);
+    }
+    return success();
+  }
+
+  func::FuncOp function;
+  const SimulationOptions &options;
+  Gaussians gaussians;
+  uint32_t slots;
+  NoiseModel model;
+  std::vector<double> secretGain;
+  SlotEvaluator<SimulatedSlot> evaluator;
+};
+
+} // namespace
+
+FailureOr<SmallVector<Vector>> simulate(func::FuncOp function,
+                                        ArrayRef<Slots> inputs,
+                                        const SimulationOptions &options) {
+  return Simulator(function, options).run(inputs);
+}
+
+} // namespace weft::ckks

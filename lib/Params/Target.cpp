@@ -1,0 +1,64 @@
+#include "weft/Params/Target.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
+
+#include <array>
+
+namespace weft {
+
+using rt::Arithmetic;
+
+// In the order of their enumerations.
+constexpr std::array<StringRef, 6> kTargetNames = {
+    "cuda", "avx512", "avx2", "portable", "reference", "simulate"};
+constexpr std::array<StringRef, 4> kArithmeticNames = {"int32", "fp64", "ifma",
+                                                       "int64"};
+
+template <class Enum>
+static std::optional<Enum> parseName(ArrayRef<StringRef> names,
+                                     StringRef name) {
+  const StringRef *found = llvm::find(names, name);
+  if (found == names.end())
+    return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+std::optional<Target> parseTarget(StringRef name) {
+  return parseName<Target>(kTargetNames, name);
+}
+
+StringRef getName(Target target) {
+  return kTargetNames[llvm::to_underlying(target)];
+}
+
+std::optional<Arithmetic> parseArithmetic(StringRef name) {
+  return parseName<Arithmetic>(kArithmeticNames, name);
+}
+
+StringRef getName(Arithmetic arithmetic) {
+  return kArithmeticNames[llvm::to_underlying(arithmetic)];
+}
+
+unsigned getWord(Arithmetic arithmetic) {
+  return arithmetic == Arithmetic::Int32 ? 32 : 64;
+}
+
+Arithmetic getDefaultArithmetic(Target target, unsigned word,
+                                uint64_t largestPrime) {
+  if (word == 32)
+    return Arithmetic::Int32;
+  if (largestPrime >> rt::maxPrimeBits(Arithmetic::Fp64) != 0)
+    return Arithmetic::Int64;
+  switch (target) {
+  case Target::Avx512:
+    return Arithmetic::Ifma;
+  case Target::Cuda:
+  case Target::Avx2:
+    return Arithmetic::Fp64;
+  default:
+    return Arithmetic::Int64;
+  }
+}
+
+} // namespace weft

@@ -1,0 +1,100 @@
+#include "weft/Support/Syntax.h"
+
+namespace weft {
+
+ParseResult parseBasis(AsmParser &parser, SmallVectorImpl<uint32_t> &basis) {
+  return parser.parseCommaSeparatedList(
+      AsmParser::Delimiter::Square, [&]() -> ParseResult {
+        SMLoc loc = parser.getCurrentLocation();
+        uint32_t begin = 0;
+        uint32_t end = 0;
+        if (parser.parseInteger(begin) || parser.parseColon() ||
+            parser.parseInteger(end))
+          return failure();
+        if (begin >= end || (!basis.empty() && begin <= basis.back()))
+          return parser.emitError(loc, "ranges of primes must ascend");
+        if (end > kMaxPrimes)
+          return parser.emitError(loc, "a ring has at most ")
+                 << kMaxPrimes << " primes";
+        llvm::append_range(basis, makeBasis(begin, end));
+        return success();
+      });
+}
+
+void printBasis(AsmPrinter &printer, BasisRef basis) {
+  printer << '[';
+  llvm::interleaveComma(splitIntoRuns(basis), printer, [&](BasisRef run) {
+    printer << run.front() << ':' << run.back() + 1;
+  });
+  printer << ']';
+}
+
+ParseResult parsePrimes(AsmParser &parser, SmallVectorImpl<uint64_t> &primes) {
+  return parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, [&] {
+    return parser.parseInteger(primes.emplace_back());
+  });
+}
+
+void printPrimes(AsmPrinter &printer, ArrayRef<uint64_t> primes) {
+  printer << '[';
+  llvm::interleaveComma(primes, printer);
+  printer << ']';
+}
+
+ParseResult parseScale(AsmParser &parser, Scale &scale) {
+  SMLoc loc = parser.getCurrentLocation();
+  std::string text;
+  if (parser.parseString(&text))
+    return failure();
+  std::optional<Scale> parsed = Scale::parse(text);
+  if (!parsed)
+    return parser.emitError(loc, "a scale is a positive number, such as "
+                                 "\"0x1p40\"");
+  scale = *parsed;
+  return success();
+}
+
+void printScale(AsmPrinter &printer, Scale scale) {
+  printer.printString(scale.str());
+}
+
+static ParseResult parseResultType(OpAsmParser &parser, Type fallback,
+                                   Type &result) {
+  result = fallback;
+  if (failed(parser.parseOptionalArrow()))
+    return success();
+  return parser.parseType(result);
+}
+
+ParseResult parseUnaryTypes(OpAsmParser &parser, Type &input, Type &result) {
+  return failure(parser.parseType(input) ||
+                 parseResultType(parser, input, result));
+}
+
+void printUnaryTypes(OpAsmPrinter &printer, Operation *, Type input,
+                     Type result) {
+  printer << input;
+  if (result != input)
+    printer << " -> " << result;
+}
+
+ParseResult parseBinaryTypes(OpAsmParser &parser, Type &lhs, Type &rhs,
+                             Type &result) {
+  if (parser.parseType(lhs))
+    return failure();
+  rhs = lhs;
+  if (succeeded(parser.parseOptionalComma()) && parser.parseType(rhs))
+    return failure();
+  return parseResultType(parser, lhs, result);
+}
+
+void printBinaryTypes(OpAsmPrinter &printer, Operation *, Type lhs, Type rhs,
+                      Type result) {
+  printer << lhs;
+  if (rhs != lhs)
+    printer << ", " << rhs;
+  if (result != lhs)
+    printer << " -> " << result;
+}
+
+} // namespace weft
