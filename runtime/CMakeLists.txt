@@ -44,9 +44,7 @@ target_compile_options(WeftRuntime PRIVATE
 )
 target_link_libraries(WeftRuntime PUBLIC OpenSSL::Crypto Threads::Threads)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lib/files/CMakeLists.txt)
-  add_subdirectory(lib/files)
-endif()
+add_subdirectory(lib/files)
 
 install(TARGETS WeftRuntime ARCHIVE DESTINATION lib)
 install(DIRECTORY include/weft DESTINATION include)

@@ -26,7 +26,7 @@ inline std::string describe(double value) {
 inline std::string describe(Complex value) {
   if (value.imag() == 0)
     return describe(value.real());
-  return "(" + describe(value.real()) + ", " + describe(value.imag()) + ")";
+  return '(' + describe(value.real()) + ", " + describe(value.imag()) + ')';
 }
 
 inline std::string describe(Scale scale) {
