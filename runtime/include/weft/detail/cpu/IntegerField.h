@@ -1,0 +1,211 @@
+// Arithmetic modulo a prime in integer lanes. Fields.h has the interface.
+
+#ifndef WEFT_DETAIL_CPU_INTEGERFIELD_H
+#define WEFT_DETAIL_CPU_INTEGERFIELD_H
+
+#include "weft/detail/Engine.h"
+#include "weft/detail/cpu/Multipliers.h"
+
+namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
+
+/// With R = 2^M::kBits and q < R / 4, memory holds x R mod q, in [0, q). A
+/// value of bound b is in [0, b q). Products with a constant are Shoup's, and
+/// the rest Montgomery's. A lifted y is stored as y + R / 8, which is in [0, R
+/// / 4).
+template <class M> class IntegerField {
+public:
+  using Vectors = M;
+  using Word = typename M::Word;
+  using Vec = typename M::Vec;
+  using Sum = typename M::Wide;
+  struct Factor {
+    Vec w;
+    /// floor(w R / q).
+    Vec ratio;
+  };
+
+  static constexpr unsigned kMaxBound = 4;
+  static constexpr unsigned kSettledBound = 2;
+  static constexpr unsigned kSumBound = 4;
+  /// A folded sum is below 2 q R and a term below q R / 4, so a sum stays below
+  /// 4 q R, which is below R^2.
+  static constexpr unsigned kTermsPerFold = 8;
+
+  explicit IntegerField(uint64_t prime)
+      : q(M::splat(prime)), twoQ(q + q), minusQ(Vec{} - q),
+        qInverse(M::splat(inverseModuloR(prime))),
+        unitRatio(M::splat(ratio(1, prime))), prime(prime),
+        toMemory(static_cast<uint64_t>(kR % prime), prime),
+        fromMemory(invMod(toMemory.w, prime), prime) {}
+
+  /// Whether 64 q < R, which the transforms' laziest butterflies need.
+  bool isRoomy() const { return prime < kR / 64; }
+
+  Word encode(uint64_t residue) const { return toMemory(residue, prime); }
+  uint64_t decode(Word word) const { return fromMemory(word, prime); }
+  Word encodeTwiddle(uint64_t w) const { return ratio(w, prime); }
+
+  Slot prepare(uint64_t residue, Access access) const {
+    if (access == Access::Addend)
+      return {encode(residue), 0};
+    uint64_t w = access == Access::LiftFactor ? decode(residue) : residue;
+    return {w, ratio(w, prime)};
+  }
+
+  /// Each weight comes with what cancels the offsets of all terms up to it.
+  void prepareConversion(Slot *slots, size_t sources) const {
+    uint64_t correction = 0;
+    for (size_t i = 0; i <= sources; ++i) {
+      Slot &weight = slots[i < sources ? 2 * i + 1 : 2 * i];
+      Word word = encode(weight.word);
+      correction = subMod(correction, mulMod(word, kLiftOffset, prime), prime);
+      weight = {encode(word), correction};
+    }
+  }
+
+  WEFT_INLINE static Vec constant(const Slot &slot) {
+    return M::splat(slot.word);
+  }
+  WEFT_INLINE static Factor factor(const Slot &slot) {
+    return {M::splat(slot.word), M::splat(slot.extra)};
+  }
+  /// ratio q / R is in (w - 1, w), so a table need not hold w.
+  WEFT_INLINE Factor twiddle(Vec ratio) const {
+    return {M::mulHigh(M::splat(1), ratio, q), ratio};
+  }
+
+  WEFT_INLINE Vec sub(Vec a, Vec b, unsigned boundOfB) const {
+    Vec multiple = boundOfB == 1 ? q : boundOfB == 2 ? twoQ : twoQ + q;
+    return a - b + multiple;
+  }
+  WEFT_INLINE Vec mul(Vec a, Vec b) const {
+    Sum product = M::mulWide({}, a, b);
+    return montgomery(M::high(product), M::low(product));
+  }
+  WEFT_INLINE Vec scale(Vec v, Factor f) const { return M::clean(shoup(v, f)); }
+  WEFT_INLINE Vec reduce(Vec v, unsigned from, unsigned to) const {
+    if (from > 2)
+      v = subtractIfAbove(v, twoQ);
+    return to == 1 ? subtractIfAbove(v, q) : v;
+  }
+  WEFT_INLINE Vec settle(Vec v) const { return M::clean(barrett(v)); }
+  WEFT_INLINE Vec lift(Vec v) const {
+    // Adding (q - 1) / 2 turns the centred residue into the canonical one.
+    Vec half = q >> 1;
+    return reduce(v + half, 3, 1) + (M::splat(kLiftOffset) - half);
+  }
+
+  /// Adds up to 2q to a value. Roomy values stay below (2 + 17 * 2) q, and
+  /// others below R / 2 + 2q.
+  template <bool IsRoomy>
+  WEFT_INLINE void forward(Vec &x, Vec &y, Factor f, bool) const {
+    Vec u = IsRoomy ? x : M::shrink(x, twoQ);
+    Vec t = shoup(y, f);
+    x = u + t;
+    y = u + twoQ - t;
+  }
+
+  /// Roomy inputs are below 32q, and others below 2q.
+  template <bool IsRoomy>
+  WEFT_INLINE void inverse(Vec &x, Vec &y, Factor f, bool reduces) const {
+    Vec sum = x + y;
+    if constexpr (IsRoomy) {
+      y = shoup(y - x + M::splat(32 * prime), f);
+      x = reduces ? barrett(sum) : sum;
+    } else {
+      y = scale(y - x + twoQ, f);
+      x = subtractIfAbove(sum, twoQ);
+    }
+  }
+
+  WEFT_INLINE static Sum emptySum() { return {}; }
+  WEFT_INLINE static void accumulate(Sum &sum, Vec a, Vec b) {
+    sum = M::mulWide(sum, a, b);
+  }
+  WEFT_INLINE void fold(Sum &sum) const {
+    sum = M::join(subtractIfAbove(M::high(sum), twoQ), M::low(sum));
+  }
+  /// Below 3q, which leaves room for a conversion's correction.
+  WEFT_INLINE Vec total(Sum sum) const {
+    return montgomery(subtractIfAbove(M::high(sum), twoQ), M::low(sum));
+  }
+  WEFT_INLINE Vec converted(Sum sum, const Slot &lastWeight) const {
+    return total(sum) + M::splat(lastWeight.extra);
+  }
+
+  /// Sums estimates of lifted words, and apart from them what their offsets
+  /// add.
+  template <unsigned Width> class Quotients {
+  public:
+    WEFT_INLINE void add(const Slot &source, const Slot &, const Vec *lifted) {
+      unsigned shift = source.extra >> 32;
+      uint32_t reciprocal = source.extra;
+      bias -= (kLiftOffset >> shift) * reciprocal;
+      unroll<Width>([&](unsigned i) WEFT_LAMBDA {
+        accumulate(sums[i], lifted[i] >> shift, M::splat(reciprocal));
+      });
+    }
+    /// The rounded sum, as a lifted word.
+    WEFT_INLINE Vec operator[](unsigned i) const {
+      return (M::quotient(sums[i], bias) & M::splat(2 * kMiddle - 1)) +
+             M::splat(kLiftOffset - kMiddle);
+    }
+
+  private:
+    /// Keeps the rounded sum positive, and within the ten bits that 52 leave.
+    static constexpr uint64_t kMiddle = 512;
+    Sum sums[Width] = {};
+    uint64_t bias = (2 * kMiddle + 1) << (QuotientEstimate::kFractionBits - 1);
+  };
+
+private:
+  static constexpr Uint128 kR = Uint128{1} << M::kBits;
+  static constexpr auto kLiftOffset = static_cast<uint64_t>(kR / 8);
+
+  /// A product with a constant, one word at a time and without a division.
+  struct ScalarFactor {
+    uint64_t w, ratio;
+    ScalarFactor(uint64_t w, uint64_t q)
+        : w(w), ratio(static_cast<uint64_t>((Uint128{w} << 64) / q)) {}
+    uint64_t operator()(uint64_t x, uint64_t q) const {
+      uint64_t r = x * w - static_cast<uint64_t>(Uint128{x} * ratio >> 64) * q;
+      return Multiplier64::shrink(r, q);
+    }
+  };
+
+  static Word ratio(uint64_t w, uint64_t q) {
+    return static_cast<Word>(w * kR / q);
+  }
+
+  static Word inverseModuloR(uint64_t q) {
+    // Each of Newton's steps doubles the three bits that are right at first.
+    uint64_t inverse = q;
+    for (int i = 0; i < 5; ++i)
+      inverse *= 2 - q * inverse;
+    return static_cast<Word>(inverse);
+  }
+
+  WEFT_INLINE static Vec subtractIfAbove(Vec v, Vec m) {
+    return M::min(v, v - m);
+  }
+  /// Both give a result in [0, 2q) modulo R, for any `v`.
+  WEFT_INLINE Vec shoup(Vec v, Factor f) const {
+    return M::mulLow(M::mulLow(Vec{}, v, f.w), M::mulHigh(Vec{}, v, f.ratio),
+                     minusQ);
+  }
+  WEFT_INLINE Vec barrett(Vec v) const {
+    return M::mulLow(v, M::mulHigh(Vec{}, v, unitRatio), minusQ);
+  }
+  /// high + low / R modulo q, in (high, high + q].
+  WEFT_INLINE Vec montgomery(Vec high, Vec low) const {
+    return high - M::mulHigh(minusQ, M::mulLow(Vec{}, low, qInverse), q);
+  }
+
+  Vec q, twoQ, minusQ, qInverse, unitRatio;
+  uint64_t prime;
+  ScalarFactor toMemory, fromMemory;
+};
+
+} // namespace weft::detail::cpu::inline WEFT_CPU_FLAGS
+
+#endif // WEFT_DETAIL_CPU_INTEGERFIELD_H

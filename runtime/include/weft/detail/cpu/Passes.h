@@ -1,0 +1,205 @@
+// Up to three stages of a transform at a time, in registers.
+//
+// The stages form a tree. Node k, whose children are 2k and 2k + 1, multiplies
+// by entry k of the table psi^reverseBits(k). The inverse of that entry is
+// minus the entry of k's mirror image in its level, so both directions share a
+// table.
+//
+// Butterflies reduce by these rules, from which the fields derive their bounds:
+//
+//            roomy primes                       others
+//   forward  never                              x, in every fourth stage or
+//                                               sooner
+//   inverse  a pass's sum of all its inputs,    a sum of sums, and the sums
+//            so a pass takes 4 times a product  of a pass's last stage
+//            and reaches 32 times
+
+#ifndef WEFT_DETAIL_CPU_PASSES_H
+#define WEFT_DETAIL_CPU_PASSES_H
+
+#include "weft/detail/cpu/Simd.h"
+
+namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
+
+/// Equal parts of a block of words, `stride` apart.
+template <class Word> struct Strided {
+  Word *words;
+  size_t stride;
+};
+
+template <class Field, bool IsForward, bool IsRoomy> class Passes {
+  using S = typename Field::Vectors;
+  using Word = typename Field::Word;
+  using Vec = typename Field::Vec;
+  using Factor = typename Field::Factor;
+
+public:
+#ifndef TAIL
+#define TAIL 3
+#endif
+  /// The stages between vectors that `tail` runs, besides those within them.
+  static constexpr unsigned kTailStages = TAIL;
+  static constexpr unsigned kLogTailWords = kTailStages + S::kLogLanes;
+
+  /// The stages below each of `blocks` nodes from `node`, on `columns` words of
+  /// each part. A block starts where the one before it ends.
+  template <unsigned Stages>
+  WEFT_OUTLINE static void radix(const Field &shared, const Word *table,
+                                 Strided<Word> from, Strided<Word> to,
+                                 size_t columns, size_t node, size_t blocks) {
+    constexpr unsigned kParts = 1 << Stages;
+    const Field field = shared;
+    for (size_t entry = entryOf(node); blocks != 0; --blocks, entry += kStep) {
+      Factor twiddles[kParts];
+      loadTwiddles<Stages>(field, table, entry, twiddles);
+      for (size_t column = 0; column < columns; column += S::kLanes) {
+        Vec v[kParts];
+        unroll<kParts>([&](unsigned i) WEFT_LAMBDA {
+          v[i] = S::load(from.words + i * from.stride + column);
+        });
+        betweenVectors<Stages>(field, v, twiddles);
+        unroll<kParts>([&](unsigned i) WEFT_LAMBDA {
+          S::store(to.words + i * to.stride + column, v[i]);
+        });
+      }
+      from.words += kParts * from.stride;
+      to.words += kParts * to.stride;
+    }
+  }
+
+  /// Every stage below each of `blocks` nodes of 2^kLogTailWords words.
+  WEFT_OUTLINE static void tail(const Field &shared, const Word *table,
+                                Word *words, size_t node, size_t blocks) {
+    const Field field = shared;
+    for (size_t entry = entryOf(node); blocks != 0; --blocks, entry += kStep) {
+      Vec v[kTailVectors];
+      unroll<kTailVectors>([&](unsigned i) WEFT_LAMBDA {
+        v[i] = S::load(words + i * S::kLanes);
+      });
+      if constexpr (!IsForward)
+        withinVectors<0>(field, table, entry, v);
+      Factor twiddles[kTailVectors];
+      loadTwiddles<kTailStages>(field, table, entry, twiddles);
+      betweenVectors<kTailStages>(field, v, twiddles);
+      if constexpr (IsForward)
+        withinVectors<0>(field, table, entry, v);
+      unroll<kTailVectors>([&](unsigned i) WEFT_LAMBDA {
+        S::store(words + i * S::kLanes, v[i]);
+      });
+      words += kTailVectors * S::kLanes;
+    }
+  }
+
+private:
+  static constexpr unsigned kTailVectors = 1 << kTailStages;
+  static constexpr size_t kStep = IsForward ? 1 : -1;
+
+  static size_t entryOf(size_t node) {
+    return IsForward ? node : node ^ (std::bit_floor(node) - 1);
+  }
+
+  /// Where the table has item `i` of a run of `count`.
+  static constexpr unsigned ordered(unsigned i, unsigned count) {
+    return IsForward ? i : count - 1 - i;
+  }
+
+  WEFT_INLINE static void butterfly(const Field &field, Vec &x, Vec &y,
+                                    Factor twiddle, bool reduces) {
+    if constexpr (IsForward)
+      field.template forward<IsRoomy>(x, y, twiddle, reduces && !IsRoomy);
+    else
+      field.template inverse<IsRoomy>(x, y, twiddle, reduces);
+  }
+
+  /// Fills `twiddles` from index 1, as a tree of its own.
+  template <unsigned Stages>
+  WEFT_INLINE static void loadTwiddles(const Field &field, const Word *table,
+                                       size_t entry, Factor *twiddles) {
+    constexpr unsigned kCount = 1 << (Stages - 1);
+    if constexpr (Stages > 1)
+      loadTwiddles<Stages - 1>(field, table, entry, twiddles);
+    unroll<kCount>([&](unsigned i) WEFT_LAMBDA {
+      twiddles[kCount + i] =
+          field.twiddle(S::splat(table[entry * kCount + ordered(i, kCount)]));
+    });
+  }
+
+  template <unsigned Stages, unsigned Stage = 0>
+  WEFT_INLINE static void betweenVectors(const Field &field, Vec *v,
+                                         const Factor *twiddles) {
+    constexpr unsigned kPairs = 1 << (Stages - 1);
+    constexpr unsigned kDistance = IsForward ? kPairs >> Stage : 1 << Stage;
+    constexpr bool kIsLast = Stage + 1 == Stages;
+    unroll<kPairs>([&](unsigned pair) WEFT_LAMBDA {
+      unsigned node = pair / kDistance, offset = pair % kDistance;
+      Vec *x = v + 2 * kDistance * node + offset;
+      bool reduces = IsForward ? Stage == 0
+                     : IsRoomy ? kIsLast && offset == 0
+                               : kIsLast || (Stage == 1 && offset == 0);
+      butterfly(field, x[0], x[kDistance], twiddles[kPairs / kDistance + node],
+                reduces);
+    });
+    if constexpr (!kIsLast)
+      betweenVectors<Stages, Stage + 1>(field, v, twiddles);
+  }
+
+  /// Which of a pair's 2 kLanes words lane `lane` of vector `half` holds, when
+  /// each lane pairs words `distance` apart. That is their order in memory when
+  /// `distance` is kLanes.
+  static constexpr unsigned wordAt(unsigned distance, unsigned half,
+                                   unsigned lane) {
+    return (lane / distance * 2 + half) * distance + lane % distance;
+  }
+
+  template <unsigned From, unsigned To, unsigned Half>
+  static constexpr unsigned regroupSource(unsigned lane) {
+    unsigned word = wordAt(To, Half, lane);
+    return word / From % 2 * S::kLanes + word / (2 * From) * From + word % From;
+  }
+
+  template <unsigned From, unsigned To>
+  WEFT_INLINE static void regroup(Vec *v) {
+    if constexpr (From != To)
+      unroll<kTailVectors / 2>([&](unsigned pair) WEFT_LAMBDA {
+        Vec x = v[2 * pair], y = v[2 * pair + 1];
+        v[2 * pair] = S::template shuffle<regroupSource<From, To, 0>>(x, y);
+        v[2 * pair + 1] = S::template shuffle<regroupSource<From, To, 1>>(x, y);
+      });
+  }
+
+  template <unsigned Distance>
+  static constexpr unsigned twiddleSource(unsigned lane) {
+    return ordered(lane / Distance, S::kLanes / Distance);
+  }
+
+  /// The stages that pair words of one vector. Two vectors trade lanes before
+  /// each, so that every butterfly still fills whole vectors.
+  template <unsigned Stage, unsigned Previous = S::kLanes>
+  WEFT_INLINE static void withinVectors(const Field &field, const Word *table,
+                                        size_t entry, Vec *v) {
+    if constexpr (Stage == S::kLogLanes) {
+      regroup<Previous, S::kLanes>(v);
+    } else {
+      constexpr unsigned kDistance =
+          IsForward ? S::kLanes / 2 >> Stage : 1 << Stage;
+      constexpr unsigned kPairs = kTailVectors / 2;
+      constexpr bool kReduces =
+          IsForward ? (kTailStages + Stage) % 4 == 0
+                    : Stage + 1 == S::kLogLanes || (!IsRoomy && Stage == 1);
+      regroup<Previous, kDistance>(v);
+      unroll<kPairs>([&](unsigned pair) WEFT_LAMBDA {
+        Vec entries = S::load(table + (entry * kPairs + ordered(pair, kPairs)) *
+                                          (S::kLanes / kDistance));
+        entries =
+            S::template shuffle<twiddleSource<kDistance>>(entries, entries);
+        butterfly(field, v[2 * pair], v[2 * pair + 1], field.twiddle(entries),
+                  kReduces);
+      });
+      withinVectors<Stage + 1, kDistance>(field, table, entry, v);
+    }
+  }
+};
+
+} // namespace weft::detail::cpu::inline WEFT_CPU_FLAGS
+
+#endif // WEFT_DETAIL_CPU_PASSES_H

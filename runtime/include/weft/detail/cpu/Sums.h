@@ -1,0 +1,212 @@
+// Dot products and basis conversions, which reduce once for many terms.
+
+#ifndef WEFT_DETAIL_CPU_SUMS_H
+#define WEFT_DETAIL_CPU_SUMS_H
+
+#include "weft/detail/cpu/Layouts.h"
+
+namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
+
+/// `Width` sums of products in registers.
+template <class Field, unsigned Width> class Accumulators {
+public:
+  WEFT_INLINE Accumulators() {
+    unroll<Width>([&](unsigned i) WEFT_LAMBDA { sums[i] = Field::emptySum(); });
+  }
+
+  /// Comes before each term of the sums.
+  WEFT_INLINE void makeRoom(const Field &field) {
+    if (room == 0) [[unlikely]] {
+      unroll<Width>([&](unsigned i) WEFT_LAMBDA { field.fold(sums[i]); });
+      room = Field::kTermsPerFold;
+    }
+    --room;
+  }
+
+  WEFT_INLINE typename Field::Sum &operator[](unsigned i) { return sums[i]; }
+
+private:
+  typename Field::Sum sums[Width];
+  unsigned room = Field::kTermsPerFold;
+};
+
+#ifndef PF
+#define PF 512
+#endif
+/// Asks for the strip that a loop over `words` reaches a little later. The
+/// processor follows too few streams for a long sum, and stops at each page.
+template <class Field>
+WEFT_INLINE void prefetchStrip(const typename Field::Word *words) {
+  constexpr size_t kAheadBytes = PF;
+  constexpr size_t kBytes = Strip<Field>::kWords * sizeof(*words);
+  if (PF)
+    unroll<(kBytes + kCacheLine - 1) / kCacheLine>([&](unsigned i) WEFT_LAMBDA {
+      __builtin_prefetch(words +
+                         (kAheadBytes + i * kCacheLine) / sizeof(*words));
+    });
+}
+
+/// One strip of each of `Count` sums.
+template <class Field, unsigned Count, bool IsPeriodic>
+WEFT_OUTLINE void
+dotStrip(const Row<Field> &row, const Slot &terms, size_t position,
+         typename Field::Vec (&results)[Count][Strip<Field>::kVectors]) {
+  using S = typename Field::Vectors;
+  using Vec = typename Field::Vec;
+  // A sum takes two registers, and only AVX-512 has more than 16.
+  constexpr unsigned kMaxSums = S::kBytes == 64 ? 12 : 6;
+  constexpr unsigned kVectors = Strip<Field>::kVectors;
+  constexpr unsigned kWidth = Count * kVectors <= kMaxSums ? kVectors
+                              : Count * 2 <= kMaxSums      ? 2
+                                                           : 1;
+  const Slot *first = row.slots + terms.word, *end = first + terms.extra;
+
+  for (unsigned done = 0; done < kVectors; done += kWidth) {
+    size_t start = position + done * S::kLanes;
+    const auto *words = row.memory + start;
+    Accumulators<Field, Count * kWidth> sums;
+    for (const Slot *term = first; term != end; term += Count + 1) {
+      sums.makeRoom(*row.field);
+      if (done == 0)
+        unroll<Count + !IsPeriodic>([&](unsigned r) WEFT_LAMBDA {
+          prefetchStrip<Field>(words + term[r + IsPeriodic].word);
+        });
+      unroll<kWidth>([&](unsigned i) WEFT_LAMBDA {
+        size_t offset = i * S::kLanes;
+        Vec a = IsPeriodic ? PeriodicLayout<Field>::load(row.memory, *term,
+                                                         start + offset)
+                           : S::load(words + term->word + offset);
+        unroll<Count>([&](unsigned r) WEFT_LAMBDA {
+          Field::accumulate(sums[r * kWidth + i], a,
+                            S::load(words + term[r + 1].word + offset));
+        });
+      });
+    }
+    unroll<Count * kWidth>([&](unsigned i) WEFT_LAMBDA {
+      results[i / kWidth][done + i % kWidth] = row.field->total(sums[i]);
+    });
+  }
+}
+
+/// The conversion that one slot describes. Engine.h has the layout of its
+/// slots.
+template <class Field> class Conversion {
+  using S = typename Field::Vectors;
+  using Word = typename Field::Word;
+  using Vec = typename Field::Vec;
+  static constexpr unsigned kVectors = Strip<Field>::kVectors;
+  static constexpr unsigned kWords = Strip<Field>::kWords;
+  using Quotients = typename Field::template Quotients<kVectors>;
+  using Totals = Accumulators<Field, kVectors>;
+
+public:
+  /// Integer fields keep ten bits of the quotient, which is within half of
+  /// this.
+  static constexpr size_t kMaxSources = 1000;
+
+  WEFT_INLINE Conversion(const Row<Field> &row, const Slot &slot)
+      : field(*row.field), memory(row.memory), first(row.slots + slot.word),
+        last(first + 2 * slot.extra) {}
+
+  /// Converts one strip straight from the sources.
+  template <bool IsExact>
+  WEFT_OUTLINE static void strip(const Row<Field> &row, const Slot &slot,
+                                 size_t position, Vec *results) {
+    Conversion c(row, slot);
+    Totals sums;
+    Quotients quotients;
+    Vec lifted[kVectors];
+    for (const Slot *source = c.first; source != c.last; source += 2) {
+      c.loadSource(*source, position, lifted);
+      if constexpr (IsExact)
+        quotients.add(source[0], source[1], lifted);
+      c.addTerm(sums, lifted, source[1]);
+    }
+    if constexpr (IsExact) {
+      unroll<kVectors>([&](unsigned i)
+                           WEFT_LAMBDA { lifted[i] = quotients[i]; });
+      c.addTerm(sums, lifted, *c.last);
+    }
+    unroll<kVectors>([&](unsigned i) WEFT_LAMBDA {
+      results[i] = c.field.converted(sums[i], c.last[IsExact ? 0 : -1]);
+    });
+  }
+
+  /// Copies the terms of `count` positions into a tile, strip by strip, with
+  /// the quotient after the sources if it is exact. No target prime affects
+  /// them.
+  WEFT_OUTLINE void gather(bool isExact, size_t position, size_t count,
+                           Word *tile) const {
+    auto append = [&](const auto &vectors) WEFT_LAMBDA {
+      unroll<kVectors>([&](unsigned i) WEFT_LAMBDA {
+        S::store(tile + i * S::kLanes, vectors[i]);
+      });
+      tile += kWords;
+    };
+    for (size_t end = position + count; position < end; position += kWords) {
+      Quotients quotients;
+      for (const Slot *source = first; source != last; source += 2) {
+        Vec lifted[kVectors];
+        loadSource(*source, position, lifted);
+        append(lifted);
+        if (isExact)
+          quotients.add(source[0], source[1], lifted);
+      }
+      if (isExact)
+        append(quotients);
+    }
+  }
+
+  /// Converts the positions of a tile.
+  WEFT_OUTLINE void apply(bool isExact, const Word *tile, size_t count,
+                          Word *results) const {
+    const Conversion c = *this;
+    for (Word *end = results + count; results != end; results += kWords) {
+      Totals sums;
+      auto addNext = [&](const Slot &weight) WEFT_LAMBDA {
+        Vec lifted[kVectors];
+        load(tile, lifted);
+        tile += kWords;
+        c.addTerm(sums, lifted, weight);
+      };
+      for (const Slot *source = c.first; source != c.last; source += 2)
+        addNext(source[1]);
+      if (isExact)
+        addNext(*c.last);
+      unroll<kVectors>([&](unsigned i) WEFT_LAMBDA {
+        S::store(results + i * S::kLanes,
+                 c.field.converted(sums[i], c.last[isExact ? 0 : -1]));
+      });
+    }
+  }
+
+private:
+  WEFT_INLINE static void load(const Word *words, Vec *vectors) {
+    unroll<kVectors>([&](unsigned i) WEFT_LAMBDA {
+      vectors[i] = S::load(words + i * S::kLanes);
+    });
+  }
+
+  WEFT_INLINE void loadSource(const Slot &source, size_t position,
+                              Vec *lifted) const {
+    prefetchStrip<Field>(memory + source.word + position);
+    load(memory + source.word + position, lifted);
+  }
+
+  WEFT_INLINE void addTerm(Totals &sums, const Vec *lifted,
+                           const Slot &weight) const {
+    sums.makeRoom(field);
+    unroll<kVectors>([&](unsigned i) WEFT_LAMBDA {
+      Field::accumulate(sums[i], lifted[i], Field::constant(weight));
+    });
+  }
+
+  const Field &field;
+  const Word *memory;
+  /// The first source, and the weight -Q.
+  const Slot *first, *last;
+};
+
+} // namespace weft::detail::cpu::inline WEFT_CPU_FLAGS
+
+#endif // WEFT_DETAIL_CPU_SUMS_H

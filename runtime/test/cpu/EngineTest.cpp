@@ -1,0 +1,128 @@
+#include "Factories.h"
+#include "Scenarios.h"
+
+#include "weft/detail/cpu/Engine.h"
+
+#include <gtest/gtest.h>
+
+namespace weft::detail::cpu {
+namespace {
+
+using namespace conformance;
+
+constexpr unsigned kLogN = 10;
+constexpr size_t kDegree = size_t{1} << kLogN;
+constexpr EngineFactory kNoKernels =
+    &makeEngine<Isa::Portable, Arithmetic::Int64, kLogN>;
+
+Program oneLimb(unsigned logN = kLogN) {
+  Program program(logN, primesAbove(1, logN, 1));
+  program.buffer({0, 1});
+  return program;
+}
+
+void expectRefusal(const std::function<void()> &action, const char *cause) {
+  try {
+    action();
+    ADD_FAILURE() << "not refused: " << cause;
+  } catch (const Error &error) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, cause, error.what());
+  }
+}
+
+TEST(CpuEngine, RunsAProgramWithoutKernels) {
+  std::unique_ptr<Engine> engine = kNoKernels(oneLimb().link().image);
+  engine->write(1, 0, Words{12288, 7});
+  engine->run();
+  Words words(4);
+  engine->read(0, 0, words);
+  EXPECT_EQ(words, (Words{0, 12288, 7, 0}));
+}
+
+TEST(CpuEngine, RefusesAnotherDegree) {
+  expectRefusal([] { kNoKernels(oneLimb(11).link().image); },
+                "N = 2^10, not 2^11");
+}
+
+template <Arithmetic Kind> void expectLargePrimeRefused(const char *cause) {
+  uint64_t limit = uint64_t{1} << maxPrimeBits(Kind);
+  Program program(kLogN, primesAbove(limit, kLogN, 1));
+  expectRefusal(
+      [&] { factoryFor<Isa::Portable, Kind>(kLogN)(program.link().image); },
+      cause);
+}
+
+TEST(CpuEngine, RefusesPrimesTooLargeForTheArithmetic) {
+  expectLargePrimeRefused<Arithmetic::Int32>("primes below 2^30");
+  expectLargePrimeRefused<Arithmetic::Fp64>("primes below 2^50");
+  expectLargePrimeRefused<Arithmetic::Ifma>("primes below 2^50");
+  expectLargePrimeRefused<Arithmetic::Int64>("primes below 2^61");
+}
+
+TEST(CpuEngine, RefusesAKernelThatItLacks) {
+  Program program = oneLimb();
+  Argument limb = program.buffer({0, 1});
+  program.launch<Forward>({{limb, program.buffer({0, 1}), limb}});
+  expectRefusal([&] { kNoKernels(program.link().image); },
+                "of a program that has 0");
+}
+
+TEST(CpuEngine, RefusesAConversionTooLongForItsQuotient) {
+  Program program(kLogN, primesAbove(1, kLogN, 1001));
+  Argument source = program.buffer({0, 1001}).as(Access::Conversion);
+  program.launch<FusedConvert>(
+      {{source, program.buffer({0, 1}), program.buffer({0, 1})}});
+  EngineFactory factory = factoryFor<Isa::Portable, Arithmetic::Int32>(kLogN);
+  expectRefusal([&] { factory(program.link().image); }, "1001 source primes");
+}
+
+TEST(CpuEngine, RefusesMoreMemoryThanCanExist) {
+  Image image = oneLimb().link().image;
+  image.memoryWords = uint64_t{1} << 61;
+  expectRefusal([&] { kNoKernels(image); }, "out of memory");
+}
+
+TEST(CpuEngine, RefusesBadTransfers) {
+  std::unique_ptr<Engine> engine = kNoKernels(oneLimb().link().image);
+  Words words(kDegree);
+  expectRefusal([&] { engine->write(1, 0, words); }, "outside");
+  expectRefusal([&] { engine->read(~uint64_t{0}, 0, words); }, "outside");
+  expectRefusal([&] { engine->read(0, 1, words); }, "no prime 1");
+  expectRefusal([&] { engine->write(0, 0, Words{12289}); }, "not below");
+}
+
+TEST(CpuPlan, WaitsOnlyForLaunchesSinceTheLastBarrier) {
+  Program program = oneLimb();
+  Argument limb = program.buffer({0, 1});
+  std::vector<std::vector<uint32_t>> dependences = {{},     {},  {0}, {1},
+                                                    {0, 2}, {3}, {5}};
+  for (const std::vector<uint32_t> &after : dependences)
+    program.launch<Elementwise>({{limb}}, after);
+
+  Shape shape = Shape::Pointwise;
+  Plan plan(program.link().image, &shape, 1);
+  std::vector<bool> barriers;
+  for (const PlannedLaunch &launch : plan.launches)
+    barriers.push_back(launch.needsBarrier);
+  EXPECT_EQ(barriers,
+            (std::vector{false, false, true, false, true, false, true}));
+}
+
+#ifdef _OPENMP
+/// Gives each engine more threads than it was made for.
+std::unique_ptr<Engine> makeThenAddThreads(const Image &image) {
+  omp_set_num_threads(1);
+  auto engine = factoryFor<Isa::Portable, Arithmetic::Int32>(image.logN)(image);
+  omp_set_num_threads(7);
+  return engine;
+}
+
+TEST(CpuEngine, FollowsAChangeInTheNumberOfThreads) {
+  int threads = omp_get_max_threads();
+  EXPECT_EQ(findFaults({makeThenAddThreads, 12, 30}), "");
+  omp_set_num_threads(threads);
+}
+#endif
+
+} // namespace
+} // namespace weft::detail::cpu
