@@ -40,18 +40,16 @@ __global__ void decodeKernel(unsigned count, uint64_t *residues,
 /// An emitted kernel, without its type.
 struct KernelEntry {
   Shape shape;
-  std::vector<Grid> (*grids)(const Work &work, size_t slotsPerRow);
+  std::vector<Grid> (*grids)(const Work &work);
 };
 
-template <class P, class Kernel>
-std::vector<Grid> gridsFor(const Work &work,
-                           [[maybe_unused]] size_t slotsPerRow) {
+template <class P, class Kernel> std::vector<Grid> gridsFor(const Work &work) {
   if constexpr (Kernel::shape == Shape::Pointwise)
-    return pointwiseGrids<P, Kernel>(work.count, slotsPerRow);
+    return {pointwiseGrid<P, Kernel>(work)};
   else if constexpr (Kernel::shape == Shape::Convert)
-    return conversionGrids<P, Kernel>(work.count, work.mostSources);
+    return {conversionGrid<P, ProductFor<P>, Kernel>(work)};
   else
-    return transformGrids<P, Kernel>(work.count, slotsPerRow);
+    return transformGrids<P, Kernel>(work);
 }
 
 template <class P> class GraphEngine final : public Engine {
@@ -160,9 +158,8 @@ private:
           kernel.shape == Shape::Forward ? forwardTwiddles : inverseTwiddles;
       Arguments arguments{memory.get(), slots.get(),
                           slots.get() + work[i].firstSlot, twiddles.get(),
-                          launch.slotsPerRow - 1 + kHeaderSlots};
-      builder.addLaunch(kernel.grids(work[i], arguments.slotsPerRow), arguments,
-                        launch.after);
+                          deviceSlotsPerRow(launch)};
+      builder.addLaunch(kernel.grids(work[i]), arguments, launch.after);
     }
     graph = builder.finish(stream);
   }

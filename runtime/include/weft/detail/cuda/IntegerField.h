@@ -60,7 +60,7 @@ public:
   WEFT_INLINE static Signed toInteger(Word y) { return static_cast<Signed>(y); }
 
   WEFT_INLINE Word add(Word a, Word b) const { return below(a + b, minusQ); }
-  WEFT_INLINE Word sub(Word a, Word b) const { return min(a - b, a - b + q); }
+  WEFT_INLINE Word sub(Word a, Word b) const { return below(a - b, q); }
   WEFT_INLINE Word mul(Word a, Word b) const { return divide(Wide{a} * b); }
   WEFT_INLINE Word scale(Word a, Factor f) const {
     return below(lazyScale(a, f), minusQ);
@@ -118,9 +118,14 @@ public:
   WEFT_INLINE Word finishInverse(Word a) const { return below(a, minusQ); }
 
 private:
-  /// Takes [0, 2 bound) to [0, bound).
-  WEFT_INLINE static Word below(Word a, Word minusBound) {
-    return min(a, a + minusBound);
+  /// The lesser of a and a + b modulo R. With b = -bound, it takes [0, 2 bound)
+  /// to [0, bound).
+  WEFT_INLINE static Word below(Word a, Word b) {
+    // The compiler would turn this `min` into a test for overflow.
+    if constexpr (kBits == 32)
+      return __viaddmin_u32(a, b, a);
+    else
+      return min(a, a + b);
   }
   WEFT_INLINE static Word high(Wide a) { return static_cast<Word>(a >> kBits); }
   WEFT_INLINE static Wide withHigh(Wide a, Word top) {

@@ -14,6 +14,10 @@ inline constexpr unsigned kFieldSlot = 0;
 inline constexpr unsigned kPrimeSlot = 2;
 inline constexpr unsigned kHeaderSlots = 3;
 
+inline uint32_t deviceSlotsPerRow(const RowLaunch &launch) {
+  return launch.slotsPerRow - 1 + kHeaderSlots;
+}
+
 /// The only parameter of every kernel.
 struct Arguments {
   void *memory = nullptr;
@@ -23,6 +27,15 @@ struct Arguments {
   /// The tables of all primes, for the direction of a transform.
   const void *twiddles = nullptr;
   uint32_t slotsPerRow = 0;
+};
+
+/// What a launch's kernel finds at `Arguments::work`.
+struct Work {
+  uint32_t firstSlot = 0;
+  /// The number of rows or of `ConversionTask`s.
+  size_t count = 0;
+  /// The shared memory that a row or the largest task takes.
+  size_t sharedBytes = 0;
 };
 
 /// One kernel node of the graph.
@@ -36,10 +49,9 @@ struct Grid {
 
 /// Reads what `SlotTable` put in the slots from this one.
 template <class T> WEFT_INLINE T slotAs(const Slot &slot) {
-  T value;
-  memcpy(&value, &reinterpret_cast<const Pack<uint32_t, sizeof(T) / 4> &>(slot),
-         sizeof(T));
-  return value;
+  const auto *source = reinterpret_cast<const Bits<T> *>(&slot);
+  return bitCast<T>(makePack<sizeof(T) / sizeof(*source)>(
+      [&](unsigned i) { return source[i]; }));
 }
 
 /// The block's dynamic shared memory.

@@ -7,6 +7,13 @@
 
 namespace weft::detail::cuda {
 
+/// `automorphismSource`, which is a host function. Reversed, a position fills
+/// the top of a word, where it wraps modulo N.
+template <unsigned LogN>
+WEFT_INLINE unsigned automorphism(unsigned position, unsigned galois) {
+  return __brev(__brev(position) * galois + (galois >> 1 << (32 - LogN)));
+}
+
 /// The sum of `QuotientEstimate`s at one position.
 template <class Field> class QuotientSum {
   using Word = typename Field::Word;
@@ -19,14 +26,20 @@ public:
     sum += mulWide(top, static_cast<int32_t>(estimate));
   }
 
+  /// Adds the sum of the lane whose index differs from this one's by `mask`.
+  WEFT_INLINE void addLane(unsigned mask) {
+    sum += __shfl_xor_sync(~0U, sum, mask);
+  }
+
   /// The nearest integer, as a lifted word.
   WEFT_INLINE Word rounded() const {
-    return Field::fromInteger(static_cast<int32_t>(sum >> kFractionBits));
+    constexpr unsigned kBits = QuotientEstimate::kFractionBits;
+    return Field::fromInteger(
+        static_cast<int32_t>((sum + (int64_t{1} << (kBits - 1))) >> kBits));
   }
 
 private:
-  static constexpr unsigned kFractionBits = QuotientEstimate::kFractionBits;
-  int64_t sum = int64_t{1} << (kFractionBits - 1);
+  int64_t sum = 0;
 };
 
 /// `Runs` runs of `Run` consecutive positions, `Stride` apart. A run is aligned
@@ -39,9 +52,7 @@ class Limb {
   using Words = Pack<Word, Run>;
   static constexpr unsigned kWidth = Run * Runs;
   using Accumulator = Pack<typename Field::Sum, kWidth>;
-
-  /// A kernel that starts early is resident while its inputs are written.
-  static constexpr Cache kInput = P::kEarly ? Cache::Coherent : Cache::Constant;
+  static constexpr Cache kInput = P::kInput;
 
 public:
   using Value = Pack<Word, kWidth>;
@@ -57,7 +68,7 @@ public:
     Word *first = memory + operands[k].word + position;
 #pragma unroll
     for (unsigned r = 0; r < Runs; ++r)
-      packAt<Run>(first + r * Stride) = v.template part<Run>(r * Run);
+      putPack(first + r * Stride, v.template part<Run>(r * Run));
   }
 
   WEFT_INLINE Value loadPeriodic(unsigned k) const {
@@ -68,7 +79,7 @@ public:
   WEFT_INLINE Value loadPermuted(unsigned k) const {
     Slot slot = operands[k];
     return byRuns([&](unsigned at) {
-      unsigned source = automorphism(at, slot.extra);
+      unsigned source = automorphism<P::kLogN>(at, slot.extra);
       auto words = fetch<Words, kInput>(memory + slot.word + (source & -Run));
       swapHalves(words, source);
       swapNeighbours(words, at, slot.extra);
@@ -81,11 +92,11 @@ public:
 #pragma unroll
     for (unsigned r = 0; r < Runs; ++r) {
       unsigned at = position + r * Stride;
-      unsigned target = automorphism(at, slot.extra);
+      unsigned target = automorphism<P::kLogN>(at, slot.extra);
       Words words = v.template part<Run>(r * Run);
       swapNeighbours(words, at, slot.extra);
       swapHalves(words, target);
-      packAt<Run>(memory + slot.word + (target & -Run)) = words;
+      putPack(memory + slot.word + (target & -Run), words);
     }
   }
 
@@ -211,12 +222,6 @@ private:
     });
   }
 
-  /// `automorphismSource`, which is a host function.
-  WEFT_INLINE static unsigned automorphism(unsigned at, unsigned galois) {
-    // Reversed, a position fills the top of a word, where it wraps modulo N.
-    return __brev(__brev(at) * galois + (galois >> 1 << (32 - P::kLogN)));
-  }
-
   /// An automorphism keeps aligned pairs and aligned fours together, so these
   /// swaps are all that it can do within a run.
   WEFT_INLINE static void swapHalves(Words &words, unsigned image) {
@@ -229,7 +234,8 @@ private:
                                          unsigned galois) {
 #pragma unroll
     for (unsigned i = 1; i < Run; i += 2)
-      swapIf(automorphism(at + i - 1, galois) & 1, words[i - 1], words[i]);
+      swapIf(automorphism<P::kLogN>(at + i - 1, galois) & 1, words[i - 1],
+             words[i]);
   }
   WEFT_INLINE static void swapIf(bool condition, Word &a, Word &b) {
     Word first = condition ? b : a;

@@ -56,9 +56,31 @@ template <unsigned Size, class Item> WEFT_INLINE auto makePack(Item item) {
   return result;
 }
 
-/// The `Size` items at an address that is aligned for them.
-template <unsigned Size, class T> WEFT_INLINE Pack<T, Size> &packAt(T *first) {
-  return *reinterpret_cast<Pack<T, Size> *>(first);
+/// The built-in type that moves a `T`, or each 16 bytes of it, in one access.
+template <class T>
+using Bits = std::conditional_t<
+    sizeof(T) == 4, unsigned,
+    std::conditional_t<sizeof(T) == 8, unsigned long long, uint4>>;
+
+template <class To, class From> WEFT_INLINE To bitCast(const From &from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+/// The `Size` items from `first`, which is aligned for them.
+template <unsigned Size, class T>
+WEFT_INLINE Pack<T, Size> getPack(const T *first) {
+  using Whole = Pack<T, Size>;
+  return bitCast<Whole>(
+      Bits<Whole>(*reinterpret_cast<const Bits<Whole> *>(first)));
+}
+
+template <unsigned Size, class T>
+WEFT_INLINE void putPack(T *first, const Pack<T, Size> &pack) {
+  using Whole = Bits<Pack<T, Size>>;
+  *reinterpret_cast<Whole *>(first) = bitCast<Whole>(pack);
 }
 
 enum class Cache : uint8_t {
@@ -70,19 +92,12 @@ enum class Cache : uint8_t {
 /// Reads a `T` from global memory, at an address aligned for a `Pack` as large.
 template <class T, Cache Policy = Cache::Constant>
 WEFT_INLINE T fetch(const void *address) {
-  using Bits =
-      std::conditional_t<sizeof(T) == 4, unsigned,
-                         std::conditional_t<sizeof(T) == 8, uint2, uint4>>;
-  static_assert(sizeof(T) % sizeof(Bits) == 0);
-  const auto *source = static_cast<const Bits *>(address);
-  auto bits = makePack<sizeof(T) / sizeof(Bits)>([&](unsigned i) {
+  const auto *source = static_cast<const Bits<T> *>(address);
+  return bitCast<T>(makePack<sizeof(T) / sizeof(*source)>([&](unsigned i) {
     return Policy == Cache::Constant   ? __ldg(source + i)
            : Policy == Cache::Coherent ? __ldca(source + i)
                                        : __ldcs(source + i);
-  });
-  T result;
-  memcpy(&result, &bits, sizeof(T));
-  return result;
+  }));
 }
 
 } // namespace weft::detail::cuda

@@ -10,13 +10,12 @@
 
 namespace weft::detail::cuda {
 
-/// Whether every architecture that this file is compiled for has the thread
-/// block clusters and early launches of sm_90. Defining WEFT_CUDA_PORTABLE
-/// selects the kernels of older GPUs on any GPU.
+/// The kernels use only what all architectures that they are compiled for have.
+/// Defining WEFT_CUDA_PORTABLE selects those of the oldest GPUs on any GPU.
 #ifdef WEFT_CUDA_PORTABLE
-inline constexpr bool kHasClusters = false;
+inline constexpr unsigned kOldestArchitecture = 750;
 #else
-inline constexpr bool kHasClusters = std::min({__CUDA_ARCH_LIST__}) >= 900;
+inline constexpr unsigned kOldestArchitecture = std::min({__CUDA_ARCH_LIST__});
 #endif
 
 inline constexpr unsigned kWarpSize = 32;
@@ -36,7 +35,8 @@ using FieldFor =
                        IntegerField<std::conditional_t<
                            Kind == Arithmetic::Int32, uint32_t, uint64_t>>>;
 
-template <Arithmetic Kind, unsigned LogN, bool Clusters = kHasClusters>
+template <Arithmetic Kind, unsigned LogN,
+          unsigned Architecture = kOldestArchitecture>
 struct Plan {
   static_assert(Kind != Arithmetic::Ifma, "IFMA is an arithmetic of CPUs");
   static_assert(LogN >= 10 && LogN <= 17, "N must be from 2^10 to 2^17");
@@ -47,24 +47,25 @@ struct Plan {
   static constexpr unsigned kLogN = LogN;
   static constexpr unsigned kVectorWords = kVectorBytes / sizeof(Word);
 
+  static constexpr bool kClusters = Architecture >= 900;
+
   /// Small limbs seldom fill the GPU, so a launch takes as long as one thread
   /// does. They get little work and many registers a thread.
   static constexpr bool kSmall = LogN <= 14;
 
   /// Whether a kernel starts, and reads its tables, before its inputs are done.
-  static constexpr bool kEarly = Clusters && kSmall;
+  static constexpr bool kEarly = kClusters && kSmall;
+  static constexpr Cache kInput = kEarly ? Cache::Coherent : Cache::Constant;
 
   /// An eighth of 2^17 long words exceeds the shared memory of some GPUs.
-  static constexpr Form kForm = LogN <= (Clusters ? 10 : 12) ? Form::Block
-                                : Clusters && (sizeof(Word) << LogN) <= 1 << 19
+  static constexpr Form kForm = LogN <= (kClusters ? 10 : 12) ? Form::Block
+                                : kClusters && (sizeof(Word) << LogN) <= 1 << 19
                                     ? Form::Cluster
                                     : Form::TwoKernels;
 
   /// The stages of an inner pass and of the outer pass.
   static constexpr unsigned kInnerBits = kSmall ? 3 : 4;
   static constexpr unsigned kOuterBits = kSmall ? 3 : LogN - 12;
-  /// The consecutive positions that a thread takes through the outer pass.
-  static constexpr unsigned kOuterRun = 1;
   static constexpr unsigned kLogTiles = kForm == Form::Block     ? 0
                                         : kForm == Form::Cluster ? 3
                                                                  : kOuterBits;
@@ -85,9 +86,8 @@ struct Plan {
   /// The bytes of terms that a thread loads before it adds them up.
   static constexpr unsigned kBatchBytes = kSmall ? 192 : 96;
 
-  /// The primes that a thread converts to at once, and the warps of its block.
-  static constexpr unsigned kConvertPrimes = kSmall ? 2 : kVectorWords;
-  static constexpr unsigned kConvertWarps = 4;
+  static constexpr bool kTensorConversion =
+      Kind == Arithmetic::Int32 && Architecture >= 800;
 };
 
 } // namespace weft::detail::cuda

@@ -5,8 +5,6 @@
 
 #include "weft/detail/cuda/Limb.h"
 
-#include <vector>
-
 namespace weft::detail::cuda {
 
 template <class P>
@@ -25,10 +23,9 @@ __launch_bounds__(P::kPointThreads) void pointwiseKernel(Arguments arguments) {
       thread * P::kPointWidth));
 }
 
-template <class P, class Kernel>
-std::vector<Grid> pointwiseGrids(size_t rows, size_t slotsPerRow) {
-  return {{pointwiseKernel<P, Kernel>, rows * kPointwiseBlocks<P>,
-           P::kPointThreads, slotsPerRow * sizeof(Slot)}};
+template <class P, class Kernel> Grid pointwiseGrid(const Work &work) {
+  return {pointwiseKernel<P, Kernel>, work.count * kPointwiseBlocks<P>,
+          P::kPointThreads, work.sharedBytes};
 }
 
 } // namespace weft::detail::cuda

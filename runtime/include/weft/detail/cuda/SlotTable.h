@@ -3,13 +3,11 @@
 #ifndef WEFT_DETAIL_CUDA_SLOTTABLE_H
 #define WEFT_DETAIL_CUDA_SLOTTABLE_H
 
-#include "weft/Error.h"
-#include "weft/detail/cuda/Conversion.h"
+#include "weft/detail/cuda/ScalarProduct.h"
+#include "weft/detail/cuda/TensorProduct.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
-#include <string>
 #include <vector>
 
 namespace weft::detail::cuda {
@@ -20,28 +18,30 @@ template <class Field> struct Modulus {
       : q(q), field(Field::forPrime(q)), radix(field.radix()),
         radixInverse(invMod(radix, q)) {}
 
+  /// A lifted word lacks the radix, and `total` divides by it once more.
+  uint64_t weight(uint64_t residue) const {
+    return mulMod(mulMod(residue, radix, q), radix, q);
+  }
+
   uint64_t q;
   Field field;
   uint64_t radix;
   uint64_t radixInverse;
 };
 
-/// The slots that a launch's kernel finds at `Arguments::work`.
-struct Work {
-  uint32_t firstSlot = 0;
-  /// The number of rows or of `ConversionTask`s.
-  size_t count = 0;
-  size_t mostSources = 0;
-};
+template <class P>
+using ProductFor = std::conditional_t<P::kTensorConversion, TensorProduct<P>,
+                                      ScalarProduct<P>>;
 
 /// The image's slots, whose indices stay valid, and then each launch's work.
 template <class P> class SlotTable {
   using Field = typename P::Field;
   using Word = typename P::Word;
+  using Product = ProductFor<P>;
 
 public:
   SlotTable(const Image &image, std::span<const Modulus<Field>> moduli)
-      : moduli(moduli), slots(image.slots) {
+      : original(image.slots), moduli(moduli), slots(image.slots) {
     for (const ConstantSlot &constant : image.constants)
       slots[constant.slot] = encode(constant);
   }
@@ -56,7 +56,7 @@ public:
     std::stable_sort(rows.begin(), rows.end(), [&](uint32_t a, uint32_t b) {
       return rowSlot(launch, a, 0).word < rowSlot(launch, b, 0).word;
     });
-    Work work{end(), rows.size()};
+    Work work{end(), rows.size(), deviceSlotsPerRow(launch) * sizeof(Slot)};
     for (uint32_t row : rows)
       addRow(launch, row);
     return work;
@@ -65,12 +65,15 @@ public:
   Work addConversions(const RowLaunch &launch) {
     std::vector<ConversionTask> tasks;
     for (Slice rows : launch.tasks)
-      if (rows.count != 0)
-        tasks.push_back(addConversion(launch, rows));
+      for (uint32_t done = 0; done < rows.count; done += tasks.back().rows)
+        tasks.push_back(
+            addConversion(launch, {rows.first + done, rows.count - done}));
     Work work{end(), tasks.size()};
     for (const ConversionTask &task : tasks) {
-      slots.push_back(asSlot(task));
-      work.mostSources = std::max<size_t>(work.mostSources, task.sources);
+      append(std::span(&task, 1));
+      work.sharedBytes =
+          std::max(work.sharedBytes, task.slots * sizeof(Slot) +
+                                         Product::tileBytes(task.sources));
     }
     return work;
   }
@@ -90,7 +93,8 @@ private:
   }
 
   Slot encode(const ConstantSlot &constant) const {
-    const auto &[q, field, radix, radixInverse] = moduli[constant.prime];
+    const Modulus<Field> &modulus = moduli[constant.prime];
+    const auto &[q, field, radix, radixInverse] = modulus;
     uint64_t residue = slots[constant.slot].word;
     switch (constant.access) {
     case Access::Addend:
@@ -98,49 +102,69 @@ private:
     case Access::LiftFactor:
       return asSlot(field.makeFactor(mulMod(residue, radixInverse, q)));
     case Access::Conversion:
-      // A lifted word lacks the radix, and `total` divides by it once more.
-      return asSlot(Field::fromInteger(
-          centre(mulMod(mulMod(residue, radix, q), radix, q), q)));
+      return asSlot(Field::fromInteger(centre(modulus.weight(residue), q)));
     default:
       return asSlot(field.makeFactor(residue));
     }
   }
 
+  /// Pads the items to whole slots.
+  template <class T> void append(std::span<const T> items) {
+    size_t first = slots.size();
+    slots.resize(first +
+                 (items.size_bytes() + sizeof(Slot) - 1) / sizeof(Slot));
+    std::memcpy(static_cast<void *>(&slots[first]), items.data(),
+                items.size_bytes());
+  }
+
   void addRow(const RowLaunch &launch, uint32_t row) {
-    const Field &field = moduli[rowSlot(launch, row, 0).word].field;
-    Slot header[kPrimeSlot];
-    static_assert(sizeof(field) <= sizeof(header));
-    std::memcpy(static_cast<void *>(header), &field, sizeof(field));
-    slots.insert(slots.end(), std::begin(header), std::end(header));
+    static_assert(sizeof(Field) <= kPrimeSlot * sizeof(Slot));
+    size_t first = slots.size();
+    append(std::span(&moduli[rowSlot(launch, row, 0).word].field, 1));
+    slots.resize(first + kPrimeSlot);
     for (uint32_t i = 0; i < launch.slotsPerRow; ++i)
       slots.push_back(rowSlot(launch, row, i));
   }
 
-  ConversionTask addConversion(const RowLaunch &launch, Slice rows) {
-    auto [firstSource, sources] = rowSlot(launch, rows.first, 1);
-    if (std::max<uint64_t>(rows.count, sources) >
-        std::numeric_limits<uint16_t>::max())
-      throw Error("a basis conversion has more than 65535 primes");
-
-    uint32_t firstRow = end();
-    for (uint32_t row = 0; row < rows.count; ++row)
-      addRow(launch, rows.first + row);
-
-    uint32_t firstWeight = end();
-    for (uint32_t first = 0; first < rows.count; first += P::kConvertPrimes)
-      for (uint64_t i = 0; i <= sources; ++i) {
-        Word weights[P::kConvertPrimes];
-        for (uint32_t p = 0; p < P::kConvertPrimes; ++p) {
-          uint32_t row = rows.first + std::min(first + p, rows.count - 1);
-          uint64_t slot = rowSlot(launch, row, 1).word + 2 * i + (i < sources);
-          std::memcpy(&weights[p], &slots[slot], sizeof(Word));
-        }
-        slots.push_back(asSlot(weights));
-      }
-    return {firstRow, static_cast<uint32_t>(firstSource), firstWeight,
-            static_cast<uint16_t>(rows.count), static_cast<uint16_t>(sources)};
+  WeightRow weightRow(const RowLaunch &launch, uint32_t row) const {
+    const Modulus<Field> &modulus = moduli[rowSlot(launch, row, 0).word];
+    auto [first, sources] = rowSlot(launch, row, 1);
+    WeightRow result{modulus.q, {}};
+    for (uint64_t i = 0; i <= sources; ++i)
+      result.weights.push_back(
+          modulus.weight(original[first + 2 * i + (i < sources)].word));
+    return result;
   }
 
+  /// Makes a task of as many of the rows as have a table of moderate size.
+  ConversionTask addConversion(const RowLaunch &launch, Slice rows) {
+    constexpr size_t kMostBytes = 24 << 10;
+    constexpr uint32_t kGroupRows = Product::kGroupRows;
+    size_t rowBytes = deviceSlotsPerRow(launch) * sizeof(Slot);
+    std::vector<Word> weights;
+    uint32_t count = 0;
+    while (count < rows.count &&
+           count * rowBytes + weights.size() * sizeof(Word) < kMostBytes) {
+      std::vector<WeightRow> group;
+      for (uint32_t r = count; r < count + kGroupRows; ++r)
+        group.push_back(
+            weightRow(launch, rows.first + std::min(r, rows.count - 1)));
+      std::vector<Word> words = Product::layOut(group);
+      weights.insert(weights.end(), words.begin(), words.end());
+      count = std::min(count + kGroupRows, rows.count);
+    }
+
+    uint32_t first = end();
+    for (uint32_t r = 0; r < count; ++r)
+      addRow(launch, rows.first + r);
+    auto [firstSource, sources] = rowSlot(launch, rows.first, 1);
+    for (uint64_t i = 0; i < sources; ++i)
+      slots.push_back(original[firstSource + 2 * i]);
+    append<Word>(weights);
+    return {first, end() - first, count, static_cast<uint32_t>(sources)};
+  }
+
+  std::span<const Slot> original;
   std::span<const Modulus<Field>> moduli;
   std::vector<Slot> slots;
 };

@@ -11,7 +11,8 @@
 namespace weft::detail::cuda {
 
 /// Shared memory holds the tile's words, the twiddles of its subtree above the
-/// lowest pass, the first twiddles of the whole tree, and the row.
+/// lowest pass, the first twiddles of the whole tree, a counter for `Cluster`,
+/// and the row.
 template <class P, Shape Direction> class Tile {
   using Field = typename P::Field;
   using Word = typename P::Word;
@@ -38,6 +39,8 @@ private:
   static constexpr unsigned kGroups = kSize / kRadix;
   static constexpr unsigned kTopSize = kMax<1U << P::kOuterBits, kRadix / 2>;
   static constexpr unsigned kTreeOffset = padded(kSize) * sizeof(Word);
+  /// Whether the outer pass needs the registers that `factors` would take.
+  static constexpr bool kLateFactors = kForward && !P::kSmall;
   /// The bits of a position that the outer pass leaves.
   static constexpr unsigned kLogSpan = P::kLogN - P::kOuterBits;
   static_assert(kLogSpan >= 2 * kBits && kLogSpan <= kLogSize);
@@ -45,10 +48,10 @@ private:
 
 public:
   static constexpr unsigned kRowOffset =
-      kTreeOffset + (kGroups + kTopSize) * sizeof(Factor);
+      kTreeOffset + (kGroups + kTopSize) * sizeof(Factor) + sizeof(Slot);
 
-  /// Starts copying twiddles, which are there after `awaitTwiddles` and a
-  /// barrier, and then enters the row.
+  /// Enters the row, and starts copying the twiddles, which `forward` and
+  /// `inverse` wait for.
   WEFT_INLINE explicit Tile(const Arguments &arguments)
       : arguments(arguments), index(blockIdx.x % kCount) {
     unsigned rowIndex = blockIdx.x / kCount;
@@ -68,63 +71,69 @@ public:
         __pipeline_memcpy_async(top() + threadIdx.x, table + threadIdx.x,
                                 sizeof(Factor));
       __pipeline_commit();
+      if constexpr (!kLateFactors)
+        loadFactors(0);
     });
   }
-
-  WEFT_INLINE static void awaitTwiddles() { __pipeline_wait_prior(0); }
 
   WEFT_INLINE static Word *words() { return sharedMemory<Word>(); }
   WEFT_INLINE static Factor *tree() {
     return sharedMemory<Factor>(kTreeOffset);
   }
   WEFT_INLINE static Factor *top() { return tree() + kGroups; }
+  WEFT_INLINE static uint64_t *counter() {
+    return sharedMemory<uint64_t>(kRowOffset - sizeof(Slot));
+  }
   WEFT_INLINE static Slot *row() { return sharedMemory<Slot>(kRowOffset); }
 
-  /// Runs the inner passes with `after` or `before`. A barrier must separate
-  /// them from the outer pass.
-  template <class Kernel> WEFT_INLINE void innerPasses() const {
-    if constexpr (kForward)
-      blockPasses<2 * kBits>();
-    // The two lowest passes and the kernel's own work stay within a warp, which
-    // therefore runs ahead of the others and overlaps its traffic with them.
+  // The two lowest passes and the kernel's own work stay within a warp, which
+  // therefore runs ahead of the others and overlaps its traffic with them.
+
+  /// Takes the tile through the inner passes to `after`, once `ready()` returns
+  /// and every thread has got here.
+  template <class Kernel, class Ready> WEFT_INLINE void forward(Ready ready) {
+    if constexpr (kLateFactors)
+      loadFactors(0);
+    __pipeline_wait_prior(0);
+    __syncthreads();
+    ready();
+    blockPasses<2 * kBits>();
 #pragma unroll 1
     for (unsigned first = 0; first < kGroups; first += P::kThreads) {
-      unsigned group = first + threadIdx.x;
-      const Factor *own = table + index * kGroups + group;
-      auto factors = makePack<kBits>([&](unsigned level) {
-        return fetch<Factor>(own + (1 + level) * Twiddles<P>::kGroups);
-      });
-      if constexpr (kForward) {
-        pass<kBits, kBits>(group);
-        __syncwarp();
-        lowestPass(group, factors);
-        __syncwarp();
-        fuse<Kernel>(group);
-      } else {
-        fuse<Kernel>(group);
-        if (first == 0) {
-          awaitTwiddles();
-          __syncthreads();
-        }
-        __syncwarp();
-        lowestPass(group, factors);
-        __syncwarp();
-        pass<kBits, kBits>(group);
-      }
+      pass<kBits, kBits>(first + threadIdx.x);
+      __syncwarp();
+      lowestPass(first);
+      __syncwarp();
+      drain<Kernel>(first + threadIdx.x);
     }
-    if constexpr (!kForward)
-      blockPasses<2 * kBits>();
   }
 
-  /// Calls `move(shared, global)` for each vector of the tile and of its place
-  /// in `limb`.
+  /// Fills the tile from `before` and runs the inner passes. A barrier must
+  /// follow.
+  template <class Kernel> WEFT_INLINE void inverse() {
+#pragma unroll 1
+    for (unsigned first = 0; first < kGroups; first += P::kThreads) {
+      fill<Kernel>(first + threadIdx.x);
+      if (first == 0) {
+        __pipeline_wait_prior(0);
+        __syncthreads();
+      }
+      __syncwarp();
+      lowestPass(first);
+      __syncwarp();
+      pass<kBits, kBits>(first + threadIdx.x);
+    }
+    blockPasses<2 * kBits>();
+  }
+
+  /// Calls `move(shared, global)` with the addresses of each vector of the tile
+  /// and of its place in `limb`.
   template <class Move>
   WEFT_INLINE void forEachVector(Word *limb, Move move) const {
     unsigned own = threadIdx.x * kVector;
 #pragma unroll
     for (unsigned i = 0; i < kSize; i += P::kThreads * kVector)
-      move(packAt<kVector>(words() + padded(own) + padded(i)),
-           packAt<kVector>(limb + index * kSize + own + i));
+      move(words() + padded(own) + padded(i), limb + index * kSize + own + i);
   }
 
   const Arguments &arguments;
@@ -141,7 +150,7 @@ private:
                                    group % (1U << LogStride));
     auto v = makePack<1U << Bits>(
         [&](unsigned i) { return first[padded(i << LogStride)]; });
-    treeButterflies<P, Direction, Bits, LogStride, 1>(
+    treeButterflies<P, Direction, Bits, LogStride>(
         field, v, tree(), (kSize >> (LogStride + Bits)) + span);
 #pragma unroll
     for (unsigned i = 0; i < 1U << Bits; ++i)
@@ -166,52 +175,76 @@ private:
     }
   }
 
-  WEFT_INLINE void lowestPass(unsigned group,
-                              const Pack<Factor, kBits> &factors) const {
-    Word *first = words() + padded(group * kRadix);
+  /// Requests the lowest pass's factors for a round of groups, well ahead.
+  WEFT_INLINE void loadFactors(unsigned first) {
+    const Factor *own = table + index * kGroups + first + threadIdx.x;
+    factors = makePack<kBits>([&](unsigned level) {
+      return fetch<Factor>(own + (1 + level) * Twiddles<P>::kGroups);
+    });
+  }
+
+  WEFT_INLINE void lowestPass(unsigned first) {
+    Word *own = words() + padded((first + threadIdx.x) * kRadix);
     Pack<Word, kRadix> v;
 #pragma unroll
     for (unsigned i = 0; i < kRadix; i += kVector)
-      v.setPart(i, packAt<kVector>(first + i));
-    butterflies<P, Direction, kBits, 0, 1>(
+      v.setPart(i, getPack<kVector>(own + i));
+    butterflies<P, Direction, kBits, 0>(
         field, v, [&](unsigned level, unsigned i, Word a) {
           Word partial = field.lazyScale(a, factors[level]);
           return i == 0 ? partial : field.lazyScale(partial, top()[i]);
         });
 #pragma unroll
     for (unsigned i = 0; i < kRadix; i += kVector)
-      packAt<kVector>(first + i) = v.template part<kVector>(i);
+      putPack(own + i, v.template part<kVector>(i));
+    if (first + P::kThreads < kGroups)
+      loadFactors(first + P::kThreads);
   }
 
-  /// Passes the values of a warp's groups to `after`, or gets them from
-  /// `before`, with neighbouring threads at neighbouring vectors.
-  template <class Kernel> WEFT_INLINE void fuse(unsigned group) const {
-    constexpr unsigned kStride = kWarpSize * kVector;
-    constexpr unsigned kRuns = P::kInnerWidth / kVector;
-    using Positions = Limb<P, kVector, kRuns, kStride>;
-    unsigned lane = group % kWarpSize;
-    unsigned own = (group - lane) * kRadix + lane * kVector;
+  // A kernel sees the values of a warp's groups with neighbouring threads at
+  // neighbouring vectors, so that its accesses coalesce.
+
+  static constexpr unsigned kWidth = P::kInnerWidth;
+  using Positions = Limb<P, kVector, kWidth / kVector, kWarpSize * kVector>;
+
+  WEFT_INLINE static unsigned ownVector(unsigned group) {
+    return group / kWarpSize * kWarpSize * kRadix | group % kWarpSize * kVector;
+  }
+  /// Where the thread's `i`th value is, for a multiple of `kVector`.
+  WEFT_INLINE static Word *sharedVector(unsigned group, unsigned i) {
+    return words() + padded(ownVector(group)) + padded(i * kWarpSize);
+  }
+  WEFT_INLINE Positions positions(unsigned group, unsigned i) const {
+    return {arguments, row(), field,
+            index * kSize + ownVector(group) + i * kWarpSize};
+  }
+
+  template <class Kernel> WEFT_INLINE void fill(unsigned group) const {
+    // A store to the tile in between would keep the loads from overlapping,
+    // since the compiler cannot tell the tile from the row.
+    Pack<Word, kRadix> v;
 #pragma unroll
-    for (unsigned i = 0; i < kWarpSize * kRadix; i += kRuns * kStride) {
-      Positions limb(arguments, row(), field, index * kSize + own + i);
-      typename Positions::Value v;
-      if constexpr (!kForward)
-        v = Kernel::before(limb);
+    for (unsigned i = 0; i < kRadix; i += kWidth)
+      v.setPart(i, Kernel::before(positions(group, i)));
 #pragma unroll
-      for (unsigned r = 0; r < kRuns; ++r) {
-        auto &run =
-            packAt<kVector>(words() + padded(own) + padded(i + r * kStride));
-        if constexpr (kForward)
-          v.setPart(r * kVector, Pack<Word, kVector>(run));
-        else
-          run = v.template part<kVector>(r * kVector);
-      }
-      if constexpr (kForward)
-        Kernel::after(limb, makePack<P::kInnerWidth>([&](unsigned j) {
-                        return field.finishForward(v[j]);
-                      }));
+    for (unsigned i = 0; i < kRadix; i += kVector)
+      putPack(sharedVector(group, i), v.template part<kVector>(i));
+  }
+
+  template <class Kernel> WEFT_INLINE void drain(unsigned group) const {
+#pragma unroll
+    for (unsigned i = 0; i < kRadix; i += kWidth) {
+      Pack<Word, kWidth> v;
+#pragma unroll
+      for (unsigned j = 0; j < kWidth; j += kVector)
+        v.setPart(j, getPack<kVector>(sharedVector(group, i + j)));
+      Kernel::after(positions(group, i), makePack<kWidth>([&](unsigned j) {
+                      return field.finishForward(v[j]);
+                    }));
     }
   }
+
+  Pack<Factor, kBits> factors;
 };
 
 } // namespace weft::detail::cuda

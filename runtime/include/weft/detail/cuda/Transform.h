@@ -3,6 +3,7 @@
 #ifndef WEFT_DETAIL_CUDA_TRANSFORM_H
 #define WEFT_DETAIL_CUDA_TRANSFORM_H
 
+#include "weft/detail/cuda/Cluster.h"
 #include "weft/detail/cuda/Tile.h"
 
 #include <vector>
@@ -14,129 +15,106 @@ namespace weft::detail::cuda {
 template <class P>
 inline constexpr unsigned kColumns = 1U << (P::kLogN - P::kOuterBits);
 
-/// Takes `kOuterRun` columns from `before` to `at(i)` for each row i of the
-/// matrix, or from there to `after`. `ready()` precedes the first store to
-/// `at`.
-template <class P, class Kernel, class At, class Ready>
-WEFT_INLINE void outerPass(const Arguments &arguments, const Slot *row,
-                           const typename P::Field &field,
-                           const typename P::Field::Factor *tree,
-                           unsigned column, At at, Ready ready) {
-  constexpr unsigned kRun = P::kOuterRun, kRadix = 1U << P::kOuterBits;
-  constexpr unsigned kWidth = P::kOuterWidth, kRuns = kWidth / kRun;
-  using Positions = Limb<P, kRun, kRuns, kColumns<P>>;
-  auto positions = [&](unsigned i) {
-    return Positions(arguments, row, field, column + i * kColumns<P>);
-  };
+template <class P> struct Column {
+  using Field = typename P::Field;
+  static constexpr unsigned kSize = 1U << P::kOuterBits;
+  static constexpr unsigned kWidth = P::kOuterWidth;
+  using Words = Pack<typename P::Word, kSize>;
 
-  Pack<typename P::Word, kRun * kRadix> v;
-  if constexpr (Kernel::shape == Shape::Forward) {
+  /// Takes the column from `before` through the outer pass.
+  template <class Kernel> WEFT_INLINE Words forward() const {
+    Words v;
 #pragma unroll
-    for (unsigned i = 0; i < kRadix; i += kRuns)
-      v.setPart(i * kRun, Kernel::before(positions(i)));
-  } else {
-#pragma unroll
-    for (unsigned i = 0; i < kRadix; ++i)
-      v.setPart(i * kRun, Pack<typename P::Word, kRun>(packAt<kRun>(at(i))));
+    for (unsigned i = 0; i < kSize; i += kWidth)
+      v.setPart(i, Kernel::before(positions(i)));
+    pass<Shape::Forward>(v);
+    return v;
   }
-  treeButterflies<P, Kernel::shape, P::kOuterBits, P::kLogN - P::kOuterBits,
-                  kRun>(field, v, tree, 1);
-  if constexpr (Kernel::shape == Shape::Forward) {
-    ready();
+
+  /// Takes the column through the outer pass to `after`.
+  template <class Kernel> WEFT_INLINE void inverse(Words v) const {
+    pass<Shape::Inverse>(v);
 #pragma unroll
-    for (unsigned i = 0; i < kRadix; ++i)
-      packAt<kRun>(at(i)) = v.template part<kRun>(i * kRun);
-  } else {
-#pragma unroll
-    for (unsigned i = 0; i < kRadix; i += kRuns)
+    for (unsigned i = 0; i < kSize; i += kWidth)
       Kernel::after(positions(i), makePack<kWidth>([&](unsigned j) {
-                      return field.finishInverse(v[i * kRun + j]);
+                      return field.finishInverse(v[i + j]);
                     }));
   }
-}
 
-/// The blocks that hold the tiles of one limb.
-template <class P> struct Team {
-  static constexpr bool kIsCluster = P::kForm == Form::Cluster;
-
-  /// A block's shared memory exists only while it runs. `arrive` and `wait`
-  /// tell the others that it has started, or that it is done with theirs.
-  WEFT_INLINE static void arrive() {
-    if constexpr (kIsCluster)
-      asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
-  }
-  WEFT_INLINE static void wait() {
-    if constexpr (kIsCluster)
-      asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
+  template <Shape Direction> WEFT_INLINE void pass(Words &v) const {
+    treeButterflies<P, Direction, P::kOuterBits, P::kLogN - P::kOuterBits>(
+        field, v, tree, 1);
   }
 
-  /// A barrier that also orders accesses to the tiles.
-  WEFT_INLINE static void synchronize() {
-    if constexpr (kIsCluster) {
-      asm volatile("barrier.cluster.arrive.aligned;" ::: "memory");
-      wait();
-    } else {
-      __syncthreads();
-    }
+  WEFT_INLINE Limb<P, 1, kWidth, kColumns<P>> positions(unsigned i) const {
+    return {arguments, row, field, index + i * kColumns<P>};
   }
 
-  /// The same address in the shared memory of another block.
-  template <class T>
-  WEFT_INLINE static T *inBlock(T *own, [[maybe_unused]] unsigned block) {
-#if __CUDA_ARCH__ >= 900
-    if constexpr (kIsCluster)
-      return static_cast<T *>(__cluster_map_shared_rank(own, block));
-#endif
-    return own;
-  }
+  const Arguments &arguments;
+  const Slot *row;
+  Field field;
+  const typename Field::Factor *tree;
+  unsigned index;
 };
 
 template <class P>
 inline constexpr unsigned kResidentBlocks =
     kMin<kMax<P::kResidentThreads / P::kThreads, 1>, 16>;
 
+/// `Form::Block` and `Form::Cluster`. Each block takes a share of the columns,
+/// which cross all tiles.
 template <class P, class Kernel>
 __global__ __launch_bounds__(
     P::kThreads, kResidentBlocks<P>) void transformKernel(Arguments arguments) {
   using Own = Tile<P, Kernel::shape>;
-  constexpr bool kForward = Kernel::shape == Shape::Forward;
+  using Team =
+      std::conditional_t<P::kForm == Form::Cluster, Cluster, LoneBlock>;
   constexpr unsigned kShare = kColumns<P> / Own::kCount;
-  constexpr unsigned kStep = P::kThreads * P::kOuterRun;
-  static_assert(kShare % kStep == 0);
+  constexpr unsigned kPerTile = Column<P>::kSize / Own::kCount;
+  static_assert(kShare % P::kThreads == 0);
 
-  if constexpr (kForward)
-    Team<P>::arrive();
-  Own tile(arguments);
-  if constexpr (!kForward) {
-    tile.template innerPasses<Kernel>();
-    Team<P>::synchronize();
-  }
+  if constexpr (Kernel::shape == Shape::Forward) {
+    if (threadIdx.x == 0)
+      Team::expect(Own::counter(), Own::kSize * sizeof(typename P::Word));
+    __syncwarp();
+    Team::arrive();
+    Own tile(arguments);
 #pragma unroll 1
-  for (unsigned first = 0; first < kShare; first += kStep) {
-    unsigned column = tile.index * kShare + first + threadIdx.x * P::kOuterRun;
-    auto *own = Own::words() + Own::padded(column);
-    outerPass<P, Kernel>(
-        arguments, Own::row(), tile.field, kForward ? tile.table : Own::top(),
-        column,
-        [&](unsigned i) {
-          unsigned start = i * kColumns<P>;
-          return Team<P>::inBlock(own, start / Own::kSize) +
-                 Own::padded(start % Own::kSize);
-        },
-        [&] {
-          if (first == 0)
-            Team<P>::wait();
-        });
-  }
-  if constexpr (kForward) {
-    Own::awaitTwiddles();
-    Team<P>::synchronize();
-    tile.template innerPasses<Kernel>();
+    for (unsigned first = 0; first < kShare; first += P::kThreads) {
+      Column<P> column{arguments, Own::row(), tile.field, tile.table,
+                       tile.index * kShare + first + threadIdx.x};
+      auto v = column.template forward<Kernel>();
+      if (first == 0)
+        Team::wait();
+#pragma unroll
+      for (unsigned i = 0; i < Column<P>::kSize; ++i)
+        Team::send(Own::words() + Own::padded(column.index), i / kPerTile,
+                   Own::padded(i % kPerTile * kColumns<P>), v[i],
+                   Own::counter());
+    }
+    tile.template forward<Kernel>([] { Team::receive(Own::counter()); });
   } else {
-    Team<P>::arrive();
-    Team<P>::wait();
+    Own tile(arguments);
+    tile.template inverse<Kernel>();
+    Team::publish();
+#pragma unroll 1
+    for (unsigned first = 0; first < kShare; first += P::kThreads) {
+      Column<P> column{arguments, Own::row(), tile.field, Own::top(),
+                       tile.index * kShare + first + threadIdx.x};
+      column.template inverse<Kernel>(
+          makePack<Column<P>::kSize>([&](unsigned i) {
+            return Team::read(Own::words() + Own::padded(column.index),
+                              i / kPerTile,
+                              Own::padded(i % kPerTile * kColumns<P>));
+          }));
+    }
+    Team::arrive();
+    Team::wait();
   }
 }
+
+// `Form::TwoKernels`. In the kernel that calls `after`, whoever stores to a
+// position has read it from the scratch limb before, so the limbs may be one.
 
 template <class P>
 WEFT_INLINE auto *scratchLimb(const Arguments &arguments, const Slot *row) {
@@ -144,12 +122,8 @@ WEFT_INLINE auto *scratchLimb(const Arguments &arguments, const Slot *row) {
          row[kHeaderSlots].word;
 }
 
-// In the kernel of the two that calls `after`, whoever stores to a position has
-// read it from the scratch limb before, so the two limbs may be the same.
-
 template <class P>
-inline constexpr unsigned kOuterBlocks =
-    kColumns<P> / (P::kThreads * P::kOuterRun);
+inline constexpr unsigned kOuterBlocks = kColumns<P> / P::kThreads;
 
 template <class P, class Kernel>
 __global__
@@ -157,14 +131,21 @@ __launch_bounds__(P::kThreads) void outerKernel(Arguments arguments) {
   using Field = typename P::Field;
   Slot *row = sharedMemory<Slot>();
   enterRow<P>(arguments, blockIdx.x / kOuterBlocks<P>, row, [] {});
-  unsigned column =
-      (blockIdx.x % kOuterBlocks<P> * P::kThreads + threadIdx.x) * P::kOuterRun;
-  auto *scratch = scratchLimb<P>(arguments, row) + column;
-  outerPass<P, Kernel>(
+  Column<P> column{
       arguments, row, slotAs<Field>(row[kFieldSlot]),
       static_cast<const typename Field::Factor *>(arguments.twiddles) +
           row[kPrimeSlot].word * Twiddles<P>::kSize,
-      column, [&](unsigned i) { return scratch + i * kColumns<P>; }, [] {});
+      blockIdx.x % kOuterBlocks<P> * P::kThreads + threadIdx.x};
+  auto *scratch = scratchLimb<P>(arguments, row) + column.index;
+  if constexpr (Kernel::shape == Shape::Forward) {
+    auto v = column.template forward<Kernel>();
+#pragma unroll
+    for (unsigned i = 0; i < Column<P>::kSize; ++i)
+      scratch[i * kColumns<P>] = v[i];
+  } else {
+    column.template inverse<Kernel>(makePack<Column<P>::kSize>(
+        [&](unsigned i) { return scratch[i * kColumns<P>]; }));
+  }
 }
 
 template <class P, class Kernel>
@@ -174,29 +155,28 @@ __launch_bounds__(P::kThreads,
   Tile<P, Kernel::shape> tile(arguments);
   auto *scratch = scratchLimb<P>(arguments, tile.row());
   if constexpr (Kernel::shape == Shape::Forward) {
-    tile.forEachVector(scratch,
-                       [](auto &shared, auto &global) { shared = global; });
-    tile.awaitTwiddles();
-    __syncthreads();
-    tile.template innerPasses<Kernel>();
+    tile.forEachVector(scratch, [](auto *shared, auto *global) {
+      putPack(shared, getPack<P::kVectorWords>(global));
+    });
+    tile.template forward<Kernel>([] {});
   } else {
-    tile.template innerPasses<Kernel>();
+    tile.template inverse<Kernel>();
     __syncthreads();
-    tile.forEachVector(scratch,
-                       [](auto &shared, auto &global) { global = shared; });
+    tile.forEachVector(scratch, [](auto *shared, auto *global) {
+      putPack(global, getPack<P::kVectorWords>(shared));
+    });
   }
 }
 
 template <class P, class Kernel>
-std::vector<Grid> transformGrids(size_t rows, size_t slotsPerRow) {
+std::vector<Grid> transformGrids(const Work &work) {
   using Own = Tile<P, Kernel::shape>;
-  size_t rowBytes = slotsPerRow * sizeof(Slot);
-  Grid tiles{nullptr, rows * Own::kCount, P::kThreads,
-             Own::kRowOffset + rowBytes};
+  Grid tiles{nullptr, work.count * Own::kCount, P::kThreads,
+             Own::kRowOffset + work.sharedBytes};
   if constexpr (P::kForm == Form::TwoKernels) {
     tiles.function = innerKernel<P, Kernel>;
-    Grid outer{outerKernel<P, Kernel>, rows * kOuterBlocks<P>, P::kThreads,
-               rowBytes};
+    Grid outer{outerKernel<P, Kernel>, work.count * kOuterBlocks<P>,
+               P::kThreads, work.sharedBytes};
     if (Kernel::shape == Shape::Forward)
       return {outer, tiles};
     return {tiles, outer};

@@ -51,20 +51,20 @@ template <class P> struct Twiddles {
   }
 };
 
-/// `Bits` stages on 2^Bits runs of `Run` values, whose positions are
-/// 2^LogStride apart. `twist(level, i, a)` multiplies `a` by the twiddle of the
-/// ith node, `level` steps below the one that spans the values.
+/// `Bits` stages on values whose positions are 2^LogStride apart. `twist(level,
+/// i, a)` multiplies `a` by the twiddle of the ith node, `level` steps below
+/// the one that spans the values.
 template <class P, Shape Direction, unsigned Bits, unsigned LogStride,
-          unsigned Run, class Twist>
+          class Twist>
 WEFT_INLINE void butterflies(const typename P::Field &field,
-                             Pack<typename P::Word, (Run << Bits)> &v,
+                             Pack<typename P::Word, 1U << Bits> &v,
                              Twist twist) {
 #pragma unroll
   for (unsigned step = 0; step < Bits; ++step) {
     unsigned level = Direction == Shape::Forward ? step : Bits - 1 - step;
-    unsigned bit = Bits - 1 - level, half = Run << bit;
+    unsigned bit = Bits - 1 - level, half = 1U << bit;
 #pragma unroll
-    for (unsigned pair = 0; pair < (Run << Bits) / 2; ++pair) {
+    for (unsigned pair = 0; pair < (1U << Bits) / 2; ++pair) {
       unsigned node = pair / half, low = pair + node * half;
       auto byTwiddle = [&](auto a) { return twist(level, node, a); };
       if constexpr (Direction == Shape::Forward)
@@ -77,14 +77,13 @@ WEFT_INLINE void butterflies(const typename P::Field &field,
 }
 
 /// The butterflies below `node` of a tree whose twiddles are all in `tree`.
-template <class P, Shape Direction, unsigned Bits, unsigned LogStride,
-          unsigned Run>
+template <class P, Shape Direction, unsigned Bits, unsigned LogStride>
 WEFT_INLINE void treeButterflies(const typename P::Field &field,
-                                 Pack<typename P::Word, (Run << Bits)> &v,
+                                 Pack<typename P::Word, 1U << Bits> &v,
                                  const typename P::Field::Factor *tree,
                                  unsigned node) {
   using Siblings = Pack<typename P::Field::Factor, 2>;
-  butterflies<P, Direction, Bits, LogStride, Run>(
+  butterflies<P, Direction, Bits, LogStride>(
       field, v, [&](unsigned level, unsigned i, auto a) {
         if (level == 0)
           return field.lazyScale(a, tree[node]);
