@@ -10,6 +10,7 @@ weft_add_library(WeftParams
   LINK WeftRuntime LLVMSupport)
 
 weft_add_library(WeftIR
+  Support/MinCut.cpp
   Support/Slots.cpp
   Support/Syntax.cpp
   Dialect/CKKS/IR/Annotations.cpp
@@ -23,9 +24,13 @@ weft_add_library(WeftIR
 
 weft_add_library(WeftAnalysis
   Analysis/Cost.cpp
+  Analysis/Interface.cpp
+  Analysis/KernelCode.cpp
+  Analysis/Launches.cpp
   Analysis/Ranges.cpp
   Interpreter/Clear.cpp
   Interpreter/Precision.cpp
+  Interpreter/Reference.cpp
   Interpreter/Simulator.cpp
   LINK WeftIR MLIRLinalgDialect MLIRTensorDialect)
 
@@ -41,4 +46,40 @@ weft_add_library(WeftPasses
   Dialect/CKKS/Transforms/Planner.cpp
   Dialect/CKKS/Transforms/ScalePolicy.cpp
   Dialect/CKKS/Transforms/SelectParams.cpp
-  LINK WeftAnalysis MLIRPass MLIRTransforms)
+  Dialect/RNS/Transforms/Batch.cpp
+  Dialect/RNS/Transforms/Blocks.cpp
+  Dialect/RNS/Transforms/Expand.cpp
+  Dialect/RNS/Transforms/Fuse.cpp
+  Dialect/RNS/Transforms/Hoist.cpp
+  Dialect/RNS/Transforms/PlanMemory.cpp
+  Dialect/RNS/Transforms/SelectDnum.cpp
+  Dialect/RNS/Transforms/ShareLaunches.cpp
+  LINK WeftAnalysis MLIRPass)
+
+weft_add_library(WeftTarget
+  Target/Emit.cpp
+  Target/PrintKernel.cpp
+  Target/PrintTables.cpp
+  Target/Tables.cpp
+  LINK WeftAnalysis)
+
+weft_add_library(WeftPipelines
+  Pipelines/Dialects.cpp
+  Pipelines/Pipeline.cpp
+  LINK WeftPasses MLIRAffineDialect MLIRMathDialect MLIRSCFDialect
+       MLIRTransforms)
+
+weft_add_library(WeftDriver
+  Driver/Execute.cpp
+  Driver/Host.cpp
+  Driver/Inputs.cpp
+  Driver/OutputFiles.cpp
+  Driver/ProgramCache.cpp
+  Driver/Progress.cpp
+  Driver/Report.cpp
+  Driver/Run.cpp
+  Driver/Source.cpp
+  Driver/Tool.cpp
+  Driver/Translate.cpp
+  LINK WeftPipelines WeftTarget MLIRParser ${CMAKE_DL_LIBS})
+target_compile_definitions(WeftDriver PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

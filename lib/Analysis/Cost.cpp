@@ -133,8 +133,9 @@ SmallVector<DnumCandidate, 0> priceDnums(const Workload &workload,
                           machine.price(workload.getWork(*gadget), ring.logN),
                           workload.countKeyLimbs(*gadget) * limbBytes});
   }
-  llvm::stable_sort(candidates, [](const auto &lhs, const auto &rhs) {
-    return lhs.microseconds < rhs.microseconds;
+  llvm::sort(candidates, [](const auto &lhs, const auto &rhs) {
+    return std::pair(lhs.microseconds, lhs.getDnum()) <
+           std::pair(rhs.microseconds, rhs.getDnum());
   });
   return candidates;
 }

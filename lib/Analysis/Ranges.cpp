@@ -109,8 +109,9 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function) {
       !llvm::all_of(llvm::concat<const Type>(function.getArgumentTypes(),
                                              function.getResultTypes()),
                     llvm::IsaPred<CiphertextType>))
-    return function.emitError("expected one block that takes and returns "
-                              "ciphertexts; run --convert-tensor-to-ckks");
+    return emitError(function.getLoc(),
+                     "expected one block that takes and returns "
+                     "ciphertexts; run --convert-tensor-to-ckks");
 
   Ranges ranges;
   auto record = [&](Value value, ArrayRef<Box> slots) -> LogicalResult {

@@ -40,6 +40,10 @@ def ConvertCKKSToRNS : Pass<"convert-ckks-to-rns", "::mlir::ModuleOp"> {
     still open. The plan becomes an `rns.ring`, and what a client must know of
     each function an `rns.signature`.
   }];
+  let options = [
+    Option<"arithmetic", "arithmetic", "std::string", "",
+           "int32, int64, fp64 or ifma; by default, the emitter's fastest">
+  ];
   let dependentDialects = ["::weft::rns::RNSDialect"];
 }
 

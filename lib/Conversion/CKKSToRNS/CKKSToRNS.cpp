@@ -256,6 +256,8 @@ private:
 };
 
 struct CKKSToRNSPass : impl::ConvertCKKSToRNSBase<CKKSToRNSPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     ckks::PlanAttr plan = ckks::PlanAttr::lookup(module);
@@ -269,6 +271,8 @@ struct CKKSToRNSPass : impl::ConvertCKKSToRNSBase<CKKSToRNSPass> {
                     rns::RingAttr::get(&getContext(), plan.getRing()));
 
     OpBuilder builder(&getContext());
+    if (!arithmetic.empty())
+      module->setAttr(rns::kArithmeticAttr, builder.getStringAttr(arithmetic));
     auto gadget = rns::GadgetOp::create(builder, module.getLoc(), "gadget",
                                         nullptr, nullptr);
     StringAttr name = SymbolTable(module).insert(gadget, module.begin());

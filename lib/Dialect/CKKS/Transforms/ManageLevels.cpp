@@ -38,7 +38,8 @@ static LogicalResult checkManaged(func::FuncOp function, PlanAttr plan) {
 static LogicalResult manageLevels(func::FuncOp function) {
   PlanAttr plan = PlanAttr::lookup(function);
   if (!plan)
-    return function.emitError("needs a 'ckks.plan'; run --ckks-select-params");
+    return emitError(function.getLoc(),
+                     "needs a 'ckks.plan'; run --ckks-select-params");
   if (isManaged(function))
     return checkManaged(function, plan);
   FailureOr<LevelAssigner> assigner = LevelAssigner::create(function);

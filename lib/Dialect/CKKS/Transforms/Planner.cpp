@@ -81,7 +81,7 @@ public:
   FailureOr<PlanAttr> run() {
     unsigned least = getLeastLogN(function);
     if (request.logN != 0 && request.logN < least)
-      return function.emitError("log-n=")
+      return emitError(function.getLoc(), "log-n=")
              << request.logN << " has too few slots; the program needs "
              << least;
     unsigned last = request.logN ? request.logN : rt::kMaxLogN;
@@ -142,7 +142,7 @@ private:
     adjust(widths.plain, error.rounding, request.precision + 4);
     if (std::max(widths.value, widths.plain) <= kMaxWidth)
       return success();
-    return function.emitError("a precision of ")
+    return emitError(function.getLoc(), "a precision of ")
            << request.precision
            << " bits is out of reach: the program amplifies errors too much; "
               "lower --precision, or narrow the ranges with he.range";

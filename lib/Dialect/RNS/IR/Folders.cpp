@@ -68,9 +68,10 @@ OpFoldResult AutomorphismOp::fold(FoldAdaptor) {
   if (getGalois() == 1 || isZero(getInput()))
     return foldTo(getInput(), true);
   auto inner = getInput().getDefiningOp<AutomorphismOp>();
-  if (!inner)
+  RingAttr ring = RingAttr::lookup(*this);
+  if (!inner || !inner->hasOneUse() || !ring)
     return {};
-  uint32_t order = 2U << RingAttr::lookup(*this).getLogN();
+  uint32_t order = 2U << ring.getLogN();
   setGalois(getGalois() * inner.getGalois() % order);
   getInputMutable().assign(inner.getInput());
   return getResult();

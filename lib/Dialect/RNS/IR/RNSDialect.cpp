@@ -2,6 +2,7 @@
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
+#include "weft/Params/Target.h"
 #include "weft/Support/Syntax.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -50,12 +51,32 @@ static LogicalResult verifyPorts(Operation *op, ArrayRef<PortAttr> ports,
   return success();
 }
 
+static LogicalResult verifyArithmetic(Operation *op, Attribute attr) {
+  auto name = dyn_cast<StringAttr>(attr);
+  std::optional<rt::Arithmetic> arithmetic =
+      name ? parseArithmetic(name) : std::nullopt;
+  if (!arithmetic)
+    return emitError(op->getLoc(),
+                     "arithmetic must be int32, int64, fp64 or ifma, not ")
+           << attr;
+  unsigned bits = rt::maxPrimeBits(*arithmetic);
+  RingAttr ring = RingAttr::lookup(op);
+  if (!ring || ring.getWord() > getWord(*arithmetic) ||
+      llvm::any_of(ring.getPrimes(), [&](uint64_t q) { return q >> bits; }))
+    return emitError(op->getLoc(), "arithmetic ")
+           << name << " needs a word of at most " << getWord(*arithmetic)
+           << " bits, and primes below 2^" << bits;
+  return success();
+}
+
 template <class Attr> static bool is(NamedAttribute attr) {
   return attr.getName() == Attr::kAttrName && isa<Attr>(attr.getValue());
 }
 
 LogicalResult RNSDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute attr) {
+  if (isa<ModuleOp>(op) && attr.getName() == kArithmeticAttr)
+    return verifyArithmetic(op, attr.getValue());
   auto function = dyn_cast<FunctionOpInterface>(op);
   if (function && is<SignatureAttr>(attr)) {
     auto signature = cast<SignatureAttr>(attr.getValue());

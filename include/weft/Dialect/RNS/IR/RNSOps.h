@@ -42,6 +42,10 @@ template <class Op> struct Resident : OpTrait::TraitBase<Op, Resident> {};
 
 namespace weft::rns {
 
+/// A module attribute that names the arithmetic to emit, in place of the
+/// target's fastest.
+constexpr StringLiteral kArithmeticAttr = "rns.arithmetic";
+
 inline PolyType getPolyType(Value value) {
   return cast<PolyType>(value.getType());
 }

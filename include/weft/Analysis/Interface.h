@@ -1,0 +1,41 @@
+// What the runtime must know of a lowered module.
+
+#ifndef WEFT_ANALYSIS_INTERFACE_H
+#define WEFT_ANALYSIS_INTERFACE_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "weft/Dialect/RNS/IR/RNSOps.h"
+#include "weft/detail/Schedule.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace weft::rns {
+
+class Interface {
+public:
+  /// Fails, with a diagnostic, unless the module has one function, with an
+  /// `rns.signature`.
+  static FailureOr<Interface> get(ModuleOp module);
+
+  func::FuncOp getFunction() const { return function; }
+  /// Each key covers only the primes at which it is used.
+  const rt::Signature &getSignature() const { return signature; }
+  rt::KeyPart getKeyPart(KeyOp op) const;
+
+private:
+  struct Key {
+    uint32_t index = 0;
+    Basis used;
+    /// The gadget's number of each digit that the key has.
+    SmallVector<uint32_t> digits;
+  };
+
+  void collectKeys();
+
+  func::FuncOp function;
+  rt::Signature signature;
+  llvm::MapVector<std::pair<FlatSymbolRefAttr, uint32_t>, Key> keys;
+};
+
+} // namespace weft::rns
+
+#endif // WEFT_ANALYSIS_INTERFACE_H

@@ -1,0 +1,22 @@
+// The launches of a function whose work is all in kernels.
+
+#ifndef WEFT_ANALYSIS_LAUNCHES_H
+#define WEFT_ANALYSIS_LAUNCHES_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "weft/Dialect/RNS/IR/RNSOps.h"
+
+namespace weft::rns {
+
+/// Runs of consecutive kernels with one `launch` number. A kernel without a
+/// number has a launch to itself.
+SmallVector<SmallVector<KernelOp>> getLaunches(Block &block);
+
+/// Fails, with a diagnostic, unless only kernels compute, they read plaintexts
+/// only where that is possible, and those of one launch have one code and do
+/// not depend on each other.
+LogicalResult checkOnlyKernels(func::FuncOp function);
+
+} // namespace weft::rns
+
+#endif // WEFT_ANALYSIS_LAUNCHES_H

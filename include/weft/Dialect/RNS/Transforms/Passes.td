@@ -1,0 +1,108 @@
+// Passes over the rns dialect.
+
+#ifndef WEFT_DIALECT_RNS_TRANSFORMS_PASSES_TD
+#define WEFT_DIALECT_RNS_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def RNSHoist : Pass<"rns-hoist", "::mlir::func::FuncOp"> {
+  let summary = "Share ModUps, and delay ModDowns";
+  let description = [{
+    All key products of one polynomial share one `rns.mod_up`. An `rns.mod_down`
+    commutes with additions, automorphisms, and products with integers and
+    plaintexts, so the pass moves these divisions to the cheapest cut through
+    such operations, and merges them with the rescales that they meet.
+  }];
+  let statistics = [
+    Statistic<"numModUps", "mod-ups-saved", "ModUps shared">,
+    Statistic<"numModDowns", "divisions-saved", "ModDowns and rescales saved">
+  ];
+}
+
+def RNSSelectDnum : Pass<"rns-select-dnum", "::mlir::ModuleOp"> {
+  let summary = "Choose the digits and special primes of each open gadget";
+  let description = [{
+    Prices the program for every number of digits whose special primes the
+    ring's security has room for, and takes the cheapest.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", "\"avx2\"",
+           "The target whose costs decide">,
+    Option<"dnum", "dnum", "unsigned", "0",
+           "The number of digits; by default, the cheapest">
+  ];
+}
+
+def RNSBatch : Pass<"rns-batch", "::mlir::func::FuncOp"> {
+  let summary = "Turn sums of products into rns.dot";
+  let description = [{
+    The products of a sum become one accumulation, which reduces once. Two sums
+    with the same left factors, such as the halves of a ciphertext, read them
+    once.
+  }];
+  let statistics = [
+    Statistic<"numProducts", "products-batched", "Products moved into a dot">
+  ];
+}
+
+def RNSExpand : Pass<"rns-expand", "::mlir::func::FuncOp"> {
+  let summary = "Expand key switching and rescaling into the lower stratum";
+  let description = [{
+    Replaces `mod_up`, `key_product`, `raise`, `mod_down` and `rescale` with
+    transforms, conversions and point-wise operations, and gives raised
+    polynomials their special primes. Records what it replaced as `rns.counts`.
+  }];
+}
+
+def RNSFuse : Pass<"rns-fuse", "::mlir::func::FuncOp"> {
+  let summary = "Group the lower stratum into kernels";
+  let description = [{
+    Puts every operation that computes into an `rns.kernel`. A producer first
+    joins the kernel of its only consumer; then kernels merge with their
+    producers wherever one of the two can move to the other. So point-wise work
+    ends up before or after a transform, and automorphisms in loads and stores.
+    Fusion never changes a bit of a result.
+  }];
+  let options = [
+    Option<"maxOps", "max-ops", "unsigned", "12",
+           "The most operations in a kernel; 1 switches fusion off">,
+    Option<"maxConversion", "max-conversion", "unsigned", "3",
+           "The most limbs that a conversion fused into an NTT may read">
+  ];
+  let statistics = [
+    Statistic<"numKernels", "kernels", "Kernels formed">,
+    Statistic<"numFused", "ops-fused", "Operations that joined another's kernel">
+  ];
+}
+
+def RNSShareLaunches : Pass<"rns-share-launches", "::mlir::func::FuncOp"> {
+  let summary = "Run independent kernels with the same code in one launch";
+  let description = [{
+    Takes kernels in order, and moves up to each those of the same code whose
+    operands are ready: other digits, the other polynomial, other rotations. They
+    get one `launch` number.
+  }];
+  let options = [
+    Option<"maxLimbs", "max-limbs", "unsigned", "256",
+           "A launch stops growing at this many limbs">
+  ];
+  let statistics = [
+    Statistic<"numShared", "launches-saved", "Kernels that share a launch">
+  ];
+}
+
+def RNSPlanMemory : Pass<"rns-plan-memory", "::mlir::func::FuncOp"> {
+  let summary = "Lay out one arena, and order the launches that use it";
+  let description = [{
+    Gives each kernel result its place in an arena, reusing limbs once their
+    last reader is over. Numbers the launches, and lists for each those that
+    must end first, whether for their results or for their memory.
+  }];
+  let options = [
+    Option<"freshBytes", "fresh-bytes", "uint64_t", "0",
+           "Reuse nothing until the arena is this large, so that more launches "
+           "can overlap">
+  ];
+}
+
+#endif // WEFT_DIALECT_RNS_TRANSFORMS_PASSES_TD

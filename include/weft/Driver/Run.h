@@ -1,0 +1,36 @@
+// What he-run does.
+
+#ifndef WEFT_DRIVER_RUN_H
+#define WEFT_DRIVER_RUN_H
+
+#include "weft/Support/LLVM.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+/// The flags of he-run. One that is absent takes its default.
+struct RunOptions {
+  std::string program;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::string report;
+  std::optional<std::string> entry;
+  std::optional<std::string> target;
+  std::optional<std::string> security;
+  std::optional<unsigned> precision;
+  std::string pipelineOptions;
+  std::optional<uint64_t> testSeed;
+  unsigned repeat = 1;
+  bool check = false;
+};
+
+/// Compiles, makes keys, encrypts, evaluates and decrypts. A fault in the
+/// program is a diagnostic at its line; any other throws `weft::Error`.
+LogicalResult run(const RunOptions &options);
+
+} // namespace weft
+
+#endif // WEFT_DRIVER_RUN_H

@@ -1,0 +1,18 @@
+// Runs rns IR with plain scalar arithmetic, independent of the tuned kernels.
+
+#ifndef WEFT_INTERPRETER_REFERENCE_H
+#define WEFT_INTERPRETER_REFERENCE_H
+
+#include "weft/Analysis/Interface.h"
+#include "weft/detail/Scheme.h"
+
+namespace weft::rns {
+
+/// The function may be in kernels or not, but has no upper stratum.
+FailureOr<std::vector<rt::CiphertextData>>
+interpret(const Interface &program, const rt::EvaluationKeySet &keys,
+          ArrayRef<rt::CiphertextData> inputs);
+
+} // namespace weft::rns
+
+#endif // WEFT_INTERPRETER_REFERENCE_H

@@ -1,0 +1,54 @@
+// The passes from a user's program to planned kernels.
+
+#ifndef WEFT_PIPELINES_PIPELINE_H
+#define WEFT_PIPELINES_PIPELINE_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+#include "weft/Support/LLVM.h"
+
+namespace weft {
+
+struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
+  Option<std::string> entry{*this, "entry",
+                            llvm::cl::desc("The function to compile")};
+  Option<std::string> target{*this, "target", llvm::cl::init("avx2"),
+                             llvm::cl::desc("The target to tune for")};
+  Option<unsigned> precision{
+      *this, "precision", llvm::cl::init(16),
+      llvm::cl::desc("Bits of precision of the results")};
+  Option<std::string> security{*this, "security", llvm::cl::init("128"),
+                               llvm::cl::desc("128, 192, 256 or none")};
+  Option<unsigned> word{*this, "word", llvm::cl::desc("32 or 64")};
+  Option<std::string> arithmetic{*this, "arithmetic",
+                                 llvm::cl::desc("int32, int64, fp64 or ifma")};
+  Option<unsigned> logN{*this, "log-n",
+                        llvm::cl::desc("log2 of the ring's degree")};
+  Option<unsigned> dnum{*this, "dnum",
+                        llvm::cl::desc("The digits of key switching")};
+  Option<std::string> chain{*this, "chain", llvm::cl::init("auto"),
+                            llvm::cl::desc("nested, sliding or auto")};
+  Option<bool> bsgs{*this, "bsgs", llvm::cl::init(true),
+                    llvm::cl::desc("Use baby and giant steps")};
+  Option<bool> hoist{*this, "hoist", llvm::cl::init(true),
+                     llvm::cl::desc("Share ModUps and delay ModDowns")};
+  Option<bool> batch{
+      *this, "batch", llvm::cl::init(true),
+      llvm::cl::desc("Batch sums of products, and share launches")};
+  Option<bool> fuse{*this, "fuse", llvm::cl::init(true),
+                    llvm::cl::desc("Fuse operations into kernels")};
+};
+
+/// From the user's program to ckks IR with levels.
+void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options);
+/// From there to kernels in an arena, ready to be emitted.
+void buildRNSPipeline(OpPassManager &pm, const PipelineOptions &options);
+
+/// Weft's dialects, and those that programs are written in.
+void registerDialects(DialectRegistry &registry);
+/// Weft's passes and `--he-pipeline`.
+void registerPasses();
+
+} // namespace weft
+
+#endif // WEFT_PIPELINES_PIPELINE_H

@@ -1,0 +1,32 @@
+// Prints a planned rns module as C++ or CUDA.
+
+#ifndef WEFT_TARGET_EMIT_H
+#define WEFT_TARGET_EMIT_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "weft/Params/Target.h"
+
+#include <string>
+#include <vector>
+
+namespace weft {
+
+struct EmittedProgram {
+  std::string source;
+  /// Declares `weft::Program <name>Program()`.
+  std::string header;
+  std::vector<double> weights;
+  /// The C function, in the source, that returns the `rt::CompiledProgram`.
+  std::string symbol;
+};
+
+/// `name` is made into an identifier; if it is empty, the function's is taken.
+FailureOr<EmittedProgram> emitProgram(ModuleOp module, Target target,
+                                      StringRef name);
+
+/// The arithmetic that the module asks for, or else the target's fastest.
+rt::Arithmetic getArithmetic(ModuleOp module, Target target);
+
+} // namespace weft
+
+#endif // WEFT_TARGET_EMIT_H

@@ -1,0 +1,76 @@
+#include "weft/Analysis/Interface.h"
+
+namespace weft::rns {
+
+static rt::Basis toRuntime(BasisRef basis) { return basis.vec(); }
+
+static std::vector<rt::ValueSpec> describePorts(ArrayRef<PortAttr> ports,
+                                                ArrayRef<Type> types) {
+  std::vector<rt::ValueSpec> specs;
+  for (auto [index, port] : llvm::enumerate(ports))
+    specs.push_back({port.getShape().asArrayRef().vec(), port.getComplex(),
+                     port.getSlots(),
+                     toRuntime(cast<PolyType>(types[2 * index]).getBasis()),
+                     port.getScale().getValue().toRuntime(), port.getRange()[0],
+                     port.getRange()[1]});
+  return specs;
+}
+
+FailureOr<Interface> Interface::get(ModuleOp module) {
+  auto functions = module.getOps<func::FuncOp>();
+  Interface result;
+  SignatureAttr ports;
+  if (llvm::hasSingleElement(functions)) {
+    result.function = *functions.begin();
+    ports =
+        result.function->getAttrOfType<SignatureAttr>(SignatureAttr::kAttrName);
+  }
+  if (!ports || !result.function.getBody().hasOneBlock())
+    return emitError(module.getLoc(),
+                     "expected one function with an "
+                     "'rns.signature'; run he-opt --he-pipeline");
+
+  RingAttr ring = RingAttr::lookup(module);
+  result.signature = {
+      result.function.getName().str(),
+      {ring.getLogN(), ring.getPrimes().vec(), ring.getSecurity()},
+      ports.getPrecision(),
+      {},
+      describePorts(ports.getInputs(), result.function.getArgumentTypes()),
+      describePorts(ports.getOutputs(), result.function.getResultTypes())};
+  result.collectKeys();
+  return result;
+}
+
+void Interface::collectKeys() {
+  for (KeyOp op : function.getOps<KeyOp>()) {
+    Key &key = keys[{op.getGadgetAttr(), op.getGalois()}];
+    key.used = unite(key.used, op.getType().getBasis());
+    key.digits.push_back(op.getDigit());
+  }
+  for (auto &[name, key] : keys) {
+    Gadget gadget =
+        SymbolTable::lookupNearestSymbolFrom<GadgetOp>(function, name.first)
+            .getValue();
+    key.index = signature.keys.size();
+    rt::KeySpec &spec = signature.keys.emplace_back(
+        rt::KeySpec{name.second, {}, toRuntime(gadget.special)});
+    SmallVector<uint32_t> asked = std::exchange(key.digits, {});
+    for (auto [number, digit] : llvm::enumerate(gadget.digits)) {
+      Basis cut = intersect(digit, key.used);
+      if (cut.empty() && !llvm::is_contained(asked, number))
+        continue;
+      key.digits.push_back(number);
+      spec.digits.push_back(toRuntime(cut.empty() ? digit : cut));
+    }
+  }
+}
+
+rt::KeyPart Interface::getKeyPart(KeyOp op) const {
+  const Key &key = keys.find({op.getGadgetAttr(), op.getGalois()})->second;
+  return {key.index,
+          static_cast<uint32_t>(positionOf(key.digits, op.getDigit())),
+          op.getPart()};
+}
+
+} // namespace weft::rns

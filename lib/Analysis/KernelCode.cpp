@@ -1,0 +1,195 @@
+#include "weft/Analysis/KernelCode.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace weft::rns {
+namespace {
+
+using Kind = Step::Kind;
+using rt::Access;
+
+/// Walks back from the results, so that neither dead operations nor the order
+/// of the body make two kernels differ.
+class Linearizer {
+public:
+  Linearizer(KernelOp kernel, KernelCall &call) : kernel(kernel), call(call) {}
+
+  void run() {
+    Operation *yield = kernel.getBody()->getTerminator();
+    SmallVector<OpOperand *> pending =
+        llvm::to_vector(llvm::make_pointer_range(yield->getOpOperands()));
+
+    if (Operation *core = findCore()) {
+      Value input = core->getOperand(0);
+      uint32_t before = 0;
+      if (auto convert = dyn_cast<ConvertOp>(core)) {
+        call.code.shape = rt::Shape::Convert;
+        call.code.isExact = convert.getExact();
+        addOperand(Access::Conversion, outer(input));
+      } else {
+        call.code.shape =
+            isa<NttOp>(core) ? rt::Shape::Forward : rt::Shape::Inverse;
+        call.operands.emplace_back();
+        before = evaluate(input);
+        auto *late = std::stable_partition(
+            pending.begin(), pending.end(),
+            [&](OpOperand *result) { return steps.contains(result->get()); });
+        store({pending.begin(), late});
+        pending.erase(pending.begin(), late);
+        steps.clear();
+        call.scratch = nullptr;
+      }
+      steps[core->getResult(0)] = addStep({Kind::Core, before});
+    }
+    store(pending);
+  }
+
+private:
+  /// The live transform, or else a live conversion.
+  Operation *findCore() {
+    DenseSet<Operation *> live = {kernel.getBody()->getTerminator()};
+    Operation *core = nullptr;
+    for (Operation &op : llvm::reverse(*kernel.getBody())) {
+      if (!live.contains(&op))
+        continue;
+      if (isTransform(&op))
+        return &op;
+      if (isa<ConvertOp>(op))
+        core = &op;
+      for (Value operand : op.getOperands())
+        live.insert(operand.getDefiningOp());
+    }
+    return core;
+  }
+
+  Value outer(Value argument) {
+    return kernel.getOperand(cast<BlockArgument>(argument).getArgNumber());
+  }
+
+  uint32_t addStep(Step step) {
+    call.code.steps.push_back(step);
+    return call.code.steps.size() - 1;
+  }
+
+  uint32_t addOperand(Access access, ArrayRef<Value> values,
+                      uint32_t galois = 0) {
+    call.operands.push_back(
+        {access, SmallVector<Value, 1>(values), {}, galois});
+    return call.operands.size() - 1;
+  }
+
+  uint32_t addScalar(Access access, Attribute scalar) {
+    call.operands.push_back({access, {}, scalar});
+    return call.operands.size() - 1;
+  }
+
+  uint32_t evaluate(Value value) {
+    if (auto found = steps.find(value); found != steps.end())
+      return found->second;
+    if (auto dot = value.getDefiningOp<DotOp>()) {
+      evaluateDot(dot);
+      return steps.at(value);
+    }
+    uint32_t step = addStep(describe(value));
+    return steps[value] = step;
+  }
+
+  void evaluateDot(DotOp op) {
+    auto factors =
+        llvm::map_to_vector(op.getFactors(), [&](Value v) { return outer(v); });
+    uint32_t dot =
+        addStep({.kind = llvm::any_of(factors, isPlaintext) ? Kind::DotPeriodic
+                                                            : Kind::Dot,
+                 .operand = addOperand(Access::Terms, factors),
+                 .count = op.getNumResults()});
+    for (OpResult sum : op->getResults())
+      steps[sum] = addStep(
+          {.kind = Kind::Sum, .lhs = dot, .count = sum.getResultNumber()});
+  }
+
+  Step describe(Value value) {
+    auto load = [&](Kind kind, Access access, Value argument,
+                    uint32_t galois = 0) {
+      return Step{.kind = kind,
+                  .operand = addOperand(access, outer(argument), galois)};
+    };
+    Operation *op = value.getDefiningOp();
+    if (!op)
+      return isPlaintext(outer(value))
+                 ? load(Kind::LoadPeriodic, Access::Periodic, value)
+                 : load(Kind::Load, Access::Direct, value);
+
+    auto binary = [&](Kind kind) {
+      return Step{kind, evaluate(op->getOperand(0)),
+                  evaluate(op->getOperand(1))};
+    };
+    auto withScalar = [&](Kind kind, Access access, Attribute scalar) {
+      return Step{kind, evaluate(op->getOperand(0)), 0,
+                  addScalar(access, scalar)};
+    };
+    return llvm::TypeSwitch<Operation *, Step>(op)
+        .Case([&](AddOp) { return binary(Kind::Add); })
+        .Case([&](SubOp) { return binary(Kind::Sub); })
+        .Case([&](MulOp) { return binary(Kind::Mul); })
+        .Case([&](NegOp neg) {
+          return Step{Kind::Neg, evaluate(neg.getInput())};
+        })
+        .Case([&](ScaleOp scale) {
+          return withScalar(Kind::Scale, Access::Factor, scale.getFactor());
+        })
+        .Case([&](OffsetOp offset) {
+          return withScalar(Kind::Offset, Access::Addend, offset.getAddend());
+        })
+        .Case([&](AutomorphismOp permute) {
+          return load(Kind::LoadPermuted, Access::PermutedLoad,
+                      permute.getInput(), permute.getGalois());
+        })
+        .Case([&](ConvertOp convert) {
+          return load(convert.getExact() ? Kind::ConvertExact : Kind::Convert,
+                      Access::Conversion, convert.getInput());
+        })
+        .DefaultUnreachable("the verifier admits no other operation");
+  }
+
+  /// The operation that a store does on the way, if any.
+  static Operation *getStoreOp(Value value) {
+    Operation *op = value.getDefiningOp();
+    bool permutes =
+        isa<AutomorphismOp>(op) && op->getOperand(0).getDefiningOp();
+    return permutes || isa<LiftOp>(op) ? op : nullptr;
+  }
+
+  /// Stores come last, since a compiler cannot move a load above one.
+  void store(ArrayRef<OpOperand *> results) {
+    auto values = llvm::map_to_vector(results, [&](OpOperand *result) {
+      Operation *op = getStoreOp(result->get());
+      return evaluate(op ? op->getOperand(0) : result->get());
+    });
+    for (auto [result, value] : llvm::zip_equal(results, values)) {
+      OpResult target = kernel->getOpResult(result->getOperandNumber());
+      Operation *op = getStoreOp(result->get());
+      if (auto permute = dyn_cast_if_present<AutomorphismOp>(op)) {
+        addStep(
+            {Kind::StorePermuted, value, 0,
+             addOperand(Access::PermutedStore, target, permute.getGalois())});
+        continue;
+      }
+      if (op)
+        addScalar(Access::LiftFactor, cast<LiftOp>(op).getFactor());
+      addStep({op ? Kind::StoreLifted : Kind::Store, value, 0,
+               addOperand(Access::Direct, target)});
+      call.scratch = target;
+    }
+  }
+
+  KernelOp kernel;
+  KernelCall &call;
+  /// The step that holds each value on this side of the transform.
+  DenseMap<Value, uint32_t> steps;
+};
+
+} // namespace
+
+KernelCall::KernelCall(KernelOp kernel) { Linearizer(kernel, *this).run(); }
+
+} // namespace weft::rns

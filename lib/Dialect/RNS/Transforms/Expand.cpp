@@ -1,0 +1,224 @@
+// The algorithms named here are those of Jung et al., 2021, with centred
+// residues in place of their unsigned ones.
+
+#include "Blocks.h"
+
+#include "mlir/IR/ImplicitLocOpBuilder.h"
+#include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "weft/detail/NumberTheory.h"
+
+namespace weft::rns {
+
+#define GEN_PASS_DEF_RNSEXPAND
+#include "weft/Dialect/RNS/Transforms/Passes.h.inc"
+
+namespace {
+
+class Expander {
+public:
+  Expander(func::FuncOp function, RingAttr ring)
+      : builder(function.getLoc(), function.getContext()), ring(ring),
+        primes(ring.getPrimes()) {}
+
+  LogicalResult expand(Operation *op) {
+    builder.setInsertionPoint(op);
+    builder.setLoc(op->getLoc());
+    if (op->getNumResults() == 0)
+      return success();
+
+    // An operation sees operands that already have their special primes.
+    Value result = op->getResult(0);
+    FlatSymbolRefAttr name;
+    if (auto poly = dyn_cast<PolyType>(result.getType()))
+      name = poly.getGadget();
+    else if (auto digits = dyn_cast<DigitsType>(result.getType()))
+      name = digits.getGadget();
+    const Gadget *gadget = name ? findGadget(op, name) : nullptr;
+    if (name && !gadget)
+      return op->emitOpError("needs the digits of ")
+             << name << "; run --rns-select-dnum";
+
+    if (auto up = dyn_cast<ModUpOp>(op))
+      digitsOf[result] = modUp(op->getOperand(0), *gadget);
+    else if (auto product = dyn_cast<KeyProductOp>(op))
+      op->replaceAllUsesWith(keyProduct(product, name));
+    else if (isa<RaiseOp>(op))
+      result.replaceAllUsesWith(raise(op->getOperand(0), *gadget));
+    else if (isa<ModDownOp, RescaleOp>(op))
+      result.replaceAllUsesWith(divide(op->getOperand(0), getBasis(result)));
+    else if (gadget)
+      for (Value value : op->getResults())
+        value.setType(poly(unite(getBasis(value), gadget->special)));
+    return success();
+  }
+
+private:
+  struct Digit {
+    unsigned index;
+    Value value;
+  };
+
+  const Gadget *findGadget(Operation *op, FlatSymbolRefAttr name) {
+    auto [entry, isNew] = gadgets.try_emplace(name);
+    if (isNew)
+      if (auto gadget =
+              SymbolTable::lookupNearestSymbolFrom<GadgetOp>(op, name))
+        entry->second = gadget.getValue();
+    return entry->second.special.empty() ? nullptr : &entry->second;
+  }
+
+  PolyType poly(BasisRef basis, Form form = Form::Eval) {
+    return PolyType::get(builder.getContext(), basis, form);
+  }
+
+  Value slice(Value x, BasisRef basis) {
+    return builder.createOrFold<SliceOp>(getPolyType(x).withBasis(basis), x);
+  }
+
+  /// The limbs of `x` that `basis` has, and zeros for its other primes.
+  Value fitTo(Value x, BasisRef basis) {
+    SmallVector<Value, 2> parts;
+    if (Basis kept = intersect(getBasis(x), basis); !kept.empty())
+      parts.push_back(slice(x, kept));
+    if (Basis added = subtract(basis, getBasis(x)); !added.empty())
+      parts.push_back(ZeroOp::create(builder, poly(added)));
+    return builder.createOrFold<ConcatOp>(poly(basis), parts);
+  }
+
+  Attribute residues(BasisRef basis, function_ref<uint64_t(uint32_t)> of) {
+    return builder.getDenseI64ArrayAttr(llvm::map_to_vector(
+        basis, [&](uint32_t prime) -> int64_t { return of(prime); }));
+  }
+
+  uint64_t product(BasisRef basis, uint32_t prime) const {
+    return productMod(primes, basis, primes[prime]);
+  }
+
+  Value multiplyBy(Value x, BasisRef factors) {
+    return builder.createOrFold<ScaleOp>(
+        x, residues(getBasis(x),
+                    [&](uint32_t prime) { return product(factors, prime); }));
+  }
+
+  /// The first half of Algorithm 1, for each of `groups`, which partition the
+  /// basis: the coefficients of x times `factors`, over Q / q_i in limb i.
+  Value lift(Value x, ArrayRef<Basis> groups, BasisRef factors = {}) {
+    BasisRef basis = getBasis(x);
+    Attribute scalar = residues(basis, [&](uint32_t prime) {
+      uint64_t q = primes[prime];
+      const Basis &group = *llvm::find_if(groups, [&](const Basis &each) {
+        return llvm::is_contained(each, prime);
+      });
+      uint64_t divisor = rt::mulMod(product(subtract(group, prime), prime),
+                                    uint64_t{1} << ring.getLogN(), q);
+      return rt::mulMod(product(factors, prime), rt::invMod(divisor, q), q);
+    });
+    Value coefficients = InttOp::create(builder, poly(basis, Form::Coeff), x);
+    return LiftOp::create(builder, poly(basis, Form::Lifted), coefficients,
+                          scalar);
+  }
+
+  /// The second half of Algorithm 1, back in evaluation form.
+  Value convert(Value lifted, BasisRef to, bool exact) {
+    Value coefficients =
+        ConvertOp::create(builder, poly(to, Form::Coeff), lifted,
+                          exact && getBasis(lifted).size() > 1);
+    return NttOp::create(builder, poly(to), coefficients);
+  }
+
+  /// Algorithms 3 and 2. A digit keeps its own limbs, and gains the others.
+  SmallVector<Digit> modUp(Value x, const Gadget &gadget) {
+    Value lifted = lift(x, gadget.digitsOf(getBasis(x)));
+    Basis raised = unite(getBasis(x), gadget.special);
+    SmallVector<Digit> digits;
+    for (auto [index, whole] : llvm::enumerate(gadget.digits)) {
+      Basis own = intersect(whole, getBasis(x));
+      if (own.empty())
+        continue;
+      Value others =
+          convert(slice(lifted, own), subtract(raised, own), /*exact=*/false);
+      digits.push_back({static_cast<unsigned>(index),
+                        ConcatOp::create(builder, poly(raised),
+                                         ValueRange{slice(x, own), others})});
+    }
+    return digits;
+  }
+
+  /// The inner product of Algorithm 9.
+  ValueRange keyProduct(KeyProductOp op, FlatSymbolRefAttr gadget) {
+    SmallVector<Value> factors;
+    for (auto [index, digit] : digitsOf.at(op.getDigits())) {
+      factors.push_back(digit);
+      for (unsigned part = 0; part < 2; ++part)
+        factors.push_back(KeyOp::create(builder, digit.getType(), gadget,
+                                        op.getGalois(), index, part));
+    }
+    return DotOp::create(builder, 2, factors).getSums();
+  }
+
+  Value raise(Value x, const Gadget &gadget) {
+    return multiplyBy(fitTo(x, unite(getBasis(x), gadget.special)),
+                      gadget.special);
+  }
+
+  /// Algorithms 4 and 8 in one: x J / L, where L is the product of the primes
+  /// that leave and J of those that join. Taking off the centred remainder of
+  /// x J modulo L makes the division exact, and rounds it to nearest.
+  Value divide(Value x, BasisRef to) {
+    Basis leaving = subtract(getBasis(x), to);
+    Basis joining = subtract(to, getBasis(x));
+    Value remainder =
+        convert(lift(slice(x, leaving), leaving, joining), to, /*exact=*/true);
+    Value multiple =
+        SubOp::create(builder, multiplyBy(fitTo(x, to), joining), remainder);
+    return ScaleOp::create(builder, multiple, residues(to, [&](uint32_t prime) {
+                             return rt::invMod(product(leaving, prime),
+                                               primes[prime]);
+                           }));
+  }
+
+  ImplicitLocOpBuilder builder;
+  RingAttr ring;
+  ArrayRef<uint64_t> primes;
+  DenseMap<Attribute, Gadget> gadgets;
+  DenseMap<Value, SmallVector<Digit>> digitsOf;
+};
+
+struct ExpandPass : impl::RNSExpandBase<ExpandPass> {
+  void runOnOperation() override {
+    if (failed(expand(getOperation())))
+      signalPassFailure();
+  }
+
+private:
+  static LogicalResult expand(func::FuncOp function) {
+    if (failed(checkStraightLine(function)))
+      return failure();
+    for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
+                                              function.getResultTypes()))
+      if (auto poly = dyn_cast<PolyType>(type); !poly || poly.getGadget())
+        return emitError(function.getLoc(), "cannot take or return ") << type;
+    RingAttr ring = RingAttr::lookup(function);
+    if (!ring)
+      return emitError(function.getLoc(), "expected an 'rns.ring'");
+
+    Block &block = function.front();
+    eraseDeadOps(block);
+    if (!function->hasAttr(CountsAttr::kAttrName))
+      function->setAttr(
+          CountsAttr::kAttrName,
+          CountsAttr::get(function.getContext(),
+                          llvm::count_if(block, llvm::IsaPred<KeyProductOp>),
+                          llvm::count_if(block, llvm::IsaPred<ModUpOp>),
+                          llvm::count_if(block, llvm::IsaPred<ModDownOp>)));
+    Expander expander(function, ring);
+    for (Operation &op : block)
+      if (failed(expander.expand(&op)))
+        return failure();
+    eraseDeadOps(block);
+    return success();
+  }
+};
+
+} // namespace
+} // namespace weft::rns

@@ -1,0 +1,178 @@
+#include "Blocks.h"
+
+#include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "weft/Support/MinCut.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace weft::rns {
+
+#define GEN_PASS_DEF_RNSHOIST
+#include "weft/Dialect/RNS/Transforms/Passes.h.inc"
+
+/// A ModDown transforms every limb; a raised operation only touches the few
+/// special ones as well.
+constexpr int64_t kModDownCost = 64;
+constexpr int64_t kRaisedOpCost = 1;
+
+static unsigned shareModUps(Block &block) {
+  DenseMap<std::pair<Value, Type>, Value> digits;
+  unsigned shared = 0;
+  for (ModUpOp op : block.getOps<ModUpOp>()) {
+    auto [first, isNew] = digits.try_emplace({op.getInput(), op.getType()}, op);
+    if (!isNew) {
+      op.replaceAllUsesWith(first->second);
+      ++shared;
+    }
+  }
+  return shared;
+}
+
+static bool isEncoded(Value value) { return value.getDefiningOp<EncodeOp>(); }
+
+/// Whether `op` gives P times its result when its ciphertext operands do.
+static bool commutesWithModDown(Operation *op) {
+  if (auto scale = dyn_cast<ScaleOp>(op))
+    return isa<IntegerAttr>(scale.getFactor());
+  if (isa<MulOp>(op))
+    return llvm::any_of(op->getOperands(), isEncoded);
+  return isa<AddOp, SubOp, NegOp, OffsetOp, AutomorphismOp>(op);
+}
+
+/// The ModDowns of a gadget, and the operations after them that are cheaper
+/// raised. A raised value pays for a ModDown if any user is not raised, unless
+/// that user is a rescale, which does both divisions as one.
+static SmallVector<Operation *> chooseRaised(Block &block,
+                                             FlatSymbolRefAttr gadget) {
+  MinCut cut;
+  llvm::MapVector<Operation *, MinCut::Node> nodes;
+  for (Operation &op : block) {
+    auto down = dyn_cast<ModDownOp>(op);
+    if (down &&
+        down.getInput().getType() == down.getType().withGadget(gadget)) {
+      nodes[&op] = MinCut::kSource;
+    } else if (commutesWithModDown(&op) &&
+               llvm::any_of(op.getOperands(), [&](Value operand) {
+                 return nodes.contains(operand.getDefiningOp());
+               })) {
+      nodes[&op] = cut.addNode();
+      cut.addEdge(nodes[&op], MinCut::kSink, kRaisedOpCost);
+    }
+  }
+  for (auto [op, node] : nodes) {
+    MinCut::Node lowered = cut.addNode();
+    cut.addEdge(node, lowered, kModDownCost);
+    for (Operation *user : op->getUsers())
+      if (!isa<RescaleOp>(user))
+        cut.addEdge(lowered,
+                    nodes.contains(user) ? nodes.lookup(user) : MinCut::kSink,
+                    MinCut::kInfinite);
+  }
+
+  std::vector<bool> isRaised = cut.solve();
+  SmallVector<Operation *> raised;
+  for (auto [op, node] : nodes)
+    if (isRaised[node])
+      raised.push_back(op);
+  return raised;
+}
+
+namespace {
+
+/// Builds the raised twin of each chosen operation.
+class Raiser {
+public:
+  explicit Raiser(FlatSymbolRefAttr gadget)
+      : gadget(gadget), builder(gadget.getContext()) {}
+
+  void run(ArrayRef<Operation *> ops) {
+    for (Operation *op : ops) {
+      builder.setInsertionPoint(op);
+      Value twin = isa<ModDownOp>(op) ? op->getOperand(0) : buildTwin(op);
+      twins[op->getResult(0)] = twin;
+    }
+    for (Operation *op : ops)
+      lowerForUsers(op->getResult(0));
+  }
+
+private:
+  Value raise(Value value) {
+    Value &twin = twins[value];
+    if (!twin)
+      twin = RaiseOp::create(builder, value.getLoc(),
+                             getPolyType(value).withGadget(gadget), value);
+    return twin;
+  }
+
+  /// A factor is not multiplied by P, only encoded over more primes.
+  Value widen(Value plaintext) {
+    Value &wide = widePlaintexts[plaintext];
+    if (!wide) {
+      wide = builder.clone(*plaintext.getDefiningOp())->getResult(0);
+      wide.setType(getPolyType(plaintext).withGadget(gadget));
+    }
+    return wide;
+  }
+
+  Value buildTwin(Operation *op) {
+    Type type = op->getResult(0).getType();
+    if (auto offset = dyn_cast<OffsetOp>(op)) {
+      Value zero = ZeroOp::create(builder, op->getLoc(), type);
+      Value addend = raise(
+          OffsetOp::create(builder, op->getLoc(), zero, offset.getAddend()));
+      return AddOp::create(builder, op->getLoc(), raise(offset.getInput()),
+                           addend);
+    }
+    auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+      return isa<MulOp>(op) && isEncoded(operand) ? widen(operand)
+                                                  : raise(operand);
+    });
+    Operation *twin = builder.clone(*op);
+    twin->setOperands(operands);
+    twin->getResult(0).setType(operands.front().getType());
+    return twin->getResult(0);
+  }
+
+  /// Users that were raised too become dead, and with them unneeded ModDowns.
+  void lowerForUsers(Value value) {
+    Value twin = twins.at(value);
+    auto lowerTo = [&](Value target) {
+      builder.setInsertionPoint(target.getDefiningOp());
+      target.replaceAllUsesWith(
+          ModDownOp::create(builder, target.getLoc(), target.getType(), twin));
+    };
+    for (Operation *user : value.getUsers())
+      if (isa<RescaleOp>(user))
+        lowerTo(user->getResult(0));
+    lowerTo(value);
+  }
+
+  FlatSymbolRefAttr gadget;
+  OpBuilder builder;
+  DenseMap<Value, Value> twins;
+  DenseMap<Value, Value> widePlaintexts;
+};
+
+struct HoistPass : impl::RNSHoistBase<HoistPass> {
+  void runOnOperation() override {
+    if (failed(checkStraightLine(getOperation())))
+      return signalPassFailure();
+    Block &block = getOperation().front();
+    auto countDivisions = [&] {
+      eraseDeadOps(block);
+      return llvm::count_if(block, llvm::IsaPred<ModDownOp, RescaleOp>);
+    };
+    numModUps += shareModUps(block);
+    size_t before = countDivisions();
+
+    llvm::SetVector<FlatSymbolRefAttr> gadgets;
+    for (ModDownOp op : block.getOps<ModDownOp>())
+      gadgets.insert(op.getInput().getType().getGadget());
+    for (FlatSymbolRefAttr gadget : gadgets)
+      Raiser(gadget).run(chooseRaised(block, gadget));
+    numModDowns += before - countDivisions();
+  }
+};
+
+} // namespace
+} // namespace weft::rns

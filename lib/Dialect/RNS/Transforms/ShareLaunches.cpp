@@ -1,0 +1,88 @@
+#include "Blocks.h"
+
+#include "weft/Analysis/KernelCode.h"
+#include "weft/Analysis/Launches.h"
+#include "weft/Dialect/RNS/Transforms/Passes.h"
+
+#include <map>
+#include <set>
+
+namespace weft::rns {
+
+#define GEN_PASS_DEF_RNSSHARELAUNCHES
+#include "weft/Dialect/RNS/Transforms/Passes.h.inc"
+
+namespace {
+
+struct Node {
+  KernelOp kernel;
+  /// The kernels of its code that wait for nothing, by their place in the
+  /// block.
+  std::set<size_t> *ready = nullptr;
+  SmallVector<size_t> consumers;
+  unsigned waitingFor = 0;
+};
+
+struct ShareLaunchesPass : impl::RNSShareLaunchesBase<ShareLaunchesPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(checkOnlyKernels(getOperation())))
+      return signalPassFailure();
+    Block &block = getOperation().front();
+    eraseDeadOps(block);
+    std::map<KernelCode, std::set<size_t>> ready;
+    std::vector<Node> nodes = buildGraph(block, ready);
+    reorderKernels(block, schedule(nodes));
+  }
+
+private:
+  static std::vector<Node>
+  buildGraph(Block &block, std::map<KernelCode, std::set<size_t>> &ready) {
+    std::vector<Node> nodes;
+    DenseMap<Operation *, size_t> indices;
+    for (KernelOp kernel : block.getOps<KernelOp>()) {
+      size_t index = indices[kernel] = nodes.size();
+      nodes.push_back({kernel, &ready[KernelCall(kernel).code], {}});
+      for (Value input : kernel.getInputs())
+        forEachSource(input, [&](Value source, BasisRef) {
+          if (auto producer = source.getDefiningOp<KernelOp>()) {
+            nodes[indices.at(producer)].consumers.push_back(index);
+            ++nodes[index].waitingFor;
+          }
+        });
+      if (nodes[index].waitingFor == 0)
+        nodes[index].ready->insert(index);
+    }
+    return nodes;
+  }
+
+  SmallVector<KernelOp> schedule(std::vector<Node> &nodes) {
+    SmallVector<KernelOp> order;
+    uint32_t launch = 0;
+    for (auto [first, node] : llvm::enumerate(nodes)) {
+      if (!node.ready->contains(first))
+        continue;
+      SmallVector<size_t> members;
+      size_t limbs = 0;
+      do {
+        members.push_back(node.ready->extract(node.ready->begin()).value());
+        limbs += nodes[members.back()].kernel.getBasis().size();
+      } while (!node.ready->empty() && limbs < maxLimbs);
+
+      for (size_t member : members) {
+        nodes[member].kernel.setLaunch(launch);
+        order.push_back(nodes[member].kernel);
+        for (size_t consumer : nodes[member].consumers)
+          if (--nodes[consumer].waitingFor == 0)
+            nodes[consumer].ready->insert(consumer);
+      }
+      numShared += members.size() - 1;
+      ++launch;
+    }
+    return order;
+  }
+};
+
+} // namespace
+} // namespace weft::rns

@@ -1,0 +1,96 @@
+#include "Execute.h"
+
+#include "ProgramCache.h"
+#include "Progress.h"
+#include "weft/Interpreter/Reference.h"
+#include "weft/detail/LoadedProgram.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SHA256.h"
+
+#include <chrono>
+
+namespace weft {
+
+using Ciphertexts = std::vector<rt::CiphertextData>;
+
+double measure(unsigned repeat, function_ref<void()> work) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<double> times;
+  for (unsigned i = 0; i < repeat; ++i) {
+    Clock::time_point start = Clock::now();
+    work();
+    times.push_back(
+        std::chrono::duration<double, std::milli>(Clock::now() - start)
+            .count());
+  }
+  llvm::sort(times);
+  return times[times.size() / 2];
+}
+
+static std::string getDigest(const Ciphertexts &ciphertexts) {
+  llvm::SHA256 hash;
+  for (const rt::CiphertextData &ciphertext : ciphertexts)
+    for (const rt::Limbs &part : ciphertext.parts)
+      for (const std::vector<uint64_t> &limb : part)
+        hash.update(ArrayRef(reinterpret_cast<const uint8_t *>(limb.data()),
+                             limb.size() * sizeof(uint64_t)));
+  return llvm::toHex(hash.final(), /*LowerCase=*/true);
+}
+
+static FailureOr<Ciphertexts> runCompiled(const rns::Interface &program,
+                                          const rt::EvaluationKeySet &keys,
+                                          const Ciphertexts &inputs,
+                                          const ExecutionOptions &options,
+                                          double &milliseconds) {
+  // The name is fixed, so that it is no part of the cache's key.
+  FailureOr<EmittedProgram> emitted =
+      emitProgram(program.getFunction()->getParentOfType<ModuleOp>(),
+                  options.target, "cached");
+  if (failed(emitted))
+    return failure();
+  const rt::CompiledProgram &compiled = loadProgram(*emitted, options.target);
+
+  std::optional<Progress> progress("Loading keys and weights");
+  rt::LoadedProgram loaded(compiled, keys, emitted->weights);
+  loaded.setInputs(inputs);
+  progress.emplace("Evaluating");
+  // The first evaluation also pays for page faults and for starting threads.
+  if (options.repeat > 1)
+    loaded.run();
+  milliseconds = measure(options.repeat, [&] { loaded.run(); });
+  return loaded.getOutputs();
+}
+
+FailureOr<Execution> execute(const rns::Interface &program,
+                             ArrayRef<Slots> inputs,
+                             const ExecutionOptions &options) {
+  std::optional<Progress> progress("Making keys");
+  std::unique_ptr<rt::Secret> secret =
+      rt::Secret::generate(program.getSignature(), options.testSeed);
+  std::unique_ptr<rt::EvaluationKeySet> keys = secret->makeEvaluationKeys();
+  Ciphertexts encrypted;
+  for (auto [index, input] : llvm::enumerate(inputs))
+    encrypted.push_back(secret->encrypt(index, input));
+  progress.reset();
+
+  Execution execution;
+  FailureOr<Ciphertexts> outputs;
+  if (options.target == Target::Reference) {
+    progress.emplace("Interpreting");
+    execution.milliseconds = measure(options.repeat, [&] {
+      outputs = rns::interpret(program, *keys, encrypted);
+    });
+  } else {
+    outputs =
+        runCompiled(program, *keys, encrypted, options, execution.milliseconds);
+  }
+  if (failed(outputs))
+    return failure();
+
+  execution.digest = getDigest(*outputs);
+  for (auto [index, output] : llvm::enumerate(*outputs))
+    execution.results.push_back(secret->decrypt(index, output));
+  return execution;
+}
+
+} // namespace weft

@@ -1,0 +1,37 @@
+// Runs a lowered program on encrypted inputs.
+
+#ifndef WEFT_LIB_DRIVER_EXECUTE_H
+#define WEFT_LIB_DRIVER_EXECUTE_H
+
+#include "weft/Analysis/Interface.h"
+#include "weft/Params/Target.h"
+#include "weft/Support/Slots.h"
+
+namespace weft {
+
+struct Execution {
+  /// The elements of each result, not yet rounded.
+  SmallVector<Slots> results;
+  /// The median time of one evaluation.
+  double milliseconds = 0;
+  /// The SHA-256 of the results' ciphertexts.
+  std::string digest;
+};
+
+struct ExecutionOptions {
+  Target target;
+  unsigned repeat = 1;
+  std::optional<uint64_t> testSeed;
+};
+
+/// Makes keys, encrypts, evaluates and decrypts, on any target but `simulate`.
+FailureOr<Execution> execute(const rns::Interface &program,
+                             ArrayRef<Slots> inputs,
+                             const ExecutionOptions &options);
+
+/// The median of `repeat` calls, in milliseconds.
+double measure(unsigned repeat, function_ref<void()> work);
+
+} // namespace weft
+
+#endif // WEFT_LIB_DRIVER_EXECUTE_H

@@ -1,0 +1,132 @@
+#include "Host.h"
+
+#include "weft/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+#include <dlfcn.h>
+#include <filesystem>
+
+#ifdef __x86_64__
+#define WEFT_CPU_HAS(feature) __builtin_cpu_supports(feature)
+#else
+#define WEFT_CPU_HAS(feature) false
+#endif
+
+namespace weft {
+
+/// The program that `variable` names, or else the first of `names` that exists.
+static std::optional<std::string> findProgram(StringRef variable,
+                                              ArrayRef<StringRef> names) {
+  std::string chosen = llvm::sys::Process::GetEnv(variable).value_or("");
+  StringRef override = chosen;
+  for (StringRef name : chosen.empty() ? names : ArrayRef(override))
+    if (llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
+        path && llvm::sys::fs::can_execute(*path))
+      return *path;
+  return std::nullopt;
+}
+
+static std::optional<std::string> findCompiler(Target target) {
+  if (target == Target::Cuda)
+    return findProgram("CUDACXX", {"nvcc", "/usr/local/cuda/bin/nvcc"});
+  return findProgram("CXX", {"g++", "c++", "clang++-22", "clang++"});
+}
+
+/// The first GPU's compute capability, such as 90, or 0 if there is none. The
+/// driver is loaded by name, since the tools must run without it.
+static int queryComputeCapability() {
+  void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+  if (!driver)
+    return 0;
+  auto *init = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+  auto *getDevice =
+      reinterpret_cast<int (*)(int *, int)>(dlsym(driver, "cuDeviceGet"));
+  auto *getAttribute = reinterpret_cast<int (*)(int *, int, int)>(
+      dlsym(driver, "cuDeviceGetAttribute"));
+  // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR.
+  constexpr int majorAttribute = 75;
+  constexpr int minorAttribute = 76;
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  if (!init || !getDevice || !getAttribute || init(0) ||
+      getDevice(&device, 0) || getAttribute(&major, majorAttribute, device) ||
+      getAttribute(&minor, minorAttribute, device))
+    return 0;
+  return 10 * major + minor;
+}
+
+static int getComputeCapability() {
+  static const int capability = queryComputeCapability();
+  return capability;
+}
+
+std::string whyUnavailable(Target target) {
+  switch (target) {
+  case Target::Reference:
+  case Target::Simulate:
+    return "";
+  case Target::Cuda:
+    if (getComputeCapability() < 75)
+      return "there is no CUDA GPU of compute capability 7.5 or later";
+    return findCompiler(target) ? ""
+                                : "nvcc was not found; set CUDACXX to its path";
+  case Target::Avx512:
+    if (!WEFT_CPU_HAS("avx512f") || !WEFT_CPU_HAS("avx512dq") ||
+        !WEFT_CPU_HAS("avx512vl") || !WEFT_CPU_HAS("avx512bw"))
+      return "this CPU lacks AVX-512";
+    break;
+  case Target::Avx2:
+    if (!WEFT_CPU_HAS("avx2") || !WEFT_CPU_HAS("fma"))
+      return "this CPU lacks AVX2 or FMA";
+    break;
+  case Target::Portable:
+    break;
+  }
+  return findCompiler(target)
+             ? ""
+             : "no C++ compiler was found; set CXX to its path";
+}
+
+Target getFastestTarget() {
+  for (Target target : {Target::Cuda, Target::Avx512, Target::Avx2})
+    if (whyUnavailable(target).empty())
+      return target;
+  return Target::Portable;
+}
+
+bool lacksIfma() { return !WEFT_CPU_HAS("avx512ifma"); }
+
+std::string getIncludeDirectory() {
+  std::filesystem::path tool = llvm::sys::fs::getMainExecutable(
+      nullptr, reinterpret_cast<void *>(&getIncludeDirectory));
+  std::filesystem::path include = tool.parent_path().parent_path() / "include";
+  if (!std::filesystem::exists(include / "weft/detail/Engine.h"))
+    throw Error("the runtime's headers are missing from " + include.string());
+  return include;
+}
+
+std::vector<std::string> getCompileCommand(Target target) {
+  std::vector<std::string> command = {*findCompiler(target), "-std=c++20",
+                                      "-O2", "-shared"};
+  auto add = [&](std::initializer_list<std::string> flags) {
+    llvm::append_range(command, flags);
+  };
+  if (target == Target::Cuda) {
+    add({"-Xcompiler=-fPIC",
+         "-arch=sm_" + std::to_string(getComputeCapability())});
+    return command;
+  }
+  add({"-fPIC", "-fopenmp"});
+  if (target != Target::Portable)
+    add({"-mavx2", "-mfma"});
+  if (target == Target::Avx512)
+    add({"-mavx512f", "-mavx512dq", "-mavx512vl", "-mavx512bw"});
+  if (target == Target::Avx512 && !lacksIfma())
+    add({"-mavx512ifma"});
+  return command;
+}
+
+} // namespace weft

@@ -1,0 +1,32 @@
+// What this machine can run, and how it builds emitted code.
+
+#ifndef WEFT_LIB_DRIVER_HOST_H
+#define WEFT_LIB_DRIVER_HOST_H
+
+#include "weft/Params/Target.h"
+
+#include <string>
+#include <vector>
+
+namespace weft {
+
+/// Why a target cannot run here, or an empty string.
+std::string whyUnavailable(Target target);
+
+/// The fastest target that can run here.
+Target getFastestTarget();
+
+/// Whether the avx512 target has to take its path without IFMA.
+bool lacksIfma();
+
+/// The folder with the runtime's headers, found from the running tool's own, so
+/// that an installation can be moved.
+std::string getIncludeDirectory();
+
+/// A compiler's path and its flags, to build a shared library from the source
+/// of an available target.
+std::vector<std::string> getCompileCommand(Target target);
+
+} // namespace weft
+
+#endif // WEFT_LIB_DRIVER_HOST_H

@@ -1,0 +1,81 @@
+#include "Inputs.h"
+
+#include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Error.h"
+#include "weft/Interpreter/Clear.h"
+#include "weft/detail/Scheme.h"
+#include "weft/detail/TensorFile.h"
+
+#include <cmath>
+
+namespace weft {
+
+void checkInput(const std::string &path, const rt::ValueSpec &spec,
+                ArrayRef<Complex> elements) {
+  try {
+    rt::checkInput(spec, elements);
+  } catch (const Error &error) {
+    throw Error(path + ": " + error.what());
+  }
+}
+
+/// The ends are powers of two, so that like inputs give the same program.
+static Range coverElements(ArrayRef<Complex> elements) {
+  double low = 0;
+  double high = 0;
+  for (Complex z : elements) {
+    low = std::min({low, z.real(), z.imag()});
+    high = std::max({high, z.real(), z.imag()});
+  }
+  double bound = std::max(-low, high);
+  bound = bound == 0
+              ? 1
+              : std::exp2(std::min(std::ceil(std::log2(bound) + 1e-9), 1023.0));
+  return {low < 0 ? -bound : 0, bound};
+}
+
+static Slots readInput(func::FuncOp function, BlockArgument argument,
+                       const std::string &path) {
+  unsigned index = argument.getArgNumber();
+  bool isCiphertext = ckks::isCiphertext(argument);
+  rt::ValueSpec spec;
+  spec.shape = isCiphertext
+                   ? ArrayRef(ckks::Layout(argument.getType(),
+                                           function.getArgAttrDict(index))
+                                  .shape)
+                         .vec()
+                   : getShape(argument).vec();
+  Slots elements = rt::readTensor(path, spec.shape).elements;
+  spec.isComplex = isCiphertext;
+  spec.low = -INFINITY;
+  spec.high = INFINITY;
+  checkInput(path, spec, elements);
+
+  Builder builder(function);
+  if (!isReal(elements))
+    function.setArgAttr(index, kComplexAttr, builder.getUnitAttr());
+  if (!function.getArgAttr(index, kRangeAttr)) {
+    Range range = coverElements(elements);
+    emitWarning(argument.getLoc(), "this argument has no he.range; taking [")
+        << range.low << ", " << range.high << "] from " << path;
+    function.setArgAttr(index, kRangeAttr, range.toAttr(builder));
+  }
+  return elements;
+}
+
+SmallVector<Slots> readInputs(func::FuncOp function,
+                              ArrayRef<std::string> paths) {
+  if (paths.size() != function.getNumArguments())
+    throw Error(("@" + function.getName() +
+                 " needs one --input for each of its " +
+                 Twine(function.getNumArguments()) + " argument(s), but got " +
+                 Twine(paths.size()))
+                    .str());
+  SmallVector<Slots> inputs;
+  for (auto [argument, path] : llvm::zip_equal(function.getArguments(), paths))
+    inputs.push_back(readInput(function, argument, path));
+  return inputs;
+}
+
+} // namespace weft

@@ -1,0 +1,18 @@
+// The JSON report of a run.
+
+#ifndef WEFT_LIB_DRIVER_REPORT_H
+#define WEFT_LIB_DRIVER_REPORT_H
+
+#include "Execute.h"
+
+namespace weft {
+
+/// `precisionBits` is present if the results were checked.
+std::string formatReport(const rns::Interface &program,
+                         const ExecutionOptions &options,
+                         const Execution &execution,
+                         std::optional<double> precisionBits);
+
+} // namespace weft
+
+#endif // WEFT_LIB_DRIVER_REPORT_H

@@ -1,0 +1,265 @@
+#include "weft/Driver/Run.h"
+
+#include "Host.h"
+#include "Inputs.h"
+#include "Progress.h"
+#include "Report.h"
+#include "weft/Conversion/Passes.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Driver/OutputFiles.h"
+#include "weft/Driver/Source.h"
+#include "weft/Error.h"
+#include "weft/Interpreter/Clear.h"
+#include "weft/Interpreter/Simulator.h"
+#include "weft/Pipelines/Pipeline.h"
+#include "weft/detail/Scheme.h"
+#include "weft/detail/Security.h"
+#include "weft/detail/TensorFile.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/WithColor.h"
+
+namespace weft {
+
+template <class T>
+static void applyFlag(PipelineOptions::Option<T> &option,
+                      const std::optional<T> &flag) {
+  if (flag && option.hasValue() && option.getValue() != *flag)
+    throw Error("--" + option.getArgStr().str() +
+                " and --pipeline-options disagree");
+  if (flag)
+    option = *flag;
+}
+
+/// Merges the flags into the pipeline's options, and settles the target.
+static Target configure(PipelineOptions &pipeline, const RunOptions &options) {
+  std::string problem;
+  llvm::raw_string_ostream problemStream(problem);
+  if (failed(pipeline.parseFromString(options.pipelineOptions, problemStream)))
+    throw Error(
+        "bad --pipeline-options '" + options.pipelineOptions + "'" +
+        (problem.empty()
+             ? ""
+             : ": " +
+                   StringRef(problem).split("Parser>: ").second.trim().str()));
+  applyFlag(pipeline.entry, options.entry);
+  applyFlag(pipeline.target, options.target);
+  applyFlag(pipeline.security, options.security);
+  applyFlag(pipeline.precision, options.precision);
+  if (options.testSeed && pipeline.security != "none")
+    throw Error(
+        "--test-seed makes the keys known, so it needs --security=none");
+  if (options.repeat == 0)
+    throw Error("--repeat must be at least 1");
+
+  std::optional<Target> target =
+      !pipeline.target.hasValue() || pipeline.target == "auto"
+          ? getFastestTarget()
+          : parseTarget(pipeline.target);
+  if (!target)
+    throw Error("unknown target '" + pipeline.target +
+                "'; expected auto, cuda, avx512, avx2, portable, reference or "
+                "simulate");
+  if (std::string reason = whyUnavailable(*target); !reason.empty())
+    throw Error("the target " + getName(*target).str() +
+                " cannot run here: " + reason);
+  if (target == Target::Avx512 && pipeline.arithmetic == "ifma" && lacksIfma())
+    throw Error("arithmetic=ifma cannot run here: this CPU lacks AVX-512 IFMA");
+  // A test seed is for comparing targets, which must then agree on parameters.
+  pipeline.target = getName(options.testSeed ? Target::Avx2 : *target).str();
+  return *target;
+}
+
+static LogicalResult runPasses(ModuleOp module, const PipelineOptions &options,
+                               void (&build)(OpPassManager &,
+                                             const PipelineOptions &)) {
+  Progress progress("Compiling");
+  auto passes = PassManager::on<ModuleOp>(module.getContext());
+  build(passes, options);
+  return passes.run(module);
+}
+
+using Simulation = SmallVector<std::vector<ckks::SimulatedSlot>>;
+
+static SmallVector<Slots>
+project(const Simulation &simulation,
+        function_ref<Complex(const ckks::SimulatedSlot &)> part) {
+  return llvm::map_to_vector(
+      simulation, [&](ArrayRef<ckks::SimulatedSlot> slots) {
+        Slots result;
+        llvm::transform(slots, std::back_inserter(result), part);
+        return result;
+      });
+}
+
+static SmallVector<Slots> getExact(const Simulation &simulation) {
+  return project(simulation, [](const auto &slot) { return slot.exact; });
+}
+
+static SmallVector<Slots> getNoisy(const Simulation &simulation) {
+  return project(simulation, [](const auto &slot) { return slot.value(); });
+}
+
+/// Evaluates the program as the user wrote it, untouched by any pass.
+static FailureOr<SmallVector<Slots>> evaluateSource(func::FuncOp function,
+                                                    ArrayRef<Slots> inputs) {
+  if (!ckks::isCiphertext(function.getArgument(0)))
+    return evaluateInClear(function, inputs);
+  FailureOr<Simulation> simulation =
+      ckks::simulate(function, inputs, {rt::kMaxLogN, {}});
+  if (failed(simulation))
+    return failure();
+  return getExact(*simulation);
+}
+
+/// The bits to which the worst element of any result is right.
+static double getPrecisionBits(const rt::Signature &signature,
+                               ArrayRef<Slots> results, ArrayRef<Slots> exact) {
+  double worst = 0x1p-53;
+  for (auto [spec, got, wanted] :
+       llvm::zip_equal(signature.outputs, results, exact)) {
+    double unit = rt::errorUnit(spec, wanted);
+    for (auto [a, b] : llvm::zip_equal(got, wanted))
+      worst = std::max(
+          worst,
+          (spec.isComplex ? std::abs(a - b) : std::abs((a - b).real())) / unit);
+  }
+  return -std::log2(worst);
+}
+
+namespace {
+
+class Runner {
+public:
+  explicit Runner(const RunOptions &options)
+      : options(options), execution{configure(pipeline, options),
+                                    options.repeat, options.testSeed},
+        files(options.program, options.inputs) {}
+
+  LogicalResult run() {
+    if (failed(load()) || failed(compile()))
+      return failure();
+    FailureOr<rns::Interface> program = rns::Interface::get(source.getModule());
+    if (failed(program))
+      return failure();
+    const rt::Signature &signature = program->getSignature();
+    for (auto [path, spec, input] :
+         llvm::zip_equal(options.inputs, signature.inputs, inputs))
+      checkInput(path, spec, input);
+
+    // The inputs are at hand, so a broken promise need not go unnoticed.
+    FailureOr<Execution> result = simulate(signature);
+    if (succeeded(result) && execution.target != Target::Simulate)
+      result = execute(*program, inputs, execution);
+    if (failed(result))
+      return failure();
+
+    std::optional<double> bits;
+    if (options.check) {
+      FailureOr<SmallVector<Slots>> exact = evaluateSource(*original, inputs);
+      if (failed(exact))
+        return failure();
+      bits = getPrecisionBits(signature, result->results, *exact);
+    }
+    if (!options.report.empty())
+      files.set(options.report,
+                formatReport(*program, execution, *result, bits));
+    deliver(signature, result->results);
+    if (bits)
+      llvm::outs() << llvm::format("precision: %.1f bits\n", *bits);
+    if (options.repeat > 1)
+      llvm::outs() << llvm::format("evaluation: %.3f ms, the median of %u\n",
+                                   result->milliseconds, options.repeat);
+    return success();
+  }
+
+private:
+  LogicalResult load() {
+    if (failed(source.parse(options.program)))
+      return failure();
+    FailureOr<func::FuncOp> entry =
+        findEntry(source.getModule(), pipeline.entry);
+    if (failed(entry))
+      return failure();
+    if (!options.outputs.empty() &&
+        options.outputs.size() != entry->getNumResults())
+      throw Error(
+          ("@" + entry->getName() + " needs one --output for each of its " +
+           Twine(entry->getNumResults()) + " result(s), or none, but got " +
+           Twine(options.outputs.size()))
+              .str());
+    inputs = readInputs(*entry, options.inputs);
+    original = entry->clone();
+    for (const std::string &path : options.outputs)
+      files.reserve(path);
+    if (!options.report.empty())
+      files.reserve(options.report);
+    return success();
+  }
+
+  LogicalResult compile() {
+    if (failed(runPasses(source.getModule(), pipeline, buildCKKSPipeline)))
+      return failure();
+    managed = source.getModule().clone();
+    return runPasses(source.getModule(), pipeline, buildRNSPipeline);
+  }
+
+  FailureOr<Execution> simulate(const rt::Signature &signature) {
+    LevelChain chain = ckks::PlanAttr::lookup(*managed).getChain();
+    FailureOr<Simulation> simulation;
+    Execution result;
+    result.milliseconds = measure(1, [&] {
+      simulation = ckks::simulate(
+          *managed->getOps<func::FuncOp>().begin(), inputs,
+          {chain.ring.logN, chain.levels, options.testSeed.value_or(0)});
+    });
+    if (failed(simulation))
+      return failure();
+    result.results = getNoisy(*simulation);
+    double bits =
+        getPrecisionBits(signature, result.results, getExact(*simulation));
+    if (bits < signature.precision + 1)
+      llvm::WithColor::warning()
+          << llvm::format("on these inputs the results may keep only %.0f "
+                          "bits; raise --precision, "
+                          "or narrow the ranges\n",
+                          std::floor(bits - 1));
+    return result;
+  }
+
+  void deliver(const rt::Signature &signature, ArrayRef<Slots> results) {
+    std::string printed;
+    for (auto [index, spec] : llvm::enumerate(signature.outputs)) {
+      rt::ClearTensor tensor{spec.shape, spec.isComplex, results[index]};
+      if (!spec.isComplex)
+        for (Complex &element : tensor.elements)
+          element.imag(0);
+      rt::roundResult(spec, signature.precision, tensor.elements);
+      if (options.outputs.empty()) {
+        printed += (index == 0 ? "" : "\n") + rt::formatText(tensor);
+        continue;
+      }
+      const std::string &path = options.outputs[index];
+      files.set(path, StringRef(path).ends_with_insensitive(".npy")
+                          ? rt::formatNpy(tensor)
+                          : rt::formatText(tensor));
+    }
+    files.commit();
+    llvm::outs() << printed;
+  }
+
+  const RunOptions &options;
+  PipelineOptions pipeline;
+  ExecutionOptions execution;
+  OutputFiles files;
+  Source source;
+  SmallVector<Slots> inputs;
+  /// Copies of the program before any pass, and once it has levels.
+  OwningOpRef<func::FuncOp> original;
+  OwningOpRef<ModuleOp> managed;
+};
+
+} // namespace
+
+LogicalResult run(const RunOptions &options) { return Runner(options).run(); }
+
+} // namespace weft

@@ -1,0 +1,43 @@
+#include "weft/Driver/Translate.h"
+
+#include "weft/Driver/OutputFiles.h"
+#include "weft/Driver/Source.h"
+#include "weft/Target/Emit.h"
+#include "weft/detail/Weights.h"
+#include "llvm/Support/WithColor.h"
+
+#include <filesystem>
+
+namespace weft {
+
+LogicalResult translate(const std::string &input, const std::string &output,
+                        Target target) {
+  Source source;
+  if (failed(source.parse(input)))
+    return failure();
+  std::filesystem::path path = output;
+  bool isFile = output != "-" && !llvm::sys::fs::is_other(output);
+  FailureOr<EmittedProgram> program = emitProgram(
+      source.getModule(), target, isFile ? path.stem().string() : "");
+  if (failed(program))
+    return failure();
+
+  OutputFiles files(input);
+  auto add = [&](const std::string &name, std::string contents) {
+    files.reserve(name);
+    files.set(name, std::move(contents));
+  };
+  add(output, std::move(program->source));
+  if (isFile) {
+    add(path.replace_extension(".h"), std::move(program->header));
+    add(path.replace_extension(".weights"),
+        rt::serializeWeights(program->weights));
+  } else if (!program->weights.empty()) {
+    llvm::WithColor::warning()
+        << "the weights were not written; name a file with -o\n";
+  }
+  files.commit();
+  return success();
+}
+
+} // namespace weft

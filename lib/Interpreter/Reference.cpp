@@ -1,0 +1,276 @@
+#include "weft/Interpreter/Reference.h"
+
+#include "weft/Support/Slots.h"
+#include "weft/detail/NumberTheory.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace weft::rns {
+namespace {
+
+using rt::Limbs;
+using Limb = std::vector<uint64_t>;
+
+/// Evaluates at the odd powers of psi: a twist, then a textbook cyclic FFT.
+class Transform {
+public:
+  Transform(uint64_t q, unsigned logN) : q(q), powers(size_t{2} << logN, 1) {
+    uint64_t psi = rt::minimalRoot(q, logN);
+    for (size_t i = 1; i < powers.size(); ++i)
+      powers[i] = rt::mulMod(powers[i - 1], psi, q);
+  }
+
+  Limb forward(Limb a) const {
+    size_t n = a.size();
+    for (size_t i = 0; i < n; ++i)
+      a[i] = times(a[i], i);
+    for (size_t half = n / 2; half > 0; half /= 2)
+      for (size_t i = 0; i < n; ++i)
+        if (!(i & half)) {
+          butterfly(a[i], a[i + half]);
+          a[i + half] = times(a[i + half], i % half * (n / half));
+        }
+    return a;
+  }
+
+  /// N times the inverse of `forward`.
+  Limb inverse(Limb a) const {
+    size_t n = a.size();
+    for (size_t half = 1; half < n; half *= 2)
+      for (size_t i = 0; i < n; ++i)
+        if (!(i & half)) {
+          a[i + half] = times(a[i + half], -(i % half * (n / half)));
+          butterfly(a[i], a[i + half]);
+        }
+    for (size_t i = 0; i < n; ++i)
+      a[i] = times(a[i], -i);
+    return a;
+  }
+
+private:
+  uint64_t times(uint64_t x, size_t exponent) const {
+    return rt::mulMod(x, powers[exponent & (powers.size() - 1)], q);
+  }
+
+  void butterfly(uint64_t &x, uint64_t &y) const {
+    std::tie(x, y) = std::pair(rt::addMod(x, y, q), rt::subMod(x, y, q));
+  }
+
+  uint64_t q;
+  Limb powers;
+};
+
+class Interpreter {
+public:
+  Interpreter(const Interface &program, const rt::EvaluationKeySet &keys)
+      : program(program), keys(keys), ring(program.getSignature().ring),
+        degree(size_t{1} << ring.logN) {
+    for (uint64_t q : ring.primes)
+      transforms.emplace_back(q, ring.logN);
+  }
+
+  /// Lifted limbs are kept canonical too, and centred when they are read.
+  FailureOr<SmallVector<Limbs>> run(Block &block,
+                                    SmallVector<Limbs> arguments) {
+    for (auto [argument, limbs] :
+         llvm::zip_equal(block.getArguments(), arguments))
+      define(argument, std::move(limbs));
+    for (Operation &op : block.without_terminator()) {
+      if (op.hasTrait<OpTrait::ConstantLike>())
+        continue;
+      FailureOr<SmallVector<Limbs>> results = evaluate(&op);
+      if (failed(results))
+        return failure();
+      release(&op);
+      for (auto [result, limbs] : llvm::zip_equal(op.getResults(), *results))
+        define(result, std::move(limbs));
+    }
+    SmallVector<Limbs> results = getOperands(block.getTerminator());
+    release(block.getTerminator());
+    return results;
+  }
+
+private:
+  struct Entry {
+    Limbs limbs;
+    unsigned usesLeft = 0;
+  };
+
+  void define(Value value, Limbs limbs) {
+    values[value] = {std::move(limbs), value.getNumUses()};
+  }
+
+  void release(Operation *op) {
+    for (Value operand : op->getOperands())
+      if (auto found = values.find(operand);
+          found != values.end() && --found->second.usesLeft == 0)
+        values.erase(found);
+  }
+
+  SmallVector<Limbs> getOperands(Operation *op) const {
+    return llvm::map_to_vector(
+        op->getOperands(), [&](Value value) { return values.at(value).limbs; });
+  }
+
+  const Limb &get(Value value, uint32_t prime) const {
+    return values.at(value).limbs[positionOf(getBasis(value), prime)];
+  }
+
+  FailureOr<SmallVector<Limbs>> evaluate(Operation *op) {
+    if (auto kernel = dyn_cast<KernelOp>(op))
+      return run(*kernel.getBody(), getOperands(op));
+    if (!(op->hasTrait<Fusible>() || op->hasTrait<Resident>() || isView(op)) ||
+        getPolyType(op->getResult(0)).getGadget())
+      return op->emitOpError("cannot be interpreted; run --rns-expand");
+    if (auto encode = dyn_cast<EncodeOp>(op))
+      return evaluateEncode(encode);
+
+    SmallVector<Limbs> results(op->getNumResults());
+    for (OpResult result : op->getResults())
+      for (uint32_t prime : getBasis(result))
+        results[result.getResultNumber()].push_back(
+            evaluateLimb(result, prime));
+    return results;
+  }
+
+  FailureOr<SmallVector<Limbs>> evaluateEncode(EncodeOp op) const {
+    std::optional<Slots> slots = getConstantSlots(op.getSlots());
+    if (!slots)
+      return op.emitOpError("needs constant slots");
+    Limbs limbs = rt::encode(ring, op.getType().getBasis().vec(), *slots,
+                             op.getScale().getValue().toRuntime());
+    for (Limb &limb : limbs)
+      limb =
+          generate([&](size_t i) { return limb[i / (degree / limb.size())]; });
+    return SmallVector<Limbs>{std::move(limbs)};
+  }
+
+  template <class Word> Limb generate(Word word) const {
+    Limb limb(degree);
+    for (size_t i = 0; i < degree; ++i)
+      limb[i] = word(i);
+    return limb;
+  }
+
+  Limb convert(ConvertOp op, uint64_t p) const {
+    BasisRef sources = getBasis(op.getInput());
+    Limb result(degree);
+    std::vector<int64_t> quotients(degree);
+    for (uint32_t source : sources) {
+      uint64_t q = ring.primes[source];
+      uint64_t weight = productMod(ring.primes, subtract(sources, source), p);
+      rt::QuotientEstimate estimate(q);
+      for (auto [i, residue] : llvm::enumerate(get(op.getInput(), source))) {
+        int64_t y = rt::centre(residue, q);
+        result[i] = rt::addMod(
+            result[i], rt::mulMod(rt::reduceSigned(y, p), weight, p), p);
+        quotients[i] += estimate(y);
+      }
+    }
+    if (!op.getExact())
+      return result;
+    uint64_t modulus = productMod(ring.primes, sources, p);
+    return generate([&](size_t i) {
+      uint64_t excess =
+          rt::reduceSigned(rt::QuotientEstimate::round(quotients[i]), p);
+      return rt::subMod(result[i], rt::mulMod(excess, modulus, p), p);
+    });
+  }
+
+  Limb dot(DotOp op, unsigned sum, uint32_t prime) const {
+    uint64_t q = ring.primes[prime];
+    Limb result(degree);
+    for (unsigned term = 0; term < op.getNumTerms(); ++term)
+      for (auto [total, a, b] :
+           llvm::zip_equal(result, get(op.getTerm(term)[0], prime),
+                           get(op.getTerm(term)[sum + 1], prime)))
+        total = rt::addMod(total, rt::mulMod(a, b, q), q);
+    return result;
+  }
+
+  Limb evaluateLimb(OpResult result, uint32_t prime) const {
+    Operation *op = result.getOwner();
+    uint64_t q = ring.primes[prime];
+    auto operand = [&](unsigned index) -> const Limb & {
+      return get(op->getOperand(index), prime);
+    };
+    auto zip = [&](auto function, const Limb &lhs, const Limb &rhs) {
+      return generate([&](size_t i) { return function(lhs[i], rhs[i], q); });
+    };
+    auto splat = [&](Attribute scalar) {
+      BasisRef basis = getBasis(result);
+      return Limb(degree, getResidues(scalar, ring.primes,
+                                      basis)[positionOf(basis, prime)]);
+    };
+    return llvm::TypeSwitch<Operation *, Limb>(op)
+        .Case([&](ZeroOp) { return Limb(degree); })
+        .Case([&](KeyOp key) {
+          rt::KeyPart part = program.getKeyPart(key);
+          return keys.limb(part.key, part.digit, part.part, prime);
+        })
+        .Case<SliceOp, ConcatOp>([&](auto) {
+          return get(*llvm::find_if(op->getOperands(),
+                                    [&](Value part) {
+                                      return llvm::is_contained(getBasis(part),
+                                                                prime);
+                                    }),
+                     prime);
+        })
+        .Case([&](AddOp) { return zip(rt::addMod, operand(0), operand(1)); })
+        .Case([&](SubOp) { return zip(rt::subMod, operand(0), operand(1)); })
+        .Case([&](MulOp) { return zip(rt::mulMod, operand(0), operand(1)); })
+        .Case([&](NegOp) { return zip(rt::subMod, Limb(degree), operand(0)); })
+        .Case<ScaleOp, LiftOp>([&](auto scale) {
+          return zip(rt::mulMod, operand(0), splat(scale.getFactor()));
+        })
+        .Case([&](OffsetOp offset) {
+          return zip(rt::addMod, operand(0), splat(offset.getAddend()));
+        })
+        .Case([&](AutomorphismOp permute) {
+          const Limb &input = operand(0);
+          uint32_t galois = permute.getGalois();
+          return generate([&](size_t i) {
+            return input[rt::automorphismSource(i, galois, ring.logN)];
+          });
+        })
+        .Case([&](DotOp sums) {
+          return dot(sums, result.getResultNumber(), prime);
+        })
+        .Case([&](NttOp) { return transforms[prime].forward(operand(0)); })
+        .Case([&](InttOp) { return transforms[prime].inverse(operand(0)); })
+        .Case([&](ConvertOp conversion) { return convert(conversion, q); })
+        .DefaultUnreachable("`evaluate` admits no other operation");
+  }
+
+  const Interface &program;
+  const rt::EvaluationKeySet &keys;
+  const rt::Ring &ring;
+  size_t degree;
+  std::vector<Transform> transforms;
+  DenseMap<Value, Entry> values;
+};
+
+} // namespace
+
+FailureOr<std::vector<rt::CiphertextData>>
+interpret(const Interface &program, const rt::EvaluationKeySet &keys,
+          ArrayRef<rt::CiphertextData> inputs) {
+  SmallVector<Limbs> arguments;
+  for (const rt::CiphertextData &input : inputs)
+    llvm::append_range(arguments, input.parts);
+  FailureOr<SmallVector<Limbs>> parts =
+      Interpreter(program, keys)
+          .run(program.getFunction().front(), std::move(arguments));
+  if (failed(parts))
+    return failure();
+
+  std::vector<rt::CiphertextData> outputs;
+  for (auto [index, spec] : llvm::enumerate(program.getSignature().outputs))
+    outputs.push_back({keys.id(),
+                       spec.basis,
+                       spec.scale,
+                       spec.slots,
+                       {(*parts)[2 * index], (*parts)[2 * index + 1]}});
+  return outputs;
+}
+
+} // namespace weft::rns

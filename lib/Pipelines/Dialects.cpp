@@ -1,0 +1,16 @@
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/RNS/IR/RNSOps.h"
+#include "weft/Pipelines/Pipeline.h"
+
+void weft::registerDialects(DialectRegistry &registry) {
+  registry.insert<ckks::CKKSDialect, rns::RNSDialect, affine::AffineDialect,
+                  arith::ArithDialect, func::FuncDialect, linalg::LinalgDialect,
+                  math::MathDialect, scf::SCFDialect, tensor::TensorDialect>();
+}

@@ -1,0 +1,69 @@
+#include "weft/Pipelines/Pipeline.h"
+
+#include "mlir/Transforms/Passes.h"
+#include "weft/Conversion/Passes.h"
+#include "weft/Dialect/CKKS/Transforms/Passes.h"
+#include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "weft/Params/Target.h"
+
+namespace weft {
+
+void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createHEPrepare({options.entry}));
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createConvertTensorToCKKS());
+  auto simplify = [&] {
+    functions.addPass(createCSEPass());
+    functions.addPass(createCanonicalizerPass());
+    functions.addPass(createCSEPass());
+  };
+  simplify();
+  functions.addPass(ckks::createCKKSBsgs({options.bsgs}));
+  simplify();
+
+  unsigned word = options.word;
+  if (std::optional<rt::Arithmetic> arithmetic =
+          parseArithmetic(options.arithmetic))
+    word = word ? word : getWord(*arithmetic);
+  pm.addPass(ckks::createCKKSSelectParams({options.target, options.precision,
+                                           options.security, word, options.logN,
+                                           options.dnum, options.chain}));
+  pm.addNestedPass<func::FuncOp>(ckks::createCKKSManageLevels());
+}
+
+void buildRNSPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createConvertCKKSToRNS({options.arithmetic}));
+  // No CSE runs from here on: it would share ModUps against `hoist=false`.
+  if (options.hoist)
+    pm.addNestedPass<func::FuncOp>(rns::createRNSHoist());
+  pm.addPass(rns::createRNSSelectDnum({options.target, options.dnum}));
+
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  if (options.batch)
+    functions.addPass(rns::createRNSBatch());
+  functions.addPass(rns::createRNSExpand());
+  functions.addPass(createCanonicalizerPass());
+  rns::RNSFuseOptions fusion;
+  if (!options.fuse)
+    fusion.maxOps = 1;
+  functions.addPass(rns::createRNSFuse(fusion));
+  if (options.batch)
+    functions.addPass(rns::createRNSShareLaunches());
+  // While a GPU's arena stays in its L2 cache, reuse only serializes launches.
+  bool isGpu = parseTarget(options.target) == Target::Cuda;
+  functions.addPass(rns::createRNSPlanMemory({isGpu ? 16U << 20 : 0}));
+}
+
+void registerPasses() {
+  registerConversionPasses();
+  ckks::registerCKKSPasses();
+  rns::registerRNSPasses();
+  PassPipelineRegistration<PipelineOptions>(
+      "he-pipeline", "Compile a program to kernels that he-translate can emit",
+      [](OpPassManager &pm, const PipelineOptions &options) {
+        buildCKKSPipeline(pm, options);
+        buildRNSPipeline(pm, options);
+      });
+}
+
+} // namespace weft

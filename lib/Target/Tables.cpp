@@ -1,0 +1,222 @@
+#include "Tables.h"
+
+#include "mlir/IR/Matchers.h"
+#include "weft/Analysis/Launches.h"
+#include "weft/Support/Slots.h"
+
+#include <map>
+
+namespace weft {
+
+using namespace rns;
+
+template <class T, class Range>
+static rt::Slice append(std::vector<T> &table, const Range &entries) {
+  auto first = static_cast<uint32_t>(table.size());
+  llvm::append_range(table, entries);
+  return {first, static_cast<uint32_t>(table.size()) - first};
+}
+
+static LogicalResult checkPlanned(func::FuncOp function) {
+  if (failed(checkOnlyKernels(function)))
+    return failure();
+  auto arena = function->getAttrOfType<ArenaAttr>(ArenaAttr::kAttrName);
+  size_t argumentLimbs = 0;
+  for (Value argument : function.getArguments())
+    argumentLimbs += getBasis(argument).size();
+  if (!arena || arena.getLimbs() < argumentLimbs)
+    return emitError(function.getLoc(),
+                     "expected an 'rns.arena'; run --rns-plan-memory");
+
+  for (auto [number, kernels] : llvm::enumerate(getLaunches(function.front())))
+    for (KernelOp kernel : kernels) {
+      auto fits = [&](int64_t offset) {
+        return offset >= 0 &&
+               offset + kernel.getBasis().size() <= arena.getLimbs();
+      };
+      if (kernel.getLaunch() != number || !kernel.getOffsets() ||
+          !kernel.getAfter() || !llvm::all_of(*kernel.getOffsets(), fits) ||
+          (KernelCall(kernel).hasTransform() &&
+           !fits(kernel.getScratch().value_or(UINT32_MAX))) ||
+          llvm::any_of(*kernel.getAfter(),
+                       [&](size_t other) { return other >= number; }))
+        return kernel.emitOpError("has no valid plan; run --rns-plan-memory");
+    }
+  for (EncodeOp op : function.getOps<EncodeOp>())
+    if (!getConstantSlots(op.getSlots()))
+      return op.emitOpError("needs constant slots");
+  return success();
+}
+
+namespace {
+
+class TableBuilder {
+public:
+  explicit TableBuilder(const Interface &program) : program(program) {}
+
+  Tables build() {
+    func::FuncOp function = program.getFunction();
+    tables.arenaLimbs =
+        function->getAttrOfType<ArenaAttr>(ArenaAttr::kAttrName).getLimbs();
+    uint32_t offset = 0;
+    for (Value argument : function.getArguments()) {
+      argumentOffsets.push_back(offset);
+      offset += getBasis(argument).size();
+      tables.inputs.push_back(addRuns(argument));
+    }
+    for (ArrayRef<KernelOp> kernels : getLaunches(function.front()))
+      addLaunch(kernels);
+    for (Value result : function.front().getTerminator()->getOperands())
+      tables.outputs.push_back(addRuns(result));
+    return std::move(tables);
+  }
+
+private:
+  uint32_t addKeyPart(KeyOp op) {
+    rt::KeyPart part = program.getKeyPart(op);
+    auto [entry, isNew] = keyParts.try_emplace(
+        {part.key, part.digit, part.part}, tables.keyParts.size());
+    if (isNew)
+      tables.keyParts.push_back(part);
+    return entry->second;
+  }
+
+  uint32_t addPlaintext(EncodeOp op) {
+    Attribute constant;
+    matchPattern(op.getSlots(), m_Constant(&constant));
+    auto [entry, isNew] = plaintexts.try_emplace({constant, op.getScale()},
+                                                 tables.plaintexts.size());
+    if (!isNew)
+      return entry->second;
+
+    Slots slots = *getSlots(constant);
+    bool isComplex = !isReal(slots);
+    tables.plaintexts.push_back({tables.weights.size(),
+                                 static_cast<uint32_t>(slots.size()), isComplex,
+                                 op.getScale().getValue().toRuntime()});
+    for (Complex slot : slots) {
+      tables.weights.push_back(slot.real());
+      if (isComplex)
+        tables.weights.push_back(slot.imag());
+    }
+    return entry->second;
+  }
+
+  std::pair<rt::Space, uint32_t> locate(Value source) {
+    if (auto argument = dyn_cast<BlockArgument>(source))
+      return {rt::Space::Arena, argumentOffsets[argument.getArgNumber()]};
+    Operation *op = source.getDefiningOp();
+    if (auto kernel = dyn_cast<KernelOp>(op))
+      return {rt::Space::Arena,
+              (*kernel.getOffsets())[cast<OpResult>(source).getResultNumber()]};
+    if (auto key = dyn_cast<KeyOp>(op))
+      return {rt::Space::Key, addKeyPart(key)};
+    if (auto encode = dyn_cast<EncodeOp>(op))
+      return {rt::Space::Plaintext, addPlaintext(encode)};
+    return {rt::Space::Zero, 0};
+  }
+
+  /// The runs of the primes `used`, of an object that is stored over `whole`.
+  static void collectRuns(SmallVectorImpl<rt::Run> &runs, rt::Space space,
+                          uint32_t object, BasisRef whole, BasisRef used) {
+    bool countsLimbs =
+        space == rt::Space::Arena || space == rt::Space::Constant;
+    for (BasisRef run : splitIntoRuns(used)) {
+      uint32_t skipped = countsLimbs ? positionOf(whole, run.front()) : 0;
+      runs.push_back({space,
+                      object + skipped,
+                      {run.front(), static_cast<uint32_t>(run.size())}});
+    }
+  }
+
+  rt::Slice intern(SmallVector<rt::Run> runs) {
+    std::ranges::sort(runs, {},
+                      [](const rt::Run &run) { return run.primes.first; });
+    std::vector<uint32_t> key;
+    for (const rt::Run &run : runs)
+      key.insert(key.end(), {llvm::to_underlying(run.space), run.object,
+                             run.primes.first, run.primes.count});
+    auto [entry, isNew] = runLists.try_emplace(std::move(key));
+    if (isNew)
+      entry->second = append(tables.runs, runs);
+    return entry->second;
+  }
+
+  rt::Slice addRuns(rt::Space space, uint32_t object, BasisRef basis) {
+    SmallVector<rt::Run> runs;
+    collectRuns(runs, space, object, basis, basis);
+    return intern(runs);
+  }
+
+  rt::Slice addRuns(Value value) {
+    SmallVector<rt::Run> runs;
+    forEachSource(value, [&](Value source, BasisRef used) {
+      auto [space, object] = locate(source);
+      collectRuns(runs, space, object, getBasis(source), used);
+    });
+    return intern(runs);
+  }
+
+  rt::Slice addScalar(Attribute scalar, BasisRef basis) {
+    SmallVector<uint64_t> residues =
+        getResidues(scalar, program.getSignature().ring.primes, basis);
+    auto [entry, isNew] = constants.try_emplace(residues);
+    if (isNew)
+      entry->second = append(tables.constants, residues).first;
+    return addRuns(rt::Space::Constant, entry->second, basis);
+  }
+
+  rt::Slice addEntries(KernelOp kernel, const KernelOperand &operand) {
+    if (operand.scalar)
+      return addScalar(operand.scalar, kernel.getBasis());
+    if (operand.values.empty())
+      return addRuns(rt::Space::Arena, *kernel.getScratch(), kernel.getBasis());
+    if (operand.access != rt::Access::Terms)
+      return addRuns(operand.values.front());
+    return append(
+        tables.operands, llvm::map_to_vector(operand.values, [&](Value factor) {
+          return rt::Operand{isPlaintext(factor) ? rt::Access::Periodic
+                                                 : rt::Access::Direct,
+                             addRuns(factor)};
+        }));
+  }
+
+  void addLaunch(ArrayRef<KernelOp> kernels) {
+    KernelOp first = kernels.front();
+    auto [code, isNew] =
+        codes.try_emplace(KernelCall(first).code, codes.size());
+    if (isNew)
+      tables.kernels.push_back(code->first);
+
+    SmallVector<rt::Task> tasks;
+    for (KernelOp kernel : kernels) {
+      SmallVector<rt::Operand> operands;
+      for (const KernelOperand &operand : KernelCall(kernel).operands)
+        operands.push_back(
+            {operand.access, addEntries(kernel, operand), operand.galois});
+      tasks.push_back({append(tables.operands, operands)});
+    }
+    tables.launches.push_back({code->second, append(tables.tasks, tasks),
+                               append(tables.dependences, *first.getAfter())});
+  }
+
+  const Interface &program;
+  Tables tables;
+  SmallVector<uint32_t> argumentOffsets;
+  // The index of each entry that is already in a table.
+  std::map<KernelCode, uint32_t> codes;
+  std::map<std::vector<uint32_t>, rt::Slice> runLists;
+  std::map<SmallVector<uint64_t>, uint32_t> constants;
+  std::map<std::array<uint32_t, 3>, uint32_t> keyParts;
+  DenseMap<std::pair<Attribute, Attribute>, uint32_t> plaintexts;
+};
+
+} // namespace
+
+FailureOr<Tables> buildTables(const Interface &program) {
+  if (failed(checkPlanned(program.getFunction())))
+    return failure();
+  return TableBuilder(program).build();
+}
+
+} // namespace weft
