@@ -31,11 +31,11 @@ public:
             isa<NttOp>(core) ? rt::Shape::Forward : rt::Shape::Inverse;
         call.operands.emplace_back();
         before = evaluate(input);
-        auto *late = std::stable_partition(
-            pending.begin(), pending.end(),
-            [&](OpOperand *result) { return steps.contains(result->get()); });
-        store({pending.begin(), late});
-        pending.erase(pending.begin(), late);
+        auto isEarly = [&](OpOperand *result) {
+          return steps.contains(result->get());
+        };
+        store(llvm::filter_to_vector(pending, isEarly));
+        llvm::erase_if(pending, isEarly);
         steps.clear();
         call.scratch = nullptr;
       }

@@ -16,7 +16,7 @@ LogicalResult translate(const std::string &input, const std::string &output,
   if (failed(source.parse(input)))
     return failure();
   std::filesystem::path path = output;
-  bool isFile = output != "-" && !llvm::sys::fs::is_other(output);
+  bool isFile = output != "-" && !std::filesystem::is_other(path);
   FailureOr<EmittedProgram> program = emitProgram(
       source.getModule(), target, isFile ? path.stem().string() : "");
   if (failed(program))

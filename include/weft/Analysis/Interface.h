@@ -33,7 +33,7 @@ private:
 
   func::FuncOp function;
   rt::Signature signature;
-  llvm::MapVector<std::pair<FlatSymbolRefAttr, uint32_t>, Key> keys;
+  llvm::MapVector<std::pair<SymbolRefAttr, uint32_t>, Key> keys;
 };
 
 } // namespace weft::rns

@@ -150,8 +150,9 @@ private:
     for (auto [index, digit] : digitsOf.at(op.getDigits())) {
       factors.push_back(digit);
       for (unsigned part = 0; part < 2; ++part)
-        factors.push_back(KeyOp::create(builder, digit.getType(), gadget,
-                                        op.getGalois(), index, part));
+        factors.push_back(KeyOp::create(builder, digit.getType(),
+                                        gadget.getValue(), op.getGalois(),
+                                        index, part));
     }
     return DotOp::create(builder, 2, factors).getSums();
   }

@@ -165,10 +165,11 @@ struct HoistPass : impl::RNSHoistBase<HoistPass> {
     numModUps += shareModUps(block);
     size_t before = countDivisions();
 
-    llvm::SetVector<FlatSymbolRefAttr> gadgets;
+    llvm::SetVector<Attribute> gadgets;
     for (ModDownOp op : block.getOps<ModDownOp>())
       gadgets.insert(op.getInput().getType().getGadget());
-    for (FlatSymbolRefAttr gadget : gadgets)
+    for (FlatSymbolRefAttr gadget :
+         llvm::map_range(gadgets, llvm::CastTo<FlatSymbolRefAttr>))
       Raiser(gadget).run(chooseRaised(block, gadget));
     numModDowns += before - countDivisions();
   }
