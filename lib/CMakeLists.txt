@@ -10,6 +10,7 @@ weft_add_library(WeftParams
   LINK WeftRuntime LLVMSupport)
 
 weft_add_library(WeftIR
+  Support/Delay.cpp
   Support/MinCut.cpp
   Support/Slots.cpp
   Support/Syntax.cpp

@@ -1,5 +1,4 @@
-#include "mlir/IR/Matchers.h"
-#include "mlir/IR/TypeUtilities.h"
+
 #include "weft/Conversion/Passes.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"

@@ -2,10 +2,13 @@
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "weft/Conversion/Passes.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Interpreter/Clear.h"
+
+#include <cfloat>
 
 namespace weft {
 
@@ -27,6 +30,15 @@ matchCyclicShift(Operation *op) {
       !llvm::isPowerOf2_64(getSize(tail.getSource())))
     return std::nullopt;
   return std::pair(Value(tail.getSource()), tail.getStaticOffset(0));
+}
+
+/// The f32 nearest to a bound such as 0.1 may lie just beyond it.
+static Range widenToFloats(Range range) {
+  auto nearest = [](double bound) {
+    return std::abs(bound) < FLT_MAX ? static_cast<float>(bound) : bound;
+  };
+  return {std::min(range.low, nearest(range.low)),
+          std::max(range.high, nearest(range.high))};
 }
 
 static LogicalResult checkType(Value value, bool isSecret) {
@@ -87,6 +99,11 @@ private:
   void recordShapes(Operation *terminator) {
     for (auto [index, value] : llvm::enumerate(function.getArguments())) {
       function.removeArgAttr(index, kSecretAttr);
+      if (std::optional<Range> range =
+              Range::fromAttr(function.getArgAttr(index, kRangeAttr));
+          range && getElementTypeOrSelf(value).isF32())
+        function.setArgAttr(index, kRangeAttr,
+                            widenToFloats(*range).toAttr(builder));
       function.setArgAttr(index, kShapeAttr,
                           builder.getDenseI64ArrayAttr(getShape(value)));
     }

@@ -107,7 +107,8 @@ private:
                   x.scaleBits - std::log2(std::abs(*factor)),
                   x.getType().getDegree());
 
-    x = builder.isProduct(x) ? builder.rescale(x) : builder.relinearize(x);
+    if (builder.isProduct(x))
+      x = builder.rescale(x);
     double scaleBits =
         x.getSize() + widths.plain - policy.getContextBits(op->getResult(0));
     Scale mantissa = builder.getProductMantissa(x.depth);
@@ -117,23 +118,28 @@ private:
   Managed rewrite(Operation *op) {
     if (isa<ZeroOp>(op))
       return zeroLike(op->getResult(0));
-    Managed x = managed.at(op->getOperand(0));
+    auto operand = [&](unsigned index) {
+      Managed x = managed.at(op->getOperand(index));
+      return policy.keepsDegreeTwo(op) && !isa<MulOp>(op)
+                 ? x
+                 : builder.relinearize(x);
+    };
+    Managed x = operand(0);
 
     if (isa<AddOp, SubOp>(op))
-      return rewriteSum(op, x, managed.at(op->getOperand(1)));
+      return rewriteSum(op, x, operand(1));
     if (isa<MulOp>(op))
-      return rewriteProduct(op, x, managed.at(op->getOperand(1)));
+      return rewriteProduct(op, x, operand(1));
     if (isa<MulPlainOp>(op))
       return rewritePlainProduct(op, x);
     if (isa<RelinearizeOp>(op))
-      return builder.relinearize(x);
+      return x;
     if (isa<RescaleOp, DropLevelOp>(op))
       return builder.rescale(x);
 
-    if (isa<RotateOp, ConjugateOp>(op))
-      x = builder.isProduct(x) && policy.shouldRescaleBefore(op)
-              ? builder.rescale(x)
-              : builder.relinearize(x);
+    if (isa<RotateOp, ConjugateOp>(op) && builder.isProduct(x) &&
+        policy.shouldRescaleBefore(op))
+      x = builder.rescale(x);
     // Zero has any scale, so a constant gets the one that suits it.
     if (op->getOperand(0).getDefiningOp<ZeroOp>() && !isa<ResizeOp>(op))
       x = zeroLike(op->getResult(0));

@@ -138,7 +138,8 @@ Managed LevelBuilder::descend(Managed x, unsigned depth,
 
 void LevelBuilder::alignFactors(Managed &lhs, Managed &rhs) {
   for (Managed *x : {&lhs, &rhs})
-    *x = isProduct(*x) ? rescale(*x) : relinearize(*x);
+    if (isProduct(*x))
+      *x = rescale(*x);
   unsigned depth = std::max(lhs.depth, rhs.depth);
   for (Managed *x : {&lhs, &rhs})
     *x = descend(*x, depth, getMantissa(depth));

@@ -58,7 +58,7 @@ public:
   Managed relinearize(Managed x);
   /// Goes down one level, to a size of `Widths::value`.
   Managed rescale(Managed x);
-  /// Readies two factors: rescaled, of degree 1, and at one level.
+  /// Readies two factors of degree 1: rescaled, and at one level.
   void alignFactors(Managed &lhs, Managed &rhs);
   /// Brings two addends to one level and one scale. A multiplier is exact, or
   /// has an error of 2^-Widths::plain times 2^contextBits.

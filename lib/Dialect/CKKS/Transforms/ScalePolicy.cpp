@@ -1,11 +1,15 @@
 #include "ScalePolicy.h"
 
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Support/Delay.h"
 #include "weft/Support/Slots.h"
 
 #include <cmath>
 
 namespace weft::ckks {
+
+/// In point-wise operations on one polynomial.
+constexpr int64_t kKeySwitchCost = 64;
 
 std::optional<double> getFoldableFactor(Operation *op) {
   auto product = dyn_cast<MulPlainOp>(op);
@@ -32,6 +36,16 @@ ScalePolicy::ScalePolicy(func::FuncOp function, const Ranges &ranges) {
   }
   for (Value value : llvm::reverse(values))
     inspectUsers(value);
+
+  auto isLinear = [](Operation *op) {
+    return isa<AddOp, SubOp, NegateOp, AddPlainOp, SubPlainOp, ResizeOp,
+               PromiseOp>(op) ||
+           getFoldableFactor(op);
+  };
+  auto never = [](Operation *) { return false; };
+  quadratic.insert_range(
+      findPending(function.front(),
+                  {llvm::IsaPred<MulOp>, isLinear, never, kKeySwitchCost}));
 }
 
 void ScalePolicy::inspectUsers(Value value) {

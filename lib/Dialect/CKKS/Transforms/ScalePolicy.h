@@ -27,6 +27,10 @@ public:
   /// that their sum needs only one.
   bool shouldRescaleBefore(Operation *op) const;
 
+  /// Whether `op` should work on operands of degree 2 as they are, because
+  /// relinearizing later takes fewer key switches.
+  bool keepsDegreeTwo(Operation *op) const { return quadratic.contains(op); }
+
 private:
   struct Facts {
     double magnitude = 0;
@@ -39,6 +43,7 @@ private:
   void inspectUsers(Value value);
 
   DenseMap<Value, Facts> facts;
+  DenseSet<Operation *> quadratic;
 };
 
 /// The non-zero real constant that `op` multiplies by, if that is what it does.

@@ -1,8 +1,7 @@
 #include "Blocks.h"
 
 #include "weft/Dialect/RNS/Transforms/Passes.h"
-#include "weft/Support/MinCut.h"
-#include "llvm/ADT/MapVector.h"
+#include "weft/Support/Delay.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace weft::rns {
@@ -13,7 +12,6 @@ namespace weft::rns {
 /// A ModDown transforms every limb; a raised operation only touches the few
 /// special ones as well.
 constexpr int64_t kModDownCost = 64;
-constexpr int64_t kRaisedOpCost = 1;
 
 static unsigned shareModUps(Block &block) {
   DenseMap<std::pair<Value, Type>, Value> digits;
@@ -40,41 +38,16 @@ static bool commutesWithModDown(Operation *op) {
 }
 
 /// The ModDowns of a gadget, and the operations after them that are cheaper
-/// raised. A raised value pays for a ModDown if any user is not raised, unless
-/// that user is a rescale, which does both divisions as one.
+/// raised. A rescale does both divisions as one.
 static SmallVector<Operation *> chooseRaised(Block &block,
                                              FlatSymbolRefAttr gadget) {
-  MinCut cut;
-  llvm::MapVector<Operation *, MinCut::Node> nodes;
-  for (Operation &op : block) {
+  auto isModDown = [&](Operation *op) {
     auto down = dyn_cast<ModDownOp>(op);
-    if (down &&
-        down.getInput().getType() == down.getType().withGadget(gadget)) {
-      nodes[&op] = MinCut::kSource;
-    } else if (commutesWithModDown(&op) &&
-               llvm::any_of(op.getOperands(), [&](Value operand) {
-                 return nodes.contains(operand.getDefiningOp());
-               })) {
-      nodes[&op] = cut.addNode();
-      cut.addEdge(nodes[&op], MinCut::kSink, kRaisedOpCost);
-    }
-  }
-  for (auto [op, node] : nodes) {
-    MinCut::Node lowered = cut.addNode();
-    cut.addEdge(node, lowered, kModDownCost);
-    for (Operation *user : op->getUsers())
-      if (!isa<RescaleOp>(user))
-        cut.addEdge(lowered,
-                    nodes.contains(user) ? nodes.lookup(user) : MinCut::kSink,
-                    MinCut::kInfinite);
-  }
-
-  std::vector<bool> isRaised = cut.solve();
-  SmallVector<Operation *> raised;
-  for (auto [op, node] : nodes)
-    if (isRaised[node])
-      raised.push_back(op);
-  return raised;
+    return down &&
+           down.getInput().getType() == down.getType().withGadget(gadget);
+  };
+  return findPending(block, {isModDown, commutesWithModDown,
+                             llvm::IsaPred<RescaleOp>, kModDownCost});
 }
 
 namespace {

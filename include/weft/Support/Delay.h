@@ -1,0 +1,31 @@
+// Decides how long to put off a costly step that commutes with linear
+// operations.
+
+#ifndef WEFT_SUPPORT_DELAY_H
+#define WEFT_SUPPORT_DELAY_H
+
+#include "mlir/IR/Block.h"
+#include "weft/Support/LLVM.h"
+
+namespace weft {
+
+/// Relinearization and ModDown are such steps. A value is *pending* while it
+/// has not had the step, and pays for it once if any user needs it done.
+struct DelayProblem {
+  /// Operations whose one result starts out pending.
+  function_ref<bool(Operation *)> isSource;
+  /// Operations that can pass a pending operand on to their one result.
+  function_ref<bool(Operation *)> commutes;
+  /// Operations that do the step at no extra cost.
+  function_ref<bool(Operation *)> absorbs;
+  /// What the step costs, where an operation on pending values costs 1 more.
+  int64_t stepCost;
+};
+
+/// The operations, in the block's order, whose results are pending in the
+/// cheapest solution: a minimum cut between the sources and the other users.
+SmallVector<Operation *> findPending(Block &block, const DelayProblem &problem);
+
+} // namespace weft
+
+#endif // WEFT_SUPPORT_DELAY_H
