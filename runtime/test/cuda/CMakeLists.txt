@@ -18,11 +18,12 @@ if(NOT architectures)
   set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "" FORCE)
 endif()
 
-function(weft_cuda_test name source)
-  add_executable(${name} ${source})
+function(weft_cuda_test name)
+  add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE WeftEngineConformance GTest::gtest_main)
   # CMake knows nvcc's flag for C++20 only from version 3.25.2.
-  target_compile_options(${name} PRIVATE -std=c++20 -Xcompiler=-Wall,-Wextra)
+  target_compile_options(${name} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xcompiler=-Wall,-Wextra>")
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
@@ -39,7 +40,7 @@ function(weft_cuda_conformance_test arithmetic log_n form)
     SKIP_REGULAR_EXPRESSION "there is no GPU")
 endfunction()
 
-weft_cuda_test(WeftCudaEngineTests EngineTest.cu)
+weft_cuda_test(WeftCudaEngineTests EngineTest.cu PrecedenceTest.cpp)
 
 if(WEFT_CUDA_TEST_ALL)
   foreach(arithmetic Int32 Fp64 Int64)

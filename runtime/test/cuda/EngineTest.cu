@@ -84,5 +84,37 @@ TEST_F(GpuTest, TransfersAnyRangeOfItsMemoryAndNoOther) {
   EXPECT_TRUE(refuses([&] { engine->read(0, 1, actual); }, "no prime 1"));
 }
 
+struct Increment {
+  static constexpr Shape shape = Shape::Pointwise;
+  WEFT_INLINE static void run(const auto &limb) {
+    limb.store(2, limb.add(limb.load(0), limb.constant(1)));
+  }
+};
+
+TEST_F(GpuTest, KeepsALongChainInOrderThroughLaunchesWithoutRows) {
+  constexpr uint32_t kSteps = 1000;
+  Image image = imageFor(kPrime, 2 * kDegree);
+  for (uint64_t from : {uint64_t{0}, kDegree}) {
+    auto addend = static_cast<uint32_t>(image.slots.size() + 2);
+    image.constants.push_back({addend, 0, Access::Addend});
+    image.slots.insert(image.slots.end(),
+                       {{0, kPrime}, {from, 0}, {1, 0}, {kDegree - from, 0}});
+  }
+  for (uint32_t step = 0; step < kSteps; ++step) {
+    RowLaunch launch{0, step % 2 * 4, 4, 1, {{0, 1}}, {}};
+    if (step != 0)
+      launch.after = {2 * step - 1};
+    image.launches.push_back(launch);
+    image.launches.push_back({0, 0, 4, 0, {}, {2 * step}});
+  }
+
+  auto engine = makeEngine<Arithmetic::Int32, kLogN, Increment>(image);
+  engine->run();
+  engine->run();
+  std::vector<uint64_t> result(kDegree);
+  engine->read(0, 0, result);
+  EXPECT_EQ(result, std::vector<uint64_t>(kDegree, 2 * kSteps));
+}
+
 } // namespace
 } // namespace weft::detail::cuda

@@ -48,15 +48,16 @@ struct Cluster {
     return bitCast<T>(bits);
   }
 
-  /// Makes `counter` count the bytes that this block will be sent. One thread
-  /// calls this, before `arrive`.
-  WEFT_INLINE static void expect(uint64_t *counter, unsigned bytes) {
-    asm volatile("mbarrier.init.shared.b64 [%0], 1;"
-                 "mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;"
-                 "fence.mbarrier_init.release.cluster;"
-                 :
-                 : "r"(address(counter)), "r"(bytes)
-                 : "memory");
+  /// Readies `counter` for the bytes that this block will be sent. This
+  /// precedes `arrive`, and a barrier must separate it from `receive`.
+  WEFT_INLINE static void open(uint64_t *counter) {
+    if (threadIdx.x == 0)
+      asm volatile("mbarrier.init.shared.b64 [%0], 1;"
+                   "fence.mbarrier_init.release.cluster;"
+                   :
+                   : "r"(address(counter))
+                   : "memory");
+    __syncwarp();
   }
 
   /// Stores to `own[offset]` of another block and counts the bytes there, which
@@ -81,8 +82,13 @@ struct Cluster {
                    : "memory");
   }
 
-  /// Returns when every expected byte has arrived.
-  WEFT_INLINE static void receive(uint64_t *counter) {
+  /// Returns when this block has been sent `bytes` bytes.
+  WEFT_INLINE static void receive(uint64_t *counter, unsigned bytes) {
+    if (threadIdx.x == 0)
+      asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;"
+                   :
+                   : "r"(address(counter)), "r"(bytes)
+                   : "memory");
     unsigned done = 0;
     while (done == 0)
       asm volatile(
@@ -116,13 +122,13 @@ struct LoneBlock {
   WEFT_INLINE static T read(const T *own, unsigned, unsigned offset) {
     return own[offset];
   }
-  WEFT_INLINE static void expect(uint64_t *, unsigned) {}
+  WEFT_INLINE static void open(uint64_t *) {}
   template <class T>
   WEFT_INLINE static void send(T *own, unsigned, unsigned offset, T value,
                                uint64_t *) {
     own[offset] = value;
   }
-  WEFT_INLINE static void receive(uint64_t *) {}
+  WEFT_INLINE static void receive(uint64_t *, unsigned) {}
 };
 
 } // namespace weft::detail::cuda

@@ -143,10 +143,17 @@ private:
   void loadLaunches(const Image &image, std::span<const KernelEntry> kernels) {
     SlotTable<P> table(image, moduli);
     std::vector<Work> work;
-    for (const RowLaunch &launch : image.launches)
+    // A launch starts with the primes that the one before it ended with, which
+    // the L2 cache still holds.
+    std::vector<bool> descending;
+    for (const RowLaunch &launch : image.launches) {
+      const std::vector<uint32_t> &after = launch.after;
+      descending.push_back(!after.empty() && !descending.at(*std::max_element(
+                                                 after.begin(), after.end())));
       work.push_back(kernels[launch.kernel].shape == Shape::Convert
                          ? table.addConversions(launch)
-                         : table.addRows(launch));
+                         : table.addRows(launch, descending.back()));
+    }
     slots = allocate<Slot>(table.contents().size());
     stream.upload(slots.get(), table.contents());
 

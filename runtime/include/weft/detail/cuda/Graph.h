@@ -5,8 +5,8 @@
 
 #include "weft/detail/cuda/Device.h"
 #include "weft/detail/cuda/Launch.h"
+#include "weft/detail/cuda/Precedence.h"
 
-#include <algorithm>
 #include <vector>
 
 namespace weft::detail::cuda {
@@ -26,18 +26,17 @@ public:
   /// Adds the next launch, whose grids run one after another.
   void addLaunch(std::span<const Grid> grids, const Arguments &arguments,
                  std::span<const uint32_t> after) {
-    std::vector<cudaGraphNode_t> previous;
+    std::vector<size_t> previous;
     for (uint32_t launch : after)
-      for (cudaGraphNode_t node : lastNodes.at(launch))
-        if (std::find(previous.begin(), previous.end(), node) == previous.end())
-          previous.push_back(node);
+      previous.insert(previous.end(), lastNodes.at(launch).begin(),
+                      lastNodes[launch].end());
     for (const Grid &grid : grids) {
       if (grid.blocks == 0)
         continue;
-      cudaGraphNode_t node = addKernel(grid, arguments);
-      for (cudaGraphNode_t from : previous)
-        addEdge(from, node);
-      previous = {node};
+      nodes.push_back(addKernel(grid, arguments));
+      for (size_t from : precedence.add(previous))
+        addEdge(nodes[from], nodes.back());
+      previous = {nodes.size() - 1};
     }
     lastNodes.push_back(std::move(previous));
   }
@@ -103,9 +102,11 @@ private:
 
   bool early;
   Owner<cudaGraph_t, cudaGraphDestroy> graph;
+  std::vector<cudaGraphNode_t> nodes;
+  Precedence precedence;
   /// For each launch, the nodes that are over when it is. A launch without rows
   /// has those of the launches before it.
-  std::vector<std::vector<cudaGraphNode_t>> lastNodes;
+  std::vector<std::vector<size_t>> lastNodes;
 };
 
 } // namespace weft::detail::cuda

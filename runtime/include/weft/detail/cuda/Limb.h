@@ -59,7 +59,7 @@ public:
 
   WEFT_INLINE Limb(const Arguments &arguments, const Slot *row, Field field,
                    unsigned position)
-      : memory(static_cast<Word *>(arguments.memory)), slots(arguments.slots),
+      : arguments(arguments), memory(static_cast<Word *>(arguments.memory)),
         operands(row + kHeaderSlots), field(field), position(position) {}
 
   WEFT_INLINE Value load(unsigned k) const { return read(operands[k].word); }
@@ -129,58 +129,51 @@ public:
 
   template <class Rounding>
   WEFT_INLINE Value convert(unsigned k, Rounding) const {
-    constexpr bool kExact = std::is_same_v<Rounding, Exact>;
-    struct Source {
-      Value y;
-      uint64_t estimate;
-      Word weight;
-    };
-    const Slot *table = slots + operands[k].word;
-    auto count = static_cast<unsigned>(operands[k].extra);
-    Word correction = kExact ? fetch<Word>(table + 2 * count) : Word{};
-
-    Accumulator sums = emptySums();
-    auto addTerm = [&](unsigned index, const Value &y, Word weight) {
-      if (index % Field::kWeightsPerFold == Field::kWeightsPerFold - 1)
-        fold(sums);
-#pragma unroll
-      for (unsigned i = 0; i < kWidth; ++i)
-        field.addWeighted(sums[i], y[i], weight);
-    };
-
-    Pack<QuotientSum<Field>, kWidth> quotients;
-    // Smaller batches leave registers for the estimates.
-    inBatches<(kExact ? 3 : 2) * sizeof(Value) / 2>(
-        count,
-        [&](unsigned index) {
-          auto slot = fetch<Slot>(table + 2 * index);
-          return Source{read(slot.word), slot.extra,
-                        fetch<Word>(table + 2 * index + 1)};
-        },
-        [&](unsigned index, const Source &source) {
-          addTerm(index, source.y, source.weight);
-#pragma unroll
-          for (unsigned i = 0; i < kWidth; ++i)
-            quotients[i].add(source.y[i], source.estimate);
-        });
-    if constexpr (kExact)
-      addTerm(count, makePack<kWidth>([&](unsigned i) {
-                return quotients[i].rounded();
-              }),
-              correction);
-    return total(sums);
+    return inParts<1>([&](const auto &limb) {
+      return makePack<1>([&](unsigned) {
+        return limb.template sumSources<Rounding>(operands[k]);
+      });
+    })[0];
   }
 
   template <unsigned Count>
   WEFT_INLINE Pack<Value, Count> dot(unsigned k, Sums<Count>) const {
-    return sumProducts<Count, /*Periodic=*/false>(operands[k]);
+    return inParts<Count>([&](const auto &limb) {
+      return limb.template sumProducts<Count, /*Periodic=*/false>(operands[k]);
+    });
   }
   template <unsigned Count>
   WEFT_INLINE Pack<Value, Count> dotPeriodic(unsigned k, Sums<Count>) const {
-    return sumProducts<Count, /*Periodic=*/true>(operands[k]);
+    return inParts<Count>([&](const auto &limb) {
+      return limb.template sumProducts<Count, /*Periodic=*/true>(operands[k]);
+    });
   }
 
 private:
+  template <class, unsigned, unsigned, unsigned> friend class Limb;
+
+  /// The `Count` results of `sum(limb)`, from limbs of as many of these runs as
+  /// leave the accumulators in registers.
+  template <unsigned Count, class Sum>
+  WEFT_INLINE Pack<Value, Count> inParts(Sum sum) const {
+    if constexpr (Runs == 1 || Count * kWidth <= P::kMostSums) {
+      return sum(*this);
+    } else {
+      Pack<Value, Count> result;
+#pragma unroll
+      for (unsigned half = 0; half < 2; ++half) {
+        Limb<P, Run, Runs / 2, Stride> limb(
+            arguments, operands - kHeaderSlots, field,
+            position + half * Runs / 2 * Stride);
+        auto part = limb.template inParts<Count>(sum);
+#pragma unroll
+        for (unsigned r = 0; r < Count; ++r)
+          result[r].setPart(half * kWidth / 2, part[r]);
+      }
+      return result;
+    }
+  }
+
   /// Joins the runs that `run(position)` returns.
   template <class Function> WEFT_INLINE Value byRuns(Function run) const {
     Value result;
@@ -275,6 +268,49 @@ private:
     }
   }
 
+  template <class Rounding> WEFT_INLINE Value sumSources(Slot sources) const {
+    constexpr bool kExact = std::is_same_v<Rounding, Exact>;
+    struct Source {
+      Value y;
+      uint64_t estimate;
+      Word weight;
+    };
+    const Slot *table = arguments.slots + sources.word;
+    auto count = static_cast<unsigned>(sources.extra);
+    Word correction = kExact ? fetch<Word>(table + 2 * count) : Word{};
+
+    Accumulator sums = emptySums();
+    auto addTerm = [&](unsigned index, const Value &y, Word weight) {
+      if (index % Field::kWeightsPerFold == Field::kWeightsPerFold - 1)
+        fold(sums);
+#pragma unroll
+      for (unsigned i = 0; i < kWidth; ++i)
+        field.addWeighted(sums[i], y[i], weight);
+    };
+
+    Pack<QuotientSum<Field>, kWidth> quotients;
+    // Smaller batches leave registers for the estimates.
+    inBatches<(kExact ? 3 : 2) * sizeof(Value) / 2>(
+        count,
+        [&](unsigned index) {
+          auto slot = fetch<Slot>(table + 2 * index);
+          return Source{read(slot.word), slot.extra,
+                        fetch<Word>(table + 2 * index + 1)};
+        },
+        [&](unsigned index, const Source &source) {
+          addTerm(index, source.y, source.weight);
+#pragma unroll
+          for (unsigned i = 0; i < kWidth; ++i)
+            quotients[i].add(source.y[i], source.estimate);
+        });
+    if constexpr (kExact)
+      addTerm(count, makePack<kWidth>([&](unsigned i) {
+                return quotients[i].rounded();
+              }),
+              correction);
+    return total(sums);
+  }
+
   template <unsigned Count, bool Periodic>
   WEFT_INLINE Pack<Value, Count> sumProducts(Slot terms) const {
     struct Term {
@@ -289,7 +325,8 @@ private:
     inBatches<(Count + 1) * sizeof(Value)>(
         static_cast<unsigned>(terms.extra) / (Count + 1),
         [&](unsigned index) {
-          const Slot *factors = slots + terms.word + index * (Count + 1);
+          const Slot *factors =
+              arguments.slots + terms.word + index * (Count + 1);
           auto slot = fetch<Slot>(factors);
           Term term;
           term.a = Periodic ? readPeriodic<kOnce>(slot) : read(slot.word);
@@ -314,8 +351,8 @@ private:
     return makePack<Count>([&](unsigned r) { return total(sums[r]); });
   }
 
+  const Arguments &arguments;
   Word *memory;
-  const Slot *slots;
   const Slot *operands;
   Field field;
   unsigned position;

@@ -54,7 +54,8 @@ struct Plan {
   static constexpr bool kSmall = LogN <= 14;
 
   /// Whether a kernel starts, and reads its tables, before its inputs are done.
-  static constexpr bool kEarly = kClusters && kSmall;
+  static constexpr bool kEarly = Architecture >= 900;
+  /// Such a kernel is resident while its inputs are written.
   static constexpr Cache kInput = kEarly ? Cache::Coherent : Cache::Constant;
 
   /// An eighth of 2^17 long words exceeds the shared memory of some GPUs.
@@ -76,13 +77,15 @@ struct Plan {
   static constexpr unsigned kResidentThreads =
       kSmall || sizeof(Word) == 8 || LogN == 17 ? 512 : 1024;
 
-  /// The positions that one call of `before` or `after` covers.
-  static constexpr unsigned kOuterWidth = 8;
-  static constexpr unsigned kInnerWidth = kSmall ? 8 : 4;
-  /// The same for `run`.
-  static constexpr unsigned kPointWidth = kVectorWords;
+  /// The positions that one call of `before` or `after` covers. Fewer leave
+  /// loads waiting for the stores of the call before, and more spill registers.
+  static constexpr unsigned kFusedWidth = 8;
+
   static constexpr unsigned kPointThreads = kSmall ? 128 : 256;
 
+  /// The sums of products that a thread accumulates at once, where it can
+  /// choose.
+  static constexpr unsigned kMostSums = kSmall ? 128 / sizeof(Word) : 8;
   /// The bytes of terms that a thread loads before it adds them up.
   static constexpr unsigned kBatchBytes = kSmall ? 192 : 96;
 

@@ -9,7 +9,7 @@ namespace weft::detail::cuda {
 
 template <class P>
 inline constexpr unsigned kPointwiseBlocks =
-    (1U << P::kLogN) / (P::kPointThreads * P::kPointWidth);
+    (1U << P::kLogN) / (P::kPointThreads * P::kVectorWords);
 
 template <class P, class Kernel>
 __global__
@@ -18,9 +18,9 @@ __launch_bounds__(P::kPointThreads) void pointwiseKernel(Arguments arguments) {
   enterRow<P>(arguments, blockIdx.x / kPointwiseBlocks<P>, row, [] {});
   unsigned thread =
       blockIdx.x % kPointwiseBlocks<P> * P::kPointThreads + threadIdx.x;
-  Kernel::run(Limb<P, P::kPointWidth>(
+  Kernel::run(Limb<P, P::kVectorWords>(
       arguments, row, slotAs<typename P::Field>(row[kFieldSlot]),
-      thread * P::kPointWidth));
+      thread * P::kVectorWords));
 }
 
 template <class P, class Kernel> Grid pointwiseGrid(const Work &work) {

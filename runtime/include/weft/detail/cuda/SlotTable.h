@@ -50,12 +50,14 @@ public:
 
   /// The rows are sorted by prime, so that blocks which run together share
   /// their twiddles and any common operands in the L2 cache.
-  Work addRows(const RowLaunch &launch) {
+  Work addRows(const RowLaunch &launch, bool descending) {
     std::vector<uint32_t> rows(launch.rows);
     std::iota(rows.begin(), rows.end(), 0);
     std::stable_sort(rows.begin(), rows.end(), [&](uint32_t a, uint32_t b) {
       return rowSlot(launch, a, 0).word < rowSlot(launch, b, 0).word;
     });
+    if (descending)
+      std::reverse(rows.begin(), rows.end());
     Work work{end(), rows.size(), deviceSlotsPerRow(launch) * sizeof(Slot)};
     for (uint32_t row : rows)
       addRow(launch, row);

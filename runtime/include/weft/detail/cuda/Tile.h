@@ -204,7 +204,7 @@ private:
   // A kernel sees the values of a warp's groups with neighbouring threads at
   // neighbouring vectors, so that its accesses coalesce.
 
-  static constexpr unsigned kWidth = P::kInnerWidth;
+  static constexpr unsigned kWidth = P::kFusedWidth;
   using Positions = Limb<P, kVector, kWidth / kVector, kWarpSize * kVector>;
 
   WEFT_INLINE static unsigned ownVector(unsigned group) {

@@ -18,7 +18,7 @@ inline constexpr unsigned kColumns = 1U << (P::kLogN - P::kOuterBits);
 template <class P> struct Column {
   using Field = typename P::Field;
   static constexpr unsigned kSize = 1U << P::kOuterBits;
-  static constexpr unsigned kWidth = P::kOuterWidth;
+  static constexpr unsigned kWidth = P::kFusedWidth;
   using Words = Pack<typename P::Word, kSize>;
 
   /// Takes the column from `before` through the outer pass.
@@ -74,9 +74,7 @@ __global__ __launch_bounds__(
   static_assert(kShare % P::kThreads == 0);
 
   if constexpr (Kernel::shape == Shape::Forward) {
-    if (threadIdx.x == 0)
-      Team::expect(Own::counter(), Own::kSize * sizeof(typename P::Word));
-    __syncwarp();
+    Team::open(Own::counter());
     Team::arrive();
     Own tile(arguments);
 #pragma unroll 1
@@ -92,7 +90,9 @@ __global__ __launch_bounds__(
                    Own::padded(i % kPerTile * kColumns<P>), v[i],
                    Own::counter());
     }
-    tile.template forward<Kernel>([] { Team::receive(Own::counter()); });
+    tile.template forward<Kernel>([] {
+      Team::receive(Own::counter(), Own::kSize * sizeof(typename P::Word));
+    });
   } else {
     Own tile(arguments);
     tile.template inverse<Kernel>();
