@@ -25,7 +25,8 @@ public:
             const Shape *shapes, size_t count)
       : logN(image.logN), kernels(kernels), plan(image, shapes, count),
         tables(image), memoryWords(image.memoryWords),
-        memory(memoryWords + kOverrunWords) {
+        storage(Memory<Word>{nullptr, logN}.indexOf(memoryWords) +
+                kOverrunWords) {
     reserveWorkspaces();
   }
 
@@ -33,20 +34,18 @@ public:
              std::span<const uint64_t> residues) override {
     const Field field = fieldOfLimb(offset, prime, residues.size());
     uint64_t q = tables.primes[prime];
-    Word *words = &memory[offset];
     for (uint64_t residue : residues) {
       if (residue >= q)
         refuse("the residue %llu is not below its prime, %llu", residue, q);
-      *words++ = field.encode(residue);
+      *memory().at(offset++) = field.encode(residue);
     }
   }
 
   void read(uint64_t offset, uint32_t prime,
             std::span<uint64_t> residues) override {
     const Field field = fieldOfLimb(offset, prime, residues.size());
-    const Word *words = &memory[offset];
     for (uint64_t &residue : residues)
-      residue = field.decode(*words++);
+      residue = field.decode(*memory().at(offset++));
   }
 
   void run() override {
@@ -68,8 +67,7 @@ public:
 private:
   /// Periodic loads and prefetches reach past the last limb.
   static constexpr size_t kOverrunWords = 1024;
-  /// With a dozen sources, a conversion's tile takes a third of L1.
-  static constexpr size_t kTileWords = 1024 / sizeof(Word);
+  static constexpr size_t kTileWords = kTileBytes / sizeof(Word);
 
 #ifdef _OPENMP
   static size_t maxThreads() { return omp_get_max_threads(); }
@@ -78,6 +76,8 @@ private:
   static size_t maxThreads() { return 1; }
   static size_t threadIndex() { return 0; }
 #endif
+
+  Memory<Word> memory() const { return {storage.begin(), logN}; }
 
   size_t workspaceWords() const {
     return transformWorkspaceWords<Word>(logN) +
@@ -104,9 +104,8 @@ private:
   size_t primeOf(size_t row) const { return tables.slots[plan.rows[row]].word; }
 
   Row<Field> rowAt(size_t row) const {
-    return {&tables.fields[primeOf(row)],  memory.begin(),
-            tables.slots.begin(),          &tables.slots[plan.rows[row] + 1],
-            tables.reversedStrips.begin(), logN};
+    return {&tables.fields[primeOf(row)], memory(), tables.slots.begin(),
+            &tables.slots[plan.rows[row] + 1], tables.reversedStrips.begin()};
   }
 
   void runJob(const PlannedLaunch &launch, size_t job, Word *workspace) const {
@@ -153,7 +152,7 @@ private:
   Plan plan;
   Tables<Field> tables;
   uint64_t memoryWords;
-  Buffer<Word> memory;
+  Buffer<Word> storage;
   /// A thread transforms in its own, which stays in its cache, rather than in
   /// a kernel's operand 0.
   Buffer<Word> workspaces;

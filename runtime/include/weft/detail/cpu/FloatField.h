@@ -37,10 +37,11 @@ public:
 
   static constexpr unsigned kMaxBound = 8;
   static constexpr unsigned kSettledBound = 1;
-  static constexpr unsigned kSumBound = 1;
-  /// A term is below 2^49 q / 2 <= 2^98. So seven keep `high` in one binade and
-  /// its quotient below 2^51, and `low` within 2^52.
-  static constexpr unsigned kTermsPerFold = 7;
+  static constexpr unsigned kSumBound = 2;
+  /// A term is below (2^49 - 1000) (q / 2 + 1). So eight, and a folded sum,
+  /// keep `high` in one binade, `low` below 2^52 + q, and the whole below 2^51
+  /// q.
+  static constexpr unsigned kTermsPerFold = 8;
 
   explicit FloatField(uint64_t prime)
       : minusQ(S::splat(-static_cast<double>(prime))),
@@ -124,8 +125,10 @@ public:
   WEFT_INLINE void fold(Sum &sum) const {
     sum = {S::splat(kSumBase), total(sum)};
   }
+  /// The parts are added inexactly only for the quotient, as in a product.
   WEFT_INLINE Vec total(Sum sum) const {
-    return settle(settle(sum.high - kSumBase) + sum.low);
+    Vec high = sum.high - kSumBase;
+    return S::fma(nearest(high + sum.low, qInverse), minusQ, high) + sum.low;
   }
   WEFT_INLINE Vec converted(Sum sum, const Slot &) const { return total(sum); }
 

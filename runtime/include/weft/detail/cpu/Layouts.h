@@ -8,20 +8,28 @@
 
 namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 
-/// Reads a limb whose position i is in word `i >> shift`.
-template <class Field> class PeriodicLayout {
+/// One strip of a limb whose position i is in word `i >> shift`.
+template <class Field> class PeriodicStrip {
   using S = typename Field::Vectors;
 
 public:
+  WEFT_INLINE PeriodicStrip(const Row<Field> &row, const Slot &slot,
+                            size_t position)
+      : shift(slot.extra),
+        words(row.memory.at(slot.word + (position >> shift))) {}
+
   /// Reads up to a vector past the word that it needs.
-  WEFT_INLINE static typename S::Vec load(const typename S::Word *memory,
-                                          const Slot &slot, size_t position) {
-    size_t shift = slot.extra;
-    return S::permute(S::load(memory + slot.word + (position >> shift)),
+  WEFT_INLINE typename S::Vec load(unsigned vector) const {
+    return S::permute(S::load(words + (vector * S::kLanes >> shift)),
                       kPatterns[shift < S::kLogLanes ? shift : S::kLogLanes]);
   }
 
+  WEFT_INLINE const typename S::Word *address() const { return words; }
+
 private:
+  size_t shift;
+  const typename S::Word *words;
+
   static constexpr auto kPatterns = [] {
     std::array<typename S::Pattern, S::kLogLanes + 1> patterns;
     for (unsigned shift = 0; shift <= S::kLogLanes; ++shift)
@@ -42,30 +50,60 @@ template <class Field> class PermutedStrip {
   using Word = typename S::Word;
   using Vec = typename S::Vec;
   static constexpr unsigned kVectors = Strip<Field>::kVectors;
+  static constexpr unsigned kWords = Strip<Field>::kWords;
+  static constexpr unsigned kLogWords = Strip<Field>::kLogWords;
 
 public:
   WEFT_INLINE PermutedStrip(const Row<Field> &row, const Slot &slot,
-                            size_t position)
-      : galois(slot.extra) {
-    constexpr unsigned kLogWords = Strip<Field>::kLogWords;
-    unsigned logStrips = row.logN - kLogWords;
-    size_t image =
-        row.reversedStrips[position >> kLogWords] * galois + (galois >> 1);
-    size_t strip = row.reversedStrips[image & ((size_t{1} << logStrips) - 1)];
-    words = row.memory + slot.word + (strip << kLogWords);
-    carry = image >> logStrips;
+                            size_t position) {
+    constexpr size_t kStripsAhead = 2048 / (kWords * sizeof(Word));
+    unsigned logStrips = row.memory.logN - kLogWords;
+    size_t galois = slot.extra, mask = (size_t{1} << logStrips) - 1;
+    auto imageOf = [&](size_t strip) WEFT_LAMBDA {
+      return row.reversedStrips[strip] * galois + (galois >> 1);
+    };
+    auto addressOf = [&](size_t image) WEFT_LAMBDA {
+      return row.memory.at(slot.word +
+                           row.reversedStrips[image & mask] * kWords);
+    };
+
+    size_t strip = position >> kLogWords, image = imageOf(strip);
+    words = addressOf(image);
+    moves =
+        &kMoves[(galois % kWords / 2 * kWords + (image >> logStrips) % kWords) *
+                kVectors];
+    prefetch<Field, 0>(addressOf(imageOf((strip + kStripsAhead) & mask)));
   }
 
   WEFT_INLINE Vec load(unsigned vector) const {
-    size_t image = imageOf(vector);
-    return S::permute(S::load(address(image)), pattern<false>(image));
+    Move move = moves[vector];
+    return S::permute(S::load(words + move.word),
+                      kPatterns<false>[move.pattern]);
   }
   WEFT_INLINE void store(unsigned vector, Vec v) const {
-    size_t image = imageOf(vector);
-    S::store(address(image), S::permute(v, pattern<true>(image)));
+    Move move = moves[vector];
+    S::store(words + move.word, S::permute(v, kPatterns<true>[move.pattern]));
   }
 
 private:
+  struct Move {
+    uint8_t word, pattern;
+  };
+
+  /// For each odd g modulo kWords, each carry out of the strip's bits and each
+  /// vector: the first word of its image, and how its lanes move.
+  static constexpr auto kMoves = [] {
+    constexpr unsigned kLanes = S::kLanes, kLog = kLogWords - S::kLogLanes;
+    std::array<Move, kWords / 2 * kWords * kVectors> moves = {};
+    for (unsigned i = 0; i < moves.size(); ++i) {
+      unsigned g = i / (kWords * kVectors) * 2 + 1;
+      unsigned image = reverseBits(i, kLog) * g + i / kVectors;
+      moves[i].word = reverseBits(image, kLog) * kLanes;
+      moves[i].pattern = g % kLanes / 2 * kLanes + image / kVectors % kLanes;
+    }
+    return moves;
+  }();
+
   /// For each odd g modulo kLanes, and each carry into the lane's bits.
   template <bool IsStore>
   static constexpr auto kPatterns = [] {
@@ -80,23 +118,7 @@ private:
     return patterns;
   }();
 
-  WEFT_INLINE static size_t reverseVector(size_t vector) {
-    static_assert(kVectors == 2 || kVectors == 4);
-    return kVectors == 2 ? vector & 1 : (vector & 1) << 1 | (vector >> 1 & 1);
-  }
-  WEFT_INLINE size_t imageOf(unsigned vector) const {
-    return reverseVector(vector) * galois + carry;
-  }
-  WEFT_INLINE Word *address(size_t image) const {
-    return words + reverseVector(image) * S::kLanes;
-  }
-  template <bool IsStore> WEFT_INLINE const auto &pattern(size_t image) const {
-    return kPatterns<IsStore>[galois % S::kLanes / 2 * S::kLanes +
-                              image / kVectors % S::kLanes];
-  }
-
-  size_t galois;
-  size_t carry;
+  const Move *moves;
   Word *words;
 };
 

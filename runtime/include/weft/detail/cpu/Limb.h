@@ -34,15 +34,13 @@ public:
 
   WEFT_INLINE Value load(unsigned k) const {
     const Word *words = address(k);
-    prefetchStrip<Field>(words);
+    prefetch<Field>(words);
     return make(1, [&](unsigned i)
                        WEFT_LAMBDA { return S::load(words + i * S::kLanes); });
   }
   WEFT_INLINE Value loadPeriodic(unsigned k) const {
-    return make(1, [&](unsigned i) WEFT_LAMBDA {
-      return PeriodicLayout<Field>::load(row.memory, row.operands[k],
-                                         position + i * S::kLanes);
-    });
+    PeriodicStrip<Field> strip(row, row.operands[k], position);
+    return make(1, [&](unsigned i) WEFT_LAMBDA { return strip.load(i); });
   }
   WEFT_INLINE Value loadPermuted(unsigned k) const {
     PermutedStrip<Field> strip(row, row.operands[k], position);
@@ -55,7 +53,7 @@ public:
   }
 
   WEFT_INLINE void store(unsigned k, const Value &v) const {
-    write(address(k), within(v, 1));
+    put(k, within(v, 1));
   }
   WEFT_INLINE void storePermuted(unsigned k, const Value &v) const {
     PermutedStrip<Field> strip(row, row.operands[k], position);
@@ -66,9 +64,8 @@ public:
   WEFT_INLINE void storeLifted(unsigned k, const Value &v,
                                unsigned factor) const {
     Value scaled = scale(v, factor);
-    write(address(k), make(1, [&](unsigned i) WEFT_LAMBDA {
-            return field.lift(scaled.vectors[i]);
-          }));
+    put(k, make(1, [&](unsigned i)
+                       WEFT_LAMBDA { return field.lift(scaled.vectors[i]); }));
   }
 
   WEFT_INLINE Value add(Value a, Value b) const {
@@ -170,7 +167,13 @@ private:
   }
 
   WEFT_INLINE Word *address(unsigned k) const {
-    return row.memory + row.operands[k].word + position;
+    return row.memory.at(row.operands[k].word + position);
+  }
+
+  WEFT_INLINE void put(unsigned k, const Value &v) const {
+    // A conversion comes back to a limb a whole tile later.
+    prefetch<Field, kTileBytes>(address(k));
+    write(address(k), v);
   }
 
   WEFT_INLINE Value within(const Value &v, unsigned bound) const {

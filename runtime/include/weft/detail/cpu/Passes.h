@@ -19,6 +19,15 @@
 
 #include "weft/detail/cpu/Simd.h"
 
+// Unless it is told to, GCC does not interleave independent butterflies, and
+// the processor cannot look far enough ahead to overlap them itself.
+#if __has_cpp_attribute(gnu::optimize)
+#define WEFT_PASS                                                              \
+  WEFT_OUTLINE [[gnu::optimize("schedule-insns", "sched-pressure")]]
+#else
+#define WEFT_PASS WEFT_OUTLINE
+#endif
+
 namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 
 /// Equal parts of a block of words, `stride` apart.
@@ -34,19 +43,16 @@ template <class Field, bool IsForward, bool IsRoomy> class Passes {
   using Factor = typename Field::Factor;
 
 public:
-#ifndef TAIL
-#define TAIL 3
-#endif
   /// The stages between vectors that `tail` runs, besides those within them.
-  static constexpr unsigned kTailStages = TAIL;
+  static constexpr unsigned kTailStages = 3;
   static constexpr unsigned kLogTailWords = kTailStages + S::kLogLanes;
 
   /// The stages below each of `blocks` nodes from `node`, on `columns` words of
   /// each part. A block starts where the one before it ends.
   template <unsigned Stages>
-  WEFT_OUTLINE static void radix(const Field &shared, const Word *table,
-                                 Strided<Word> from, Strided<Word> to,
-                                 size_t columns, size_t node, size_t blocks) {
+  WEFT_PASS static void radix(const Field &shared, const Word *table,
+                              Strided<Word> from, Strided<Word> to,
+                              size_t columns, size_t node, size_t blocks) {
     constexpr unsigned kParts = 1 << Stages;
     const Field field = shared;
     for (size_t entry = entryOf(node); blocks != 0; --blocks, entry += kStep) {
@@ -68,8 +74,8 @@ public:
   }
 
   /// Every stage below each of `blocks` nodes of 2^kLogTailWords words.
-  WEFT_OUTLINE static void tail(const Field &shared, const Word *table,
-                                Word *words, size_t node, size_t blocks) {
+  WEFT_PASS static void tail(const Field &shared, const Word *table,
+                             Word *words, size_t node, size_t blocks) {
     const Field field = shared;
     for (size_t entry = entryOf(node); blocks != 0; --blocks, entry += kStep) {
       Vec v[kTailVectors];
@@ -159,7 +165,13 @@ private:
 
   template <unsigned From, unsigned To>
   WEFT_INLINE static void regroup(Vec *v) {
-    if constexpr (From != To)
+    // AVX2 crosses the halves of a vector cheaply only by trading them whole.
+    constexpr unsigned kHalf = S::kLanes / 2;
+    if constexpr (S::kBytes == 32 && From + To > S::kLanes && From != kHalf &&
+                  To != kHalf) {
+      regroup<From, kHalf>(v);
+      regroup<kHalf, To>(v);
+    } else if constexpr (From != To)
       unroll<kTailVectors / 2>([&](unsigned pair) WEFT_LAMBDA {
         Vec x = v[2 * pair], y = v[2 * pair + 1];
         v[2 * pair] = S::template shuffle<regroupSource<From, To, 0>>(x, y);

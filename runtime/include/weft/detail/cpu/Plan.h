@@ -50,7 +50,7 @@ public:
 
 private:
   // Microseconds of work, against a tenth of one to hand out a job.
-  static constexpr unsigned kLogPointwiseChunk = 11;
+  static constexpr unsigned kLogPointwiseChunk = 10;
   static constexpr unsigned kLogConvertChunk = 9;
 
   static size_t countRows(const Image &image) {

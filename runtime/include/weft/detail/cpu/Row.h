@@ -19,16 +19,39 @@ template <class Field> struct Strip {
   static_assert(kWords <= Image::kAlignment);
 };
 
+/// Asks for the strip that a loop over `words` reaches a little later. The
+/// processor follows too few streams for a long sum, and stops at each page.
+template <class Field, size_t AheadBytes = 512>
+WEFT_INLINE void prefetch(const typename Field::Word *words) {
+  constexpr size_t kBytes = Strip<Field>::kWords * sizeof(*words);
+  unroll<(kBytes + kCacheLine - 1) / kCacheLine>([&](unsigned i) WEFT_LAMBDA {
+    __builtin_prefetch(words + (AheadBytes + i * kCacheLine) / sizeof(*words));
+  });
+}
+
+/// An engine's memory, with a gap after every N words. Without it, one position
+/// of all limbs would fall into the same set of each cache, and the terms of a
+/// sum would evict each other. No strip has a gap within it.
+template <class Word> struct Memory {
+  static constexpr size_t kGapWords = 9 * Image::kAlignment;
+  Word *words;
+  unsigned logN;
+
+  WEFT_INLINE size_t indexOf(size_t offset) const {
+    return offset + (offset >> logN) * kGapWords;
+  }
+  WEFT_INLINE Word *at(size_t offset) const { return words + indexOf(offset); }
+};
+
 /// One limb of one task.
 template <class Field> struct Row {
   const Field *field;
-  typename Field::Word *memory;
+  Memory<typename Field::Word> memory;
   /// The image's slots, and among them those of this row's operands.
   const Slot *slots;
   const Slot *operands;
   /// The bit reversal of each strip's index in a limb.
   const uint16_t *reversedStrips;
-  unsigned logN;
 };
 
 /// A kernel's halves, as loops over whole strips. All else is shared between

@@ -30,22 +30,6 @@ private:
   unsigned room = Field::kTermsPerFold;
 };
 
-#ifndef PF
-#define PF 512
-#endif
-/// Asks for the strip that a loop over `words` reaches a little later. The
-/// processor follows too few streams for a long sum, and stops at each page.
-template <class Field>
-WEFT_INLINE void prefetchStrip(const typename Field::Word *words) {
-  constexpr size_t kAheadBytes = PF;
-  constexpr size_t kBytes = Strip<Field>::kWords * sizeof(*words);
-  if (PF)
-    unroll<(kBytes + kCacheLine - 1) / kCacheLine>([&](unsigned i) WEFT_LAMBDA {
-      __builtin_prefetch(words +
-                         (kAheadBytes + i * kCacheLine) / sizeof(*words));
-    });
-}
-
 /// One strip of each of `Count` sums.
 template <class Field, unsigned Count, bool IsPeriodic>
 WEFT_OUTLINE void
@@ -53,8 +37,8 @@ dotStrip(const Row<Field> &row, const Slot &terms, size_t position,
          typename Field::Vec (&results)[Count][Strip<Field>::kVectors]) {
   using S = typename Field::Vectors;
   using Vec = typename Field::Vec;
-  // A sum takes two registers, and only AVX-512 has more than 16.
-  constexpr unsigned kMaxSums = S::kBytes == 64 ? 12 : 6;
+  // A sum takes two registers. Of 16, spilling a few beats a second sweep.
+  constexpr unsigned kMaxSums = S::kBytes == 64 ? 12 : 8;
   constexpr unsigned kVectors = Strip<Field>::kVectors;
   constexpr unsigned kWidth = Count * kVectors <= kMaxSums ? kVectors
                               : Count * 2 <= kMaxSums      ? 2
@@ -62,23 +46,25 @@ dotStrip(const Row<Field> &row, const Slot &terms, size_t position,
   const Slot *first = row.slots + terms.word, *end = first + terms.extra;
 
   for (unsigned done = 0; done < kVectors; done += kWidth) {
-    size_t start = position + done * S::kLanes;
-    const auto *words = row.memory + start;
     Accumulators<Field, Count * kWidth> sums;
     for (const Slot *term = first; term != end; term += Count + 1) {
       sums.makeRoom(*row.field);
-      if (done == 0)
-        unroll<Count + !IsPeriodic>([&](unsigned r) WEFT_LAMBDA {
-          prefetchStrip<Field>(words + term[r + IsPeriodic].word);
-        });
+      PeriodicStrip<Field> plaintext(row, *term, position);
+      const typename Field::Word *factors[Count + 1];
+      unroll<Count + 1>([&](unsigned r) WEFT_LAMBDA {
+        factors[r] = IsPeriodic && r == 0
+                         ? plaintext.address()
+                         : row.memory.at(term[r].word + position);
+        if (done == 0)
+          prefetch<Field>(factors[r]);
+      });
       unroll<kWidth>([&](unsigned i) WEFT_LAMBDA {
-        size_t offset = i * S::kLanes;
-        Vec a = IsPeriodic ? PeriodicLayout<Field>::load(row.memory, *term,
-                                                         start + offset)
-                           : S::load(words + term->word + offset);
+        size_t offset = (done + i) * S::kLanes;
+        Vec a = IsPeriodic ? plaintext.load(done + i)
+                           : S::load(factors[0] + offset);
         unroll<Count>([&](unsigned r) WEFT_LAMBDA {
           Field::accumulate(sums[r * kWidth + i], a,
-                            S::load(words + term[r + 1].word + offset));
+                            S::load(factors[r + 1] + offset));
         });
       });
     }
@@ -87,6 +73,9 @@ dotStrip(const Row<Field> &row, const Slot &terms, size_t position,
     });
   }
 }
+
+/// How much of each source a tile holds. A dozen take a third of L1.
+constexpr size_t kTileBytes = 1024;
 
 /// The conversion that one slot describes. Engine.h has the layout of its
 /// slots.
@@ -189,8 +178,9 @@ private:
 
   WEFT_INLINE void loadSource(const Slot &source, size_t position,
                               Vec *lifted) const {
-    prefetchStrip<Field>(memory + source.word + position);
-    load(memory + source.word + position, lifted);
+    const Word *words = memory.at(source.word + position);
+    prefetch<Field>(words);
+    load(words, lifted);
   }
 
   WEFT_INLINE void addTerm(Totals &sums, const Vec *lifted,
@@ -202,7 +192,7 @@ private:
   }
 
   const Field &field;
-  const Word *memory;
+  Memory<Word> memory;
   /// The first source, and the weight -Q.
   const Slot *first, *last;
 };

@@ -20,17 +20,8 @@ WEFT_OUTLINE void fillTwiddles(const Field &field, uint64_t q, uint64_t root,
   }
 }
 
-#ifndef CHUNK
-#define CHUNK 1024
-#endif
-#ifndef LEAF
-#define LEAF 16384
-#endif
-#ifndef RADIX
-#define RADIX 3
-#endif
 /// The root pass meets the kernel in a buffer with this much of each part.
-constexpr size_t kChunkBytes = CHUNK;
+constexpr size_t kChunkBytes = 1024;
 /// Keeps the root pass's parts in different sets of the caches.
 constexpr size_t kPartGapBytes = 5 * kCacheLine;
 constexpr unsigned kMaxParts = 8;
@@ -48,35 +39,14 @@ template <class Field, bool IsForward, bool IsRoomy> class Transform {
   using Pass = Passes<Field, IsForward, IsRoomy>;
 
 public:
-  static void run(const KernelCode<Field> &kernel, const Row<Field> &row,
-                  const Word *table, Word *workspace) {
-    Transform{kernel, row, table}.root(workspace);
-  }
+  Transform(const KernelCode<Field> &kernel, const Row<Field> &row,
+            const Word *table)
+      : kernel(kernel), row(row), table(table) {}
 
-  const KernelCode<Field> &kernel;
-  const Row<Field> &row;
-  const Word *table;
-
-private:
-  static constexpr size_t kLeafWords = LEAF / sizeof(Word);
-
-  /// The stages of the first pass over 2^logWords words: never just one.
-  static unsigned stagesAt(unsigned logWords) {
-    if (RADIX == 2)
-      return (logWords - Pass::kLogTailWords) % 2 == 0 ? 2 : 3;
-    unsigned left = logWords - Pass::kLogTailWords;
-    return left == 2 || left == 4 ? 2 : 3;
-  }
-
-  void pass(unsigned stages, Strided<Word> from, Strided<Word> to,
-            size_t columns, size_t node, size_t blocks) const {
-    auto radix =
-        stages == 3 ? Pass::template radix<3> : Pass::template radix<2>;
-    radix(*row.field, table, from, to, columns, node, blocks);
-  }
-
-  void root(Word *workspace) const {
-    unsigned stages = stagesAt(row.logN), logPart = row.logN - stages;
+  /// `workspace` has `transformWorkspaceWords`.
+  void run(Word *workspace) const {
+    unsigned stages = stagesAt(row.memory.logN),
+             logPart = row.memory.logN - stages;
     size_t parts = size_t{1} << stages, partWords = size_t{1} << logPart;
     size_t chunk = kChunkBytes / sizeof(Word);
     chunk = chunk < partWords ? chunk : partWords;
@@ -104,10 +74,27 @@ private:
       subtrees();
   }
 
+private:
+  /// A subtree of this size stays in L1, beside its twiddles.
+  static constexpr size_t kLeafWords = 16384 / sizeof(Word);
+
+  /// The stages of the first pass over 2^logWords words: never just one.
+  static unsigned stagesAt(unsigned logWords) {
+    unsigned left = logWords - Pass::kLogTailWords;
+    return left == 2 || left == 4 ? 2 : 3;
+  }
+
+  void pass(unsigned stages, Strided<Word> from, Strided<Word> to,
+            size_t columns, size_t node, size_t blocks) const {
+    auto radix =
+        stages == 3 ? Pass::template radix<3> : Pass::template radix<2>;
+    radix(*row.field, table, from, to, columns, node, blocks);
+  }
+
   void subtree(Word *words, unsigned logWords, size_t node) const {
     size_t count = size_t{1} << logWords;
     if (count <= kLeafWords) {
-      size_t position = node * count - (size_t{1} << row.logN);
+      size_t position = node * count - (size_t{1} << row.memory.logN);
       if constexpr (!IsForward)
         kernel.before(row, position, count, words);
       levels(words, logWords, node, 1);
@@ -143,6 +130,10 @@ private:
     if constexpr (IsForward)
       below(stages);
   }
+
+  const KernelCode<Field> &kernel;
+  const Row<Field> &row;
+  const Word *table;
 };
 
 template <class Field, bool IsForward>
@@ -150,9 +141,9 @@ void transform(const KernelCode<Field> &kernel, const Row<Field> &row,
                const typename Field::Word *table,
                typename Field::Word *workspace) {
   if (row.field->isRoomy())
-    Transform<Field, IsForward, true>::run(kernel, row, table, workspace);
+    Transform<Field, IsForward, true>(kernel, row, table).run(workspace);
   else
-    Transform<Field, IsForward, false>::run(kernel, row, table, workspace);
+    Transform<Field, IsForward, false>(kernel, row, table).run(workspace);
 }
 
 } // namespace weft::detail::cpu::inline WEFT_CPU_FLAGS
