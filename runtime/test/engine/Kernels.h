@@ -69,7 +69,7 @@ struct FusedConvert {
 template <class Mode> struct Convert {
   static constexpr Shape shape = Shape::Convert;
   using Rounding = Mode;
-  WEFT_INLINE static void after(const auto &limb, auto v0) {
+  WEFT_INLINE static void after(const auto &limb, const auto &v0) {
     limb.storePermuted(3, limb.scale(limb.sub(limb.load(1), v0), 2));
     limb.store(4, v0);
   }
@@ -78,7 +78,7 @@ template <class Mode> struct Convert {
 struct Forward {
   static constexpr Shape shape = Shape::Forward;
   WEFT_INLINE static auto before(const auto &limb) { return limb.load(1); }
-  WEFT_INLINE static void after(const auto &limb, auto v0) {
+  WEFT_INLINE static void after(const auto &limb, const auto &v0) {
     limb.store(2, v0);
   }
 };
@@ -86,7 +86,7 @@ struct Forward {
 struct Inverse {
   static constexpr Shape shape = Shape::Inverse;
   WEFT_INLINE static auto before(const auto &limb) { return limb.load(1); }
-  WEFT_INLINE static void after(const auto &limb, auto v0) {
+  WEFT_INLINE static void after(const auto &limb, const auto &v0) {
     limb.storeLifted(4, v0, 2);
     limb.store(3, v0);
   }
@@ -96,7 +96,8 @@ struct Inverse {
 template <Shape Direction> struct Crowded {
   static constexpr Shape shape = Direction;
   /// Reads operands 1 to 8, and stores to three from `result`.
-  WEFT_INLINE static auto mix(const auto &limb, auto v0, unsigned result) {
+  WEFT_INLINE static auto mix(const auto &limb, const auto &v0,
+                              unsigned result) {
     auto v1 = limb.add(limb.mul(v0, limb.loadPeriodic(2)), limb.constant(4));
     auto v2 = limb.sub(limb.scale(v1, 5), limb.loadPermuted(3));
     auto v3 = limb.dot(6, Sums<2>{});
@@ -112,7 +113,7 @@ template <Shape Direction> struct Crowded {
   WEFT_INLINE static auto before(const auto &limb) {
     return mix(limb, limb.load(1), 10);
   }
-  WEFT_INLINE static void after(const auto &limb, auto v0) {
+  WEFT_INLINE static void after(const auto &limb, const auto &v0) {
     mix(limb, v0, 13);
   }
 };

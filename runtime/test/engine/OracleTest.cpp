@@ -15,8 +15,8 @@ constexpr unsigned kLogN = 7;
 constexpr uint32_t kDegree = 1 << kLogN;
 
 TEST(Oracle, TransformsAreSchoolbookEvaluation) {
-  std::mt19937_64 random(kLogN);
   for (unsigned bits : {14, 30, 50, 61}) {
+    std::mt19937_64 random(bits);
     uint64_t q = primesBelow(uint64_t{1} << bits, kLogN, 1).front();
     Words coefficients(kDegree);
     std::ranges::generate(coefficients, [&] { return random() % q; });

@@ -43,7 +43,7 @@ public:
              count, sizeof(T));
 #ifdef MADV_HUGEPAGE
     if (alignment == kHugePage)
-      madvise(items, bytes, MADV_HUGEPAGE);
+      madvise(static_cast<void *>(items), bytes, MADV_HUGEPAGE);
 #endif
     // This also takes the page faults out of the first evaluation.
     std::memset(static_cast<void *>(items), 0, count * sizeof(T));
@@ -54,7 +54,7 @@ public:
     std::swap(count, other.count);
     return *this;
   }
-  ~Buffer() { std::free(items); }
+  ~Buffer() { std::free(static_cast<void *>(items)); }
 
   size_t size() const { return count; }
   T *begin() const { return items; }

@@ -24,8 +24,9 @@ template <class Field> struct Strip {
 template <class Field, size_t AheadBytes = 512>
 WEFT_INLINE void prefetch(const typename Field::Word *words) {
   constexpr size_t kBytes = Strip<Field>::kWords * sizeof(*words);
+  const char *ahead = reinterpret_cast<const char *>(words) + AheadBytes;
   unroll<(kBytes + kCacheLine - 1) / kCacheLine>([&](unsigned i) WEFT_LAMBDA {
-    __builtin_prefetch(words + (AheadBytes + i * kCacheLine) / sizeof(*words));
+    __builtin_prefetch(ahead + i * kCacheLine);
   });
 }
 

@@ -86,8 +86,9 @@ private:
 
   void pass(unsigned stages, Strided<Word> from, Strided<Word> to,
             size_t columns, size_t node, size_t blocks) const {
-    auto radix =
-        stages == 3 ? Pass::template radix<3> : Pass::template radix<2>;
+    auto radix = Pass::template radix<3>;
+    if (stages == 2)
+      radix = Pass::template radix<2>;
     radix(*row.field, table, from, to, columns, node, blocks);
   }
 
