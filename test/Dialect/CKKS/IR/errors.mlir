@@ -1,0 +1,226 @@
+// RUN: %verify %s
+
+!ct = !ckks.ct<8>
+!top = !ckks.ct<8, level = 1, scale = "0x1p30">
+!wide = !ckks.ct<8, level = 1, scale = "0x1p60">
+!product = !ckks.ct<8, level = 1, scale = "0x1p60", degree = 2>
+!bottom = !ckks.ct<8, level = 0, scale = "0x1p30">
+// The lower level has a prime that the upper one lacks.
+module attributes {ckks.plan = #ckks.plan<
+    log_n = 12, word = 32, security = 0, primes = [1073692673, 1073668097, 1073651713],
+    levels = [[0:1], [1:3]], value_bits = 30, plain_bits = 24, precision = 12>} {
+  func.func @beyond_the_plan() {
+    // expected-error @+1 {{is at level 2, but the plan's top level is 1}}
+    %0 = ckks.zero : !ckks.ct<8, level = 2, scale = "1">
+    return
+  }
+
+  func.func @beyond_the_ring() {
+    // expected-error @+1 {{has more slots than a ring of degree 2^12 holds}}
+    %0 = ckks.zero : !ckks.ct<4096, level = 0, scale = "1">
+    return
+  }
+
+  func.func @mixed(%x: !top, %y: !ct) {
+    // expected-error @+1 {{mixes ciphertexts with and without levels}}
+    %0 = ckks.add %x, %y : !top, !ct
+    return
+  }
+
+  func.func @slots(%x: !ct, %y: !ckks.ct<4>) {
+    // expected-error @+1 {{cannot change the slots from 4 to 8}}
+    %0 = ckks.mul %x, %y : !ct, !ckks.ct<4>
+    return
+  }
+
+  func.func @levels(%x: !top, %y: !bottom) {
+    // expected-error @+1 {{cannot change the level from 0 to 1}}
+    %0 = ckks.add %x, %y : !top, !bottom
+    return
+  }
+
+  func.func @scales(%x: !top, %y: !wide) {
+    // expected-error @+1 {{cannot change the scale from 0x1p60 to 0x1p30}}
+    %0 = ckks.sub %x, %y : !top, !wide
+    return
+  }
+
+  func.func @degree(%x: !product) {
+    // expected-error @+1 {{cannot change the degree from 2 to 1}}
+    %0 = ckks.negate %x : !product -> !wide
+    return
+  }
+
+  func.func @degree_of_sum(%x: !wide, %y: !product) {
+    // expected-error @+1 {{needs a result of degree 2, not 1}}
+    %0 = ckks.add %x, %y : !wide, !product
+    return
+  }
+
+  func.func @degree_of_factor(%x: !product) {
+    // expected-error @+1 {{needs an operand of degree 1, not 2}}
+    %0 = ckks.mul %x, %x : !product
+    return
+  }
+
+  func.func @degree_of_product(%x: !top) {
+    // expected-error @+1 {{needs a result of degree 2, not 1}}
+    %0 = ckks.mul %x, %x : !top -> !wide
+    return
+  }
+
+  func.func @scale_of_product(%x: !wide) {
+    // expected-error @+1 {{yields the scale 0x1p120, not 0x1p60}}
+    %0 = ckks.mul %x, %x : !wide -> !product
+    return
+  }
+
+  func.func @rotate_product(%x: !product) {
+    // expected-error @+1 {{needs an operand of degree 1, not 2}}
+    %0 = ckks.rotate %x by 1 : !product
+    return
+  }
+
+  func.func @conjugate_product(%x: !product) {
+    // expected-error @+1 {{needs an operand of degree 1, not 2}}
+    %0 = ckks.conjugate %x : !product
+    return
+  }
+
+  func.func @relinearize_twice(%x: !top) {
+    // expected-error @+1 {{needs an operand of degree 2, not 1}}
+    %0 = ckks.relinearize %x : !top
+    return
+  }
+
+  func.func @short_plaintext(%x: !ct, %w: tensor<7xf64>) {
+    // expected-error @+1 {{has a plaintext of 7 elements for 8 slots}}
+    %0 = ckks.mul_plain %x, %w : !ct, tensor<7xf64>
+    return
+  }
+
+  func.func @stale_scale(%x: !top, %w: tensor<8xf64>) {
+    // expected-error @+1 {{cannot change the scale}}
+    %0 = ckks.add_plain %x, %w : !top, tensor<8xf64> -> !wide
+    return
+  }
+
+  func.func @reversed_promise(%x: !ct) {
+    // expected-error @+1 {{needs a range of two finite numbers}}
+    %0 = ckks.promise %x first 8 in [1.0, 0.0] : !ct
+    return
+  }
+
+  func.func @long_promise(%x: !ct) {
+    // expected-error @+1 {{covers more slots than there are}}
+    %0 = ckks.promise %x first 9 in [0.0, 1.0] : !ct
+    return
+  }
+
+  func.func @managed_sum(%x: !top) {
+    // expected-error @+1 {{must be expanded before it is given a level}}
+    %0 = ckks.sum %x : !top
+    return
+  }
+
+  func.func @growing_sum(%x: !ct) {
+    // expected-error @+1 {{cannot have more slots than its input}}
+    %0 = ckks.sum %x : !ct -> !ckks.ct<16>
+    return
+  }
+
+  func.func @managed_transform(%x: !top, %d: tensor<1x8xf64>) {
+    // expected-error @+1 {{must be expanded before it is given a level}}
+    %0 = ckks.linear_transform %x, %d at [0] : !top, tensor<1x8xf64>
+    return
+  }
+
+  func.func @missing_diagonal(%x: !ct, %d: tensor<1x8xf64>) {
+    // expected-error @+1 {{needs diagonals of shape 2x8}}
+    %0 = ckks.linear_transform %x, %d at [0, 1] : !ct, tensor<1x8xf64>
+    return
+  }
+
+  func.func @rescale_in_place(%x: !top) {
+    // expected-error @+1 {{must go down exactly one level}}
+    %0 = ckks.rescale %x : !top
+    return
+  }
+
+  func.func @rounded_scale(%x: !wide) {
+    // expected-error @+1 {{yields the scale}}
+    %0 = ckks.rescale %x : !wide -> !bottom
+    return
+  }
+
+  func.func @not_a_subset(%x: !top) {
+    // expected-error @+1 {{cannot reach level 0, which has primes that level 1 lacks}}
+    %0 = ckks.drop_level %x : !top -> !bottom
+    return
+  }
+}
+
+// -----
+
+// expected-error @+1 {{has a level, but the module has no 'ckks.plan'}}
+%0 = ckks.zero : !ckks.ct<8, level = 0, scale = "1">
+
+// -----
+
+// expected-error @+1 {{must be a power of two up to 65536, not 6}}
+!ct = !ckks.ct<6>
+
+// -----
+
+// expected-error @+1 {{must be a power of two up to 65536, not 131072}}
+!ct = !ckks.ct<131072>
+
+// -----
+
+// expected-error @+1 {{the degree must be 1 or 2}}
+!ct = !ckks.ct<8, level = 0, scale = "1", degree = 3>
+
+// -----
+
+// expected-error @+1 {{a scale is a positive number}}
+!ct = !ckks.ct<8, level = 0, scale = "-1">
+
+// -----
+
+// expected-error @+1 {{a scale is a positive number}}
+!ct = !ckks.ct<8, level = 0, scale = "large">
+
+// -----
+
+// expected-error @+1 {{unknown attribute "ckks.plam"}}
+module attributes {ckks.plam} {}
+
+// -----
+
+// expected-error @+1 {{'ckks.plan' must be a #ckks.plan on a module}}
+module attributes {ckks.plan = 1} {}
+
+// -----
+
+// expected-error @+1 {{a modulus of 30 bits is not secure: 128-bit security allows 26 at N = 2^10}}
+#plan = #ckks.plan<log_n = 10, word = 32, security = 128, primes = [1073692673], levels = [[0:1]], value_bits = 30, plain_bits = 24, precision = 12>
+
+// -----
+
+// expected-error @+1 {{a plan needs a level}}
+#plan = #ckks.plan<log_n = 10, word = 32, security = 0, primes = [12289], levels = [], value_bits = 30, plain_bits = 24, precision = 12>
+
+// -----
+
+// expected-error @+1 {{are at most 128}}
+#plan = #ckks.plan<log_n = 10, word = 32, security = 0, primes = [12289], levels = [[0:1]], value_bits = 129, plain_bits = 24, precision = 12>
+
+// -----
+
+// expected-error @+1 {{level 1 must have primes, all from the list}}
+#plan = #ckks.plan<log_n = 10, word = 32, security = 0, primes = [12289], levels = [[0:1], [0:2]], value_bits = 30, plain_bits = 24, precision = 12>
+
+// -----
+
+// expected-error @+1 {{level 1 must have a larger modulus than the one below}}
+#plan = #ckks.plan<log_n = 10, word = 32, security = 0, primes = [12289], levels = [[0:1], [0:1]], value_bits = 30, plain_bits = 24, precision = 12>
