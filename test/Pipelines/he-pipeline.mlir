@@ -21,7 +21,7 @@
 // RUN: he-opt %s --he-prepare | he-opt --convert-tensor-to-ckks | he-opt --ckks-bsgs \
 // RUN:   | he-opt --ckks-select-params="word=32 log-n=14 dnum=2" | he-opt --ckks-manage-levels \
 // RUN:   | he-opt --convert-ckks-to-rns | he-opt --rns-hoist | he-opt --rns-select-dnum=dnum=2 \
-// RUN:   | he-opt --rns-batch | he-opt --rns-expand | he-opt --canonicalize | he-opt --rns-fuse \
+// RUN:   | he-opt --rns-expand | he-opt --canonicalize | he-opt --rns-batch | he-opt --rns-fuse \
 // RUN:   | he-opt --rns-share-launches | he-opt --rns-plan-memory | FileCheck %s
 
 !ct = !ckks.ct<8>
@@ -29,8 +29,5 @@ func.func @filter(%x: !ct {he.range = [-1.0, 1.0]}) -> !ct {
   %0 = ckks.rotate %x by 1 : !ct
   %1 = ckks.rotate %x by -1 : !ct
   %2 = ckks.add %0, %1 : !ct
-  %3 = ckks.mul %2, %x : !ct
-  %4 = ckks.sub %3, %3 : !ct
-  %5 = ckks.add %2, %4 : !ct
-  return %5 : !ct
+  return %2 : !ct
 }

@@ -22,5 +22,5 @@ def count_kernels(depth, emitter):
 
 
 for emitter in ("--emit-cuda", "--emit-avx512", "--emit-avx2", "--emit-portable"):
-    short, long = count_kernels(6, emitter), count_kernels(18, emitter)
-    assert long[0] > 2.5 * short[0] and long[1] <= short[1] + 3, (short, long)
+    short, long = count_kernels(8, emitter), count_kernels(32, emitter)
+    assert long[0] > 3 * short[0] and long[1] <= 1.5 * short[1], (short, long)

@@ -14,8 +14,8 @@ module attributes {rns.ring = #rns.ring<log_n = 10, word = 32, security = 0,
   // CHECK: rns.convert %{{[0-9]+}} : !rns.poly<[0:2], lifted> -> !rns.poly<[2:3, 5:6], coeff>
   // CHECK: rns.convert %{{[0-9]+}} : !rns.poly<[2:3], lifted> -> !rns.poly<[0:2, 5:6], coeff>
   // CHECK: rns.key @gadget galois 5 digit 0 part 0 : !rns.poly<[0:3, 5:6], eval>
-  // CHECK: rns.key @gadget galois 5 digit 1 part 1
-  // CHECK-NEXT: :2 = rns.dot ({{[^)]*}}), ({{[^)]*}}) :
+  // CHECK: rns.key @gadget galois 5 digit 1 part 0
+  // CHECK-NOT: digit 2
   // CHECK: rns.convert {{.*}} : !rns.poly<[5:6], lifted> -> !rns.poly<[0:3], coeff>
   func.func @switch(%x: !eval) -> !eval {
     %0 = rns.mod_up %x : !eval -> !digits
