@@ -55,3 +55,18 @@ function(weft_add_tool name)
   weft_set_options(${name})
   install(TARGETS ${name} RUNTIME DESTINATION bin)
 endfunction()
+
+# weft_tablegen_passes(DIRECTORY NAME) turns DIRECTORY/Passes.td into
+# Passes.h.inc, which it adds to TABLEGEN_OUTPUT. NAME is that of
+# register<NAME>Passes.
+function(weft_tablegen_passes directory name)
+  cmake_path(SET stem NORMALIZE ${CMAKE_CURRENT_BINARY_DIR}/${directory}/Passes)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${directory})
+  set(LLVM_TARGET_DEFINITIONS ${directory}/Passes.td)
+  mlir_tablegen(${directory}/Passes.mlir.inc -gen-pass-decls -name ${name})
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/UseWeftStatistics.cmake)
+  add_custom_command(OUTPUT ${stem}.h.inc DEPENDS ${stem}.mlir.inc ${script}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${stem}.mlir.inc -DOUTPUT=${stem}.h.inc
+            -P ${script} VERBATIM)
+  set(TABLEGEN_OUTPUT ${TABLEGEN_OUTPUT} ${stem}.h.inc PARENT_SCOPE)
+endfunction()

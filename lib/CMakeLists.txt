@@ -13,6 +13,7 @@ weft_add_library(WeftIR
   Support/Delay.cpp
   Support/MinCut.cpp
   Support/Slots.cpp
+  Support/Statistic.cpp
   Support/Syntax.cpp
   Dialect/CKKS/IR/Annotations.cpp
   Dialect/CKKS/IR/CKKSDialect.cpp
@@ -21,7 +22,7 @@ weft_add_library(WeftIR
   Dialect/RNS/IR/Queries.cpp
   Dialect/RNS/IR/RNSDialect.cpp
   Dialect/RNS/IR/RNSOps.cpp
-  LINK WeftParams MLIRArithDialect MLIRFuncDialect MLIRIR)
+  LINK WeftParams MLIRArithDialect MLIRFuncDialect MLIRIR MLIRPass)
 
 weft_add_library(WeftAnalysis
   Analysis/Cost.cpp
@@ -42,20 +43,25 @@ weft_add_library(WeftPasses
   Conversion/TensorToCKKS/TensorToCKKS.cpp
   Dialect/CKKS/Transforms/AssignLevels.cpp
   Dialect/CKKS/Transforms/Bsgs.cpp
+  Dialect/CKKS/Transforms/ComposeRotations.cpp
   Dialect/CKKS/Transforms/LevelBuilder.cpp
+  Dialect/CKKS/Transforms/LinearForms.cpp
   Dialect/CKKS/Transforms/ManageLevels.cpp
   Dialect/CKKS/Transforms/Planner.cpp
   Dialect/CKKS/Transforms/ScalePolicy.cpp
   Dialect/CKKS/Transforms/SelectParams.cpp
+  Dialect/CKKS/Transforms/StepSplit.cpp
+  Dialect/CKKS/Transforms/Workload.cpp
   Dialect/RNS/Transforms/Batch.cpp
   Dialect/RNS/Transforms/Blocks.cpp
   Dialect/RNS/Transforms/Expand.cpp
   Dialect/RNS/Transforms/Fuse.cpp
+  Dialect/RNS/Transforms/Grouping.cpp
   Dialect/RNS/Transforms/Hoist.cpp
   Dialect/RNS/Transforms/PlanMemory.cpp
   Dialect/RNS/Transforms/SelectDnum.cpp
   Dialect/RNS/Transforms/ShareLaunches.cpp
-  LINK WeftAnalysis MLIRPass)
+  LINK WeftAnalysis MLIRTransformUtils)
 
 weft_add_library(WeftTarget
   Target/Emit.cpp
@@ -66,9 +72,12 @@ weft_add_library(WeftTarget
 
 weft_add_library(WeftPipelines
   Pipelines/Dialects.cpp
+  Pipelines/Forecast.cpp
   Pipelines/Pipeline.cpp
   LINK WeftPasses MLIRAffineDialect MLIRMathDialect MLIRSCFDialect
        MLIRTransforms)
+
+weft_add_library(WeftOpt Driver/Opt.cpp LINK WeftPipelines MLIROptLib)
 
 weft_add_library(WeftDriver
   Driver/Execute.cpp

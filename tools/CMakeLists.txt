@@ -1,5 +1,5 @@
 weft_add_tool(he-lsp-server WeftPipelines MLIRLspServerLib LLVMSupportLSP)
-weft_add_tool(he-opt WeftPipelines MLIROptLib)
+weft_add_tool(he-opt WeftOpt)
 weft_add_tool(he-run WeftDriver)
 weft_add_tool(he-translate WeftDriver)
 

@@ -13,7 +13,7 @@ namespace {
 
 /// Op(rot(a, k), rot(b, k)) = rot(Op(a, b), k), for an Op that is slot-wise.
 template <class Op> struct MergeRotations : OpRewritePattern<Op> {
-  MergeRotations(MLIRContext *context, Pass::Statistic &numSaved)
+  MergeRotations(MLIRContext *context, Statistic &numSaved)
       : OpRewritePattern<Op>(context), numSaved(numSaved) {}
 
   LogicalResult matchAndRewrite(Op op,
@@ -34,7 +34,7 @@ template <class Op> struct MergeRotations : OpRewritePattern<Op> {
     return success();
   }
 
-  Pass::Statistic &numSaved;
+  Statistic &numSaved;
 };
 
 struct MergeRotationsPass : impl::CKKSMergeRotationsBase<MergeRotationsPass> {

@@ -3,7 +3,7 @@
 #ifndef WEFT_EXAMPLES_TUTORIAL_PASSES_H
 #define WEFT_EXAMPLES_TUTORIAL_PASSES_H
 
-#include "mlir/Pass/Pass.h"
+#include "weft/Support/Statistic.h"
 
 namespace weft::ckks {
 

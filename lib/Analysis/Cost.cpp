@@ -22,6 +22,7 @@ Work Work::operator*(double count) const {
 
 Machine Machine::get(Target target, unsigned word) {
   bool narrow = word == 32;
+
   switch (target) {
   case Target::Cuda:
     return narrow ? Machine{0.0008, 0.0002, 0.0006, 0.0014, 2500}
@@ -51,10 +52,9 @@ static Work extension(double from, double to) {
           .moved = 3 * (from + to)};
 }
 
-/// A ciphertext's two polynomials share their launches.
 static Work division(double leaving, double remaining) {
   Work work = extension(leaving, remaining);
-  work += {.products = 2 * remaining, .moved = remaining, .launches = 1.5};
+  work += {.products = 2 * remaining, .moved = remaining};
   return work;
 }
 
@@ -84,7 +84,7 @@ Work Workload::getWork(const Gadget &gadget) const {
   Work work = fixed;
   work += Work{.products = special, .moved = special} * raisedOps;
   for (const auto &[basis, count] : modUps) {
-    Work one{.launches = 3};
+    Work one;
     for (const Basis &digit : gadget.digitsOf(basis))
       one += extension(digit.size(), basis.size() + special - digit.size());
     work += one * count;
@@ -94,8 +94,7 @@ Work Workload::getWork(const Gadget &gadget) const {
     double terms = limbs * gadget.digitsOf(basis).size();
     work += Work{.products = 2 * (terms + limbs),
                  .moved = terms + 2 * limbs,
-                 .streamed = 2 * terms,
-                 .launches = 1} *
+                 .streamed = 2 * terms} *
             count;
   }
   for (const auto &[bases, count] : modDowns) {
@@ -111,6 +110,57 @@ size_t Workload::countKeyLimbs(const Gadget &gadget) const {
     limbs += 2 * gadget.digitsOf(basis).size() *
              (basis.size() + gadget.special.size());
   return limbs;
+}
+
+RotationCosts::RotationCosts(Target target, const Ring &ring, bool isHoisted)
+    : isHoisted(isHoisted) {
+  Basis basis = makeBasis(0, ring.primes.size());
+  std::array<Workload, 3> parts;
+  Workload rotation;
+  for (Workload *workload : {&parts[0], &rotation})
+    workload->addModUp(basis);
+  for (Workload *workload : {&parts[1], &rotation})
+    workload->addKeyProduct(basis, 1);
+  for (Workload *workload : {&parts[2], &rotation, &rotation})
+    workload->addModDown(basis, basis);
+
+  SmallVector<DnumCandidate, 0> dnums = priceDnums(rotation, ring, target, 0);
+  // A ring without room for special primes is refused later.
+  Gadget gadget = dnums.empty() ? Gadget{{basis}, basis} : dnums.front().gadget;
+  Machine machine = Machine::get(target, ring.word);
+  auto price = [&](const Workload &workload) {
+    return machine.price(workload.getWork(gadget), ring.logN);
+  };
+  modUp = price(parts[0]);
+  keyProduct = price(parts[1]);
+  modDown = price(parts[2]);
+  latency = machine.price({.launches = Workload::kModUpLaunches +
+                                       Workload::kKeyProductLaunches +
+                                       Workload::kDivisionLaunches},
+                          ring.logN);
+}
+
+RotationCosts RotationCosts::beforePlanning(Target target, bool isHoisted) {
+  Ring ring{.logN = 13, .primes = {}, .word = 32};
+  for (int i = 0; i < 5; ++i)
+    ring.primes.push_back(*ring.findPrimeBelow(ring.primeBits()));
+  return {target, ring, isHoisted};
+}
+
+double RotationCosts::ofSteps(size_t babySteps, size_t giantSteps) const {
+  double rounds = (babySteps != 0) + (giantSteps != 0);
+  if (!isHoisted)
+    return (babySteps + giantSteps) * (modUp + keyProduct + 2 * modDown) +
+           rounds * latency;
+  // A giant step lowers its second polynomial to decompose it, unless the baby
+  // steps are fewer and lower theirs. All else is lowered at the end.
+  return (babySteps + giantSteps) * keyProduct +
+         ((babySteps != 0) + giantSteps) * modUp +
+         std::min(babySteps, giantSteps) * modDown + rounds * latency;
+}
+
+bool RotationCosts::prefersRadixFour() const {
+  return isHoisted && keyProduct < modUp + modDown + latency;
 }
 
 SmallVector<DnumCandidate, 0> priceDnums(const Workload &workload,

@@ -18,16 +18,17 @@ void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options) {
     functions.addPass(createCSEPass());
   };
   simplify();
-  functions.addPass(ckks::createCKKSBsgs({options.bsgs}));
+  functions.addPass(
+      ckks::createCKKSBsgs({options.target, options.bsgs, options.hoist}));
   simplify();
 
   unsigned word = options.word;
   if (std::optional<rt::Arithmetic> arithmetic =
           parseArithmetic(options.arithmetic))
     word = word ? word : getWord(*arithmetic);
-  pm.addPass(ckks::createCKKSSelectParams({options.target, options.precision,
-                                           options.security, word, options.logN,
-                                           options.dnum, options.chain}));
+  pm.addPass(ckks::createCKKSSelectParams(
+      {options.target, options.precision, options.security, word, options.logN,
+       options.dnum, options.maxKeyBytes, options.chain}));
   pm.addNestedPass<func::FuncOp>(ckks::createCKKSManageLevels());
 }
 
@@ -36,13 +37,15 @@ void buildRNSPipeline(OpPassManager &pm, const PipelineOptions &options) {
   // No CSE runs from here on: it would share ModUps against `hoist=false`.
   if (options.hoist)
     pm.addNestedPass<func::FuncOp>(rns::createRNSHoist());
-  pm.addPass(rns::createRNSSelectDnum({options.target, options.dnum}));
+  pm.addPass(rns::createRNSSelectDnum(
+      {options.target, options.dnum, options.maxKeyBytes}));
 
   OpPassManager &functions = pm.nest<func::FuncOp>();
-  if (options.batch)
-    functions.addPass(rns::createRNSBatch());
+
   functions.addPass(rns::createRNSExpand());
   functions.addPass(createCanonicalizerPass());
+  if (options.batch)
+    functions.addPass(rns::createRNSBatch());
   rns::RNSFuseOptions fusion;
   if (!options.fuse)
     fusion.maxOps = 1;
@@ -63,6 +66,12 @@ void registerPasses() {
       [](OpPassManager &pm, const PipelineOptions &options) {
         buildCKKSPipeline(pm, options);
         buildRNSPipeline(pm, options);
+      });
+  PassPipelineRegistration<PipelineOptions>(
+      "he-report",
+      "Print a program's parameters, counts, memory and predicted time",
+      [](OpPassManager &pm, const PipelineOptions &options) {
+        pm.addPass(createForecastPass(options));
       });
 }
 

@@ -2,14 +2,9 @@
 
 #include "Passes.h"
 
-#include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "weft/Pipelines/Pipeline.h"
+#include "weft/Driver/Opt.h"
 
 int main(int argc, char **argv) {
-  mlir::DialectRegistry registry;
-  weft::registerDialects(registry);
-  weft::registerPasses();
   weft::ckks::registerTutorialPasses();
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "The tutorial's optimizer\n", registry));
+  return weft::runOptTool(argc, argv, "The tutorial's optimizer\n");
 }

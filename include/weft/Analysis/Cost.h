@@ -51,6 +51,16 @@ public:
   /// One operation on one polynomial.
   void addPointwise(size_t limbs, bool isRaised = false);
 
+  /// The launches of each step, one after another.
+  static constexpr double kModUpLaunches = 3;
+  static constexpr double kKeyProductLaunches = 1;
+  static constexpr double kDivisionLaunches = 3;
+  /// Notes a chain of dependent launches. Independent ones are shared or
+  /// overlap, so only the longest chain counts.
+  void addChain(double launches) {
+    fixed.launches = std::max(fixed.launches, launches);
+  }
+
   /// The primes that keys must cover.
   Basis getKeyBasis() const;
   Work getWork(const Gadget &gadget) const;
@@ -74,6 +84,32 @@ struct DnumCandidate {
   uint64_t keyBytes = 0;
 
   unsigned getDnum() const { return gadget.digits.size(); }
+  /// A bound of 0 is none.
+  bool fits(uint64_t maxKeyBytes) const {
+    return maxKeyBytes == 0 || keyBytes <= maxKeyBytes;
+  }
+};
+
+/// What the parts of a rotation cost, at the top of a ring.
+class RotationCosts {
+public:
+  /// `isHoisted` says whether rotations will share ModUps and ModDowns.
+  RotationCosts(Target target, const Ring &ring, bool isHoisted);
+  /// For a ring of a usual size. Only ratios matter, and they change slowly.
+  static RotationCosts beforePlanning(Target target, bool isHoisted);
+
+  /// Rotations of one value, and then of sums of their products.
+  double ofSteps(size_t babySteps, size_t giantSteps) const;
+  /// Whether three rotations of a value are cheaper than two in a row.
+  bool prefersRadixFour() const;
+
+private:
+  bool isHoisted;
+  double modUp = 0;
+  double keyProduct = 0;
+  double modDown = 0;
+  /// The launches of one key switch, which independent ones share.
+  double latency = 0;
 };
 
 /// Prices every dnum that the ring has room for, or only `dnum` if that is not

@@ -26,6 +26,9 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                         llvm::cl::desc("log2 of the ring's degree")};
   Option<unsigned> dnum{*this, "dnum",
                         llvm::cl::desc("The digits of key switching")};
+  Option<uint64_t> maxKeyBytes{
+      *this, "max-key-bytes",
+      llvm::cl::desc("A bound on the evaluation keys in memory")};
   Option<std::string> chain{*this, "chain", llvm::cl::init("auto"),
                             llvm::cl::desc("nested, sliding or auto")};
   Option<bool> bsgs{*this, "bsgs", llvm::cl::init(true),
@@ -44,9 +47,13 @@ void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options);
 /// From there to kernels in an arena, ready to be emitted.
 void buildRNSPipeline(OpPassManager &pm, const PipelineOptions &options);
 
+/// Prints what a run would take, and changes nothing. A program that is not yet
+/// compiled is compiled on a copy, with `options`.
+std::unique_ptr<Pass> createForecastPass(const PipelineOptions &options);
+
 /// Weft's dialects, and those that programs are written in.
 void registerDialects(DialectRegistry &registry);
-/// Weft's passes and `--he-pipeline`.
+/// Weft's passes, `--he-pipeline` and `--he-report`.
 void registerPasses();
 
 } // namespace weft

@@ -274,7 +274,7 @@ struct CKKSToRNSPass : impl::ConvertCKKSToRNSBase<CKKSToRNSPass> {
     if (!arithmetic.empty())
       module->setAttr(rns::kArithmeticAttr, builder.getStringAttr(arithmetic));
     auto gadget = rns::GadgetOp::create(builder, module.getLoc(), "gadget",
-                                        nullptr, nullptr);
+                                        nullptr, nullptr, nullptr, nullptr);
     StringAttr name = SymbolTable(module).insert(gadget, module.begin());
     for (func::FuncOp function : module.getOps<func::FuncOp>())
       if (failed(Lowering(function, plan, FlatSymbolRefAttr::get(name)).run()))

@@ -9,6 +9,9 @@ option(WEFT_CUDA_TEST_ALL
 
 set(architectures ${CMAKE_CUDA_ARCHITECTURES} $ENV{CUDAARCHS})
 enable_language(CUDA)
+# CMake knows nvcc's flag for C++20 only from version 3.25.2.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 if(NOT architectures)
   # Without a GPU the tests are only compiled, and sm_90 compiles the most code.
   set(architectures 90-real)
@@ -21,9 +24,9 @@ endif()
 function(weft_cuda_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE WeftEngineConformance GTest::gtest_main)
-  # CMake knows nvcc's flag for C++20 only from version 3.25.2.
+  set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_EXTENSIONS OFF)
   target_compile_options(${name} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xcompiler=-Wall,-Wextra>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

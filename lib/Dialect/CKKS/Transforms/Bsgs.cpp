@@ -1,11 +1,13 @@
+#include "StepSplit.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/ImplicitLocOpBuilder.h"
-#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
-#include "weft/Support/Slots.h"
+#include "weft/Support/Blocks.h"
+#include "weft/Support/Remarks.h"
 
-#include <map>
+#include <deque>
 
 namespace weft::ckks {
 
@@ -13,126 +15,203 @@ namespace weft::ckks {
 #include "weft/Dialect/CKKS/Transforms/Passes.h.inc"
 
 namespace {
-/// The non-zero diagonals of a transform, by their offsets in [0, n).
-using Diagonals = std::map<uint32_t, Slots>;
-} // namespace
 
-static Diagonals getDiagonals(LinearTransformOp op, ArrayRef<Complex> rows) {
-  uint32_t slots = op.getType().getSlots();
-  Diagonals diagonals;
-  for (auto [row, offset] : llvm::enumerate(op.getOffsets())) {
-    Slots &diagonal =
-        diagonals.try_emplace(offset & (slots - 1), slots).first->second;
-    for (uint32_t i = 0; i < slots; ++i)
-      diagonal[i] += rows[row * slots + i];
-  }
-  std::erase_if(diagonals, [](const auto &entry) {
-    return llvm::all_of(entry.second, [](Complex z) { return z == 0.0; });
-  });
-  return diagonals;
-}
+class StepBuilder : public ImplicitLocOpBuilder {
+public:
+  explicit StepBuilder(Operation *before)
+      : ImplicitLocOpBuilder(before->getLoc(), before) {}
 
-/// The rotations needed if baby steps are the offsets modulo `width`.
-static std::pair<size_t, size_t> countSteps(const Diagonals &diagonals,
-                                            uint32_t width) {
-  DenseSet<uint32_t> babies = {0};
-  DenseSet<uint32_t> giants = {0};
-  for (uint32_t offset : llvm::make_first_range(diagonals)) {
-    babies.insert(offset % width);
-    giants.insert(offset / width);
-  }
-  return {babies.size() - 1, giants.size() - 1};
-}
-
-static uint32_t chooseWidth(const Diagonals &diagonals, uint32_t slots) {
-  auto cost = [&](uint32_t width) {
-    auto [babies, giants] = countSteps(diagonals, width);
-    // Baby steps share a ModUp, so they win a tie.
-    return std::pair(babies + giants, giants);
-  };
-  uint32_t best = slots;
-  for (uint32_t width = 1; width < slots; width *= 2)
-    if (cost(width) < cost(best))
-      best = width;
-  return best;
-}
-
-static Value rotate(ImplicitLocOpBuilder &builder, Value x, uint32_t steps) {
-  return steps == 0 ? x : RotateOp::create(builder, x.getType(), x, steps);
-}
-
-static Value accumulate(ImplicitLocOpBuilder &builder, Value sum, Value term) {
-  return sum ? AddOp::create(builder, sum.getType(), sum, term) : term;
-}
-
-/// Uses d rot(x, g + b) = rot(rot(d, -g) rot(x, b), g).
-static Value expandTransform(ImplicitLocOpBuilder &builder, Value x,
-                             const Diagonals &diagonals, uint32_t width) {
-  std::map<uint32_t, Value> babies;
-  for (uint32_t offset : llvm::make_first_range(diagonals))
-    if (Value &baby = babies[offset % width]; !baby)
-      baby = rotate(builder, x, offset % width);
-
-  std::map<uint32_t, Value> giants;
-  for (const auto &[offset, diagonal] : diagonals) {
-    int64_t giant = offset - offset % width;
-    Value plain = createSlotsConstant(builder, builder.getLoc(),
-                                      rotateSlots<Complex>(diagonal, -giant));
-    Value term =
-        MulPlainOp::create(builder, x.getType(), babies[offset % width], plain);
-    giants[giant] = accumulate(builder, giants[giant], term);
+  Value rotate(Value x, uint32_t steps) {
+    steps %= getCiphertextType(x).getSlots();
+    return steps == 0 ? x : RotateOp::create(*this, x.getType(), x, steps);
   }
 
-  Value sum;
-  for (auto [giant, inner] : giants)
-    sum = accumulate(builder, sum, rotate(builder, inner, giant));
-  return sum ? sum : ZeroOp::create(builder, x.getType());
-}
+  /// `sum` is null until it has a term.
+  void accumulate(Value &sum, Value term, bool isNegated = false) {
+    Type type = term.getType();
+    if (!sum)
+      sum = isNegated ? NegateOp::create(*this, type, term) : term;
+    else if (isNegated)
+      sum = SubOp::create(*this, type, sum, term);
+    else
+      sum = AddOp::create(*this, type, sum, term);
+  }
 
-static Value expandSum(ImplicitLocOpBuilder &builder, SumOp op) {
-  Value sum = op.getInput();
-  for (uint32_t steps = op.getType().getSlots();
-       steps < op.getInput().getType().getSlots(); steps *= 2)
-    sum = accumulate(builder, sum, rotate(builder, sum, steps));
-  return builder.createOrFold<ResizeOp>(op.getType(), sum);
-}
+  /// Uses d rot(x, g + b) = rot(rot(d, -g) rot(x, b), g). `babies` holds the
+  /// rotations of `x` that earlier forms have made.
+  Value applyForm(Value x, const Diagonals &diagonals, const StepSplit &split,
+                  std::map<uint32_t, Value> &babies) {
+    for (uint32_t offset : llvm::make_first_range(diagonals))
+      if (Value &baby = babies[split.getBabyStep(offset)]; !baby)
+        baby = rotate(x, split.getBabyStep(offset));
 
-namespace {
+    std::map<uint32_t, Value> giants;
+    for (const auto &[offset, diagonal] : diagonals) {
+      int64_t giant = split.getGiantStep(offset);
+      Value plain = createSlotsConstant(*this, getLoc(),
+                                        rotateSlots<Complex>(diagonal, -giant));
+      accumulate(giants[giant],
+                 createOrFold<MulPlainOp>(
+                     x.getType(), babies[split.getBabyStep(offset)], plain));
+    }
+
+    Value sum;
+    for (auto [giant, inner] : giants)
+      accumulate(sum, rotate(inner, giant));
+    return sum ? sum : ZeroOp::create(*this, x.getType());
+  }
+};
+
+/// One step of a rotate-and-sum: `input` plus its rotation by `steps`.
+struct Doubling {
+  Value input;
+  uint32_t steps;
+
+  static std::optional<Doubling> match(Operation *op) {
+    if (!isa_and_present<AddOp>(op) ||
+        getCiphertextType(op->getResult(0)).getManaged())
+      return std::nullopt;
+    for (unsigned side : {0, 1})
+      if (auto rotate = op->getOperand(side).getDefiningOp<RotateOp>();
+          rotate && rotate->hasOneUse() &&
+          rotate.getInput() == op->getOperand(1 - side))
+        return Doubling{rotate.getInput(), rotate.getSteps()};
+    return std::nullopt;
+  }
+};
+
 struct BsgsPass : impl::CKKSBsgsBase<BsgsPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    WalkResult result = getOperation().walk([&](Operation *op) -> WalkResult {
-      ImplicitLocOpBuilder builder(op->getLoc(), op);
-      Value expanded;
-      if (auto sum = dyn_cast<SumOp>(op)) {
-        expanded = expandSum(builder, sum);
-      } else if (auto transform = dyn_cast<LinearTransformOp>(op)) {
-        std::optional<Slots> rows = getConstantSlots(transform.getDiagonals());
-        if (!rows)
-          return op->emitOpError("needs constant diagonals");
-        expanded = expand(builder, transform, getDiagonals(transform, *rows));
-      } else {
-        return WalkResult::advance();
-      }
-      op->getResult(0).replaceAllUsesWith(expanded);
-      op->erase();
-      return WalkResult::advance();
-    });
-    if (result.wasInterrupted())
-      signalPassFailure();
+    std::optional<Target> parsed = parseTarget(target);
+    if (!parsed) {
+      emitError(UnknownLoc::get(&getContext()), "unknown target '")
+          << target << "'";
+      return signalPassFailure();
+    }
+    PlanAttr plan = PlanAttr::lookup(getOperation());
+    costs = plan ? RotationCosts(*parsed, plan.getRing(), hoisted)
+                 : RotationCosts::beforePlanning(*parsed, hoisted);
+    for (Block &block : getOperation().getBody()) {
+      if (failed(rewriteForms(block)))
+        return signalPassFailure();
+      expandSums(block);
+      if (split && costs->prefersRadixFour())
+        raiseRadix(block);
+      eraseDeadOps(block);
+    }
   }
 
 private:
-  Value expand(ImplicitLocOpBuilder &builder, LinearTransformOp op,
-               const Diagonals &diagonals) {
-    uint32_t slots = op.getType().getSlots();
-    uint32_t width = split ? chooseWidth(diagonals, slots) : slots;
-    auto [babies, giants] = countSteps(diagonals, width);
-    numSaved += countSteps(diagonals, slots).first - babies - giants;
-    return expandTransform(builder, op.getInput(), diagonals, width);
-  }
-};
-} // namespace
+  /// A family that is worth rewriting.
+  struct Rewrite {
 
+    Value base;
+    StepSplit steps;
+    std::map<uint32_t, Value> babies;
+  };
+
+  std::optional<StepSplit> decide(const FormFamily &family, uint32_t slots) {
+    StepSplit unsplit = getUnsplit(family.forms, slots);
+    StepSplit steps =
+        split ? chooseSplit(family.forms, slots, *costs) : unsplit;
+    if (!family.hasTransform &&
+        (!split || costs->ofSteps(steps.babySteps, steps.giantSteps) >=
+                       costs->ofSteps(family.babySteps, family.giantSteps)))
+      return std::nullopt;
+    size_t rotations = steps.babySteps + steps.giantSteps;
+    numTransforms += family.forms.size();
+    numSaved += unsplit.babySteps - std::min(unsplit.babySteps, rotations);
+    remarkPassed(*this, family.forms.front().root->getLoc(), "Split",
+                 "{0} rotations become {1} baby and {2} giant steps",
+                 unsplit.babySteps, steps.babySteps, steps.giantSteps);
+    return steps;
+  }
+
+  LogicalResult rewriteForms(Block &block) {
+    auto families = findLinearForms(block);
+    if (failed(families))
+      return failure();
+    std::deque<Rewrite> rewrites;
+    DenseMap<Operation *, SmallVector<std::pair<Rewrite *, const LinearForm *>>>
+        formsAt;
+    for (const auto &[base, family] : *families)
+      if (std::optional<StepSplit> steps =
+              decide(family, getCiphertextType(base).getSlots())) {
+        rewrites.push_back({base, *steps, {}});
+        for (const LinearForm &form : family.forms)
+          formsAt[form.root].emplace_back(&rewrites.back(), &form);
+      }
+
+    // New uses would change which sums `getAddends` looks into.
+    DenseMap<Operation *, SmallVector<Addend>> addends;
+    for (Operation *root : llvm::make_first_range(formsAt))
+      if (!isa<LinearTransformOp>(root))
+        addends[root] = getAddends(root);
+
+    SmallVector<std::pair<Value, Value>> replacements;
+    for (Operation &root : block) {
+      auto found = formsAt.find(&root);
+      if (found == formsAt.end())
+        continue;
+      StepBuilder builder(&root);
+      Value sum;
+      DenseSet<OpOperand *> covered;
+      for (auto [rewrite, form] : found->second) {
+
+        builder.accumulate(sum,
+                           builder.applyForm(rewrite->base, form->diagonals,
+                                             rewrite->steps, rewrite->babies));
+        covered.insert_range(form->addends);
+      }
+      for (auto [use, isNegated] : addends.lookup(&root))
+        if (!covered.contains(use))
+          builder.accumulate(sum, use->get(), isNegated);
+      replacements.emplace_back(root.getResult(0), sum);
+    }
+    // From the end, since a replacement can be an earlier root itself.
+    for (auto [root, sum] : llvm::reverse(replacements))
+      root.replaceAllUsesWith(sum);
+    eraseDeadOps(block);
+    return success();
+  }
+
+  static void expandSums(Block &block) {
+    for (SumOp op : block.getOps<SumOp>()) {
+      StepBuilder builder(op);
+      Value sum = op.getInput();
+      for (uint32_t steps = op.getType().getSlots();
+           steps < op.getInput().getType().getSlots(); steps *= 2)
+        builder.accumulate(sum, builder.rotate(sum, steps));
+      op.replaceAllUsesWith(builder.createOrFold<ResizeOp>(op.getType(), sum));
+    }
+    eraseDeadOps(block);
+  }
+
+  /// Two doublings become three rotations of one value, which share a ModUp.
+  /// Radix 8 would gain little more, for twice the keys.
+  void raiseRadix(Block &block) {
+    for (AddOp op : block.getOps<AddOp>()) {
+      std::optional<Doubling> second = Doubling::match(op);
+      if (!second || !second->input.hasNUses(2))
+        continue;
+      std::optional<Doubling> first =
+          Doubling::match(second->input.getDefiningOp());
+      if (!first)
+        continue;
+      StepBuilder builder(op);
+      Value sum = first->input;
+      for (uint32_t steps :
+           {first->steps, second->steps, first->steps + second->steps})
+        builder.accumulate(sum, builder.rotate(first->input, steps));
+      op.replaceAllUsesWith(sum);
+      ++numRadixFour;
+    }
+  }
+
+  std::optional<RotationCosts> costs;
+};
+
+} // namespace
 } // namespace weft::ckks

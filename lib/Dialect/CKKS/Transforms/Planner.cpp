@@ -1,9 +1,9 @@
 #include "Planner.h"
 
 #include "AssignLevels.h"
-#include "weft/Analysis/Cost.h"
+#include "ComposeRotations.h"
+#include "Workload.h"
 #include "weft/Interpreter/Precision.h"
-#include "weft/detail/NumberTheory.h"
 #include "weft/detail/Security.h"
 
 #include <cmath>
@@ -17,42 +17,11 @@ constexpr unsigned kMaxWidth = 100;
 struct Candidate {
   LevelChain chain;
   Assignment assignment;
+  Widths widths;
   double microseconds = 0;
 };
 
 } // namespace
-
-/// What the function will do once rotations of one value share their ModUp.
-static Workload getWorkload(func::FuncOp function, const LevelChain &chain) {
-  Workload workload;
-  DenseSet<Value> decomposed;
-  for (Operation &op : function.front()) {
-    if (!isa<CKKSDialect>(op.getDialect()) || isa<ZeroOp>(op))
-      continue;
-    BasisRef from =
-        chain.levels[getCiphertextType(op.getOperand(0)).getLevel()];
-    BasisRef to = chain.levels[getCiphertextType(op.getResult(0)).getLevel()];
-    bool switchesKeys = isa<RotateOp, ConjugateOp, RelinearizeOp>(op);
-    if (switchesKeys) {
-      if (decomposed.insert(op.getOperand(0)).second)
-        workload.addModUp(from);
-      uint32_t galois =
-          isa<ConjugateOp>(op) ? rt::conjugationElement(chain.ring.logN) : 0;
-      if (auto rotate = dyn_cast<RotateOp>(op))
-        galois = rt::rotationElement(rotate.getSteps(), chain.ring.logN);
-      workload.addKeyProduct(from, galois);
-    }
-    for (int part = 0; part < 2; ++part) {
-      if (switchesKeys)
-        workload.addModDown(from, to);
-      else if (isa<RescaleOp>(op))
-        workload.addRescale(from, to);
-      else
-        workload.addPointwise(to.size());
-    }
-  }
-  return workload;
-}
 
 static unsigned getLeastLogN(func::FuncOp function) {
   unsigned logN = rt::kMinLogN;
@@ -78,50 +47,68 @@ public:
         budget(std::exp2(-(request.precision + 3.0))),
         widths{request.precision + 8, request.precision + 4} {}
 
+  /// Gives a null plan if only the bound on the keys stands in the way.
   FailureOr<PlanAttr> run() {
     unsigned least = getLeastLogN(function);
     if (request.logN != 0 && request.logN < least)
       return emitError(function.getLoc(), "log-n=")
              << request.logN << " has too few slots; the program needs "
              << least;
+    unsigned logN = request.logN ? request.logN : least;
     unsigned last = request.logN ? request.logN : rt::kMaxLogN;
 
-    // Nothing reaches the precision with less than these widths, so a program
-    // that is far too deep is refused without being simulated.
-    Assignment ideal = assigner.assign(widths, nullptr);
-    if (ideal.demand.totalBits() > getRing(last, 64).spareBits())
-      return refuse(ideal, last);
+    // Nothing reaches the precision with less than the first widths, so a ring
+    // that is far too small is passed over without a simulation.
+    ideal = assigner.assign(widths, nullptr);
     double leastBits = ideal.demand.totalBits();
-
-    for (unsigned logN = request.logN ? request.logN : least; logN <= last;
-         ++logN) {
-      if (leastBits > getRing(logN, 64).spareBits())
-        continue;
-      if (failed(calibrate(logN)))
+    std::optional<Candidate> best;
+    for (; !best && logN <= last; ++logN)
+      if (leastBits <= getRing(logN, 64).spareBits() &&
+          failed(improve(best, logN)))
         return failure();
-      // The primes change the scales a little, so the result is checked.
-      for (;;) {
-        ideal = assigner.assign(widths, nullptr);
-        std::optional<Candidate> best = findCheapest(logN, ideal.demand);
-        if (!best)
-          break;
-        FailureOr<RelativeError> error =
-            estimateError(*best->assignment.function, logN, best->chain.levels);
-        if (failed(error))
-          return failure();
-        if (isWithinBudget(*error))
-          return PlanAttr::get(function.getContext(), best->chain, widths.value,
-                               widths.plain, request.precision);
-        if (failed(adjustWidths(*error, /*mayNarrow=*/false)))
-          return failure();
-      }
-    }
-    return refuse(ideal, last);
+    // Twice the degree can pay for itself with fewer digits.
+    if (best && logN <= last && findCheaper(logN, best) &&
+        failed(improve(best, logN)))
+      return failure();
+
+    if (best)
+      return PlanAttr::get(function.getContext(), best->chain,
+                           best->widths.value, best->widths.plain,
+                           request.precision);
+    if (leastKeyBytes)
+      return PlanAttr();
+    return refuse(last);
   }
+
+  /// The smallest keys of the plans that were dropped for their keys.
+  uint64_t getLeastKeyBytes() const { return *leastKeyBytes; }
 
 private:
   Ring getRing(unsigned logN, unsigned word) const {
     return {logN, {}, word, request.security};
+  }
+
+  /// Replaces `best` if a plan with this ring is cheaper and precise enough.
+  LogicalResult improve(std::optional<Candidate> &best, unsigned logN) {
+    if (failed(calibrate(logN)))
+      return failure();
+    // The primes change the scales a little, so the result is checked.
+    for (;;) {
+      ideal = assigner.assign(widths, nullptr);
+      std::optional<Candidate> candidate = findCheaper(logN, best);
+      if (!candidate)
+        return success();
+      FailureOr<RelativeError> error = estimateError(
+          *candidate->assignment.function, logN, candidate->chain.levels);
+      if (failed(error))
+        return failure();
+      if (isWithinBudget(*error)) {
+        best = std::move(candidate);
+        return success();
+      }
+      if (failed(adjustWidths(*error, /*mayNarrow=*/false)))
+        return failure();
+    }
   }
 
   bool isWithinBudget(RelativeError error) const {
@@ -169,46 +156,55 @@ private:
     }
   }
 
-  std::optional<Candidate> buildCandidate(const Ring &ring, ChainKind kind,
-                                          LevelDemand demand) const {
-    // Levels that are not nested can ask for a little more than ideal ones.
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      if (demand.totalBits() > ring.spareBits())
-        break;
-      std::optional<LevelChain> chain = buildChain(ring, demand, kind);
-      if (!chain)
-        break;
-      Assignment assignment = assigner.assign(widths, &*chain);
-      if (assignment.findOverflow(*chain)) {
-        demand.merge(assignment.demand);
-        continue;
-      }
-      auto dnums = priceDnums(getWorkload(*assignment.function, *chain),
-                              chain->ring, request.target, request.dnum);
-      if (dnums.empty())
-        break;
-      return Candidate{std::move(*chain), std::move(assignment),
-                       dnums.front().microseconds};
+  std::optional<Candidate> price(LevelChain chain, Assignment assignment) {
+    for (const DnumCandidate &dnum :
+         priceDnums(getWorkload(*assignment.function, chain), chain.ring,
+                    request.target, request.dnum)) {
+      if (dnum.fits(request.maxKeyBytes))
+        return Candidate{std::move(chain), std::move(assignment), widths,
+                         dnum.microseconds};
+      leastKeyBytes =
+          std::min(dnum.keyBytes, leastKeyBytes.value_or(UINT64_MAX));
     }
     return std::nullopt;
   }
 
-  std::optional<Candidate> findCheapest(unsigned logN,
-                                        const LevelDemand &demand) const {
-    std::optional<Candidate> best;
-    for (ChainKind kind : request.chains) {
-      std::optional<Candidate> candidate =
-          buildCandidate(getRing(logN, request.word), kind, demand);
-      if (candidate && (!best || candidate->microseconds < best->microseconds))
-        best = std::move(candidate);
+  std::optional<Candidate> buildCandidate(const Ring &ring, ChainKind kind) {
+    LevelDemand demand = ideal.demand;
+    // Levels that are not nested can ask for a little more than ideal ones.
+    for (int attempt = 0; attempt < 3 && demand.totalBits() <= ring.spareBits();
+         ++attempt) {
+      std::optional<LevelChain> chain = buildChain(ring, demand, kind);
+      if (!chain)
+        break;
+      Assignment assignment = assigner.assign(widths, &*chain);
+      if (!assignment.findOverflow(*chain))
+        return price(std::move(*chain), std::move(assignment));
+      demand.merge(assignment.demand);
     }
+    return std::nullopt;
+  }
+
+  /// The cheapest word size and chain for the widths, if it beats `rival`.
+  std::optional<Candidate> findCheaper(unsigned logN,
+                                       const std::optional<Candidate> &rival) {
+    std::optional<Candidate> best;
+    double toBeat = rival ? rival->microseconds : INFINITY;
+    for (unsigned word : request.words)
+      for (ChainKind kind : request.chains)
+        if (std::optional<Candidate> candidate =
+                buildCandidate(getRing(logN, word), kind);
+            candidate && candidate->microseconds < toBeat) {
+          toBeat = candidate->microseconds;
+          best = std::move(candidate);
+        }
     return best;
   }
 
   /// Points at the operation where the modulus runs out.
-  InFlightDiagnostic refuse(const Assignment &ideal, unsigned logN) const {
+  InFlightDiagnostic refuse(unsigned logN) const {
     const LevelDemand &demand = ideal.demand;
-    double limit = getRing(logN, request.word).spareBits();
+    double limit = getRing(logN, request.words.back()).spareBits();
     if (request.dnum != 0 && demand.totalBits() <= limit)
       return emitError(function->getLoc(), "no ring suits dnum=")
              << request.dnum << ": it must be at most the number of primes, "
@@ -237,16 +233,36 @@ private:
   const PlanRequest &request;
   double budget;
   Widths widths;
+  /// What `widths` ask of a chain.
+  Assignment ideal;
+  std::optional<uint64_t> leastKeyBytes;
 };
 
 } // namespace
 
 FailureOr<PlanAttr> findPlan(func::FuncOp function,
                              const PlanRequest &request) {
-  FailureOr<LevelAssigner> assigner = LevelAssigner::create(function);
-  if (failed(assigner))
-    return failure();
-  return Planner(function, *assigner, request).run();
+  for (size_t keys = countRotationKeys(function);;) {
+    OwningOpRef<func::FuncOp> trial = function.clone();
+    composeRotations(*trial, keys);
+    FailureOr<LevelAssigner> assigner = LevelAssigner::create(*trial);
+    if (failed(assigner))
+      return failure();
+    Planner planner(*trial, *assigner, request);
+    FailureOr<PlanAttr> plan = planner.run();
+    if (failed(plan) || *plan) {
+      function.getBody().takeBody(trial->getBody());
+      return plan;
+    }
+
+    uint64_t bytes = planner.getLeastKeyBytes();
+    if (keys <= 1)
+      return emitError(function.getLoc(), "max-key-bytes=")
+             << request.maxKeyBytes << " is too small: the keys need at least "
+             << bytes;
+    keys = std::clamp<size_t>(double(keys) * request.maxKeyBytes / bytes, 1,
+                              keys - 1);
+  }
 }
 
 } // namespace weft::ckks

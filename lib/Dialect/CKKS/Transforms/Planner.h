@@ -15,13 +15,16 @@ struct PlanRequest {
   Target target = Target::Avx2;
   unsigned precision = 0;
   unsigned security = 0;
-  unsigned word = 0;
+
   unsigned logN = 0;
   unsigned dnum = 0;
+  uint64_t maxKeyBytes = 0;
+  SmallVector<unsigned, 2> words;
   SmallVector<ChainKind, 2> chains;
 };
 
-/// Fails, with a diagnostic, if no ring can hold the function.
+/// Fails, with a diagnostic, if no ring can hold the function. If no dnum meets
+/// the bound on the keys, the function is changed to use fewer of them.
 FailureOr<PlanAttr> findPlan(func::FuncOp function, const PlanRequest &request);
 
 } // namespace weft::ckks

@@ -2,6 +2,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
+#include "weft/Support/Remarks.h"
 #include "weft/detail/Security.h"
 
 namespace weft::ckks {
@@ -25,16 +26,17 @@ private:
   FailureOr<PlanRequest> getRequest() {
     auto refuse = [&] { return emitError(UnknownLoc::get(&getContext())); };
     PlanRequest request{.precision = precision,
-                        .word = word,
                         .logN = logN,
                         .dnum = dnum,
+                        .maxKeyBytes = maxKeyBytes,
+                        .words = {32, 64},
                         .chains = {}};
     std::optional<Target> parsed = parseTarget(target);
     if (!parsed)
       return refuse() << "unknown target '" << target << "'";
     request.target = *parsed;
-    if (word == 0)
-      request.word = parsed == Target::Cuda ? 32 : 64;
+    if (word != 0)
+      request.words = {word};
 
     if (!llvm::is_contained<StringRef>({"128", "192", "256", "none"},
                                        StringRef(security)))
@@ -43,7 +45,10 @@ private:
     if (precision < 1 || precision > kMaxPrecision)
       return refuse() << "precision must be from 1 to " << kMaxPrecision
                       << " bits";
-    Ring ring{logN ? logN : rt::kMaxLogN, {}, request.word, request.security};
+    Ring ring{logN ? logN : rt::kMaxLogN,
+              {},
+              request.words.front(),
+              request.security};
     if (failed(ring.verify([&](const Twine &why) { refuse() << why; })))
       return failure();
 
@@ -80,9 +85,14 @@ private:
       return emitError(module.getLoc(),
                        "expected one function; run --he-prepare");
     FailureOr<PlanAttr> plan = findPlan(*functions.begin(), *request);
-    if (succeeded(plan))
-      module->setAttr(PlanAttr::kAttrName, *plan);
-    return plan;
+    if (failed(plan))
+      return failure();
+    module->setAttr(PlanAttr::kAttrName, *plan);
+    remarkPassed(*this, module.getLoc(), "Plan",
+                 "N = 2^{0}, {1}-bit words, {2} levels in {3:F0} bits",
+                 plan->getLogN(), plan->getWord(), plan->getLevels().size(),
+                 modulusBits(plan->getPrimes()));
+    return success();
   }
 };
 } // namespace

@@ -1,7 +1,7 @@
 #include "Blocks.h"
 
 #include "weft/Dialect/RNS/Transforms/Passes.h"
-#include "llvm/ADT/MapVector.h"
+#include "weft/Support/Remarks.h"
 
 namespace weft::rns {
 
@@ -23,6 +23,15 @@ static std::pair<Value, Value> getFactors(MulOp op) {
   return {op.getLhs(), op.getRhs()};
 }
 
+/// Products with plaintexts, with each key, and with other polynomials are
+/// summed apart, since each kind has a twin sum in the ciphertext's other half.
+static int64_t getKind(MulOp op) {
+  auto [first, second] = getFactors(op);
+  if (auto key = second.getDefiningOp<KeyOp>())
+    return key.getGalois();
+  return isPlaintext(first) ? -1 : -2;
+}
+
 static SmallVector<Terms> findSums(Block &block) {
   DenseMap<Operation *, Operation *> roots;
   for (Operation &op : llvm::reverse(block))
@@ -32,11 +41,11 @@ static SmallVector<Terms> findSums(Block &block) {
     }
 
   SmallVector<Terms> sums;
-  DenseMap<Operation *, size_t> open;
+  DenseMap<std::pair<Operation *, int64_t>, size_t> open;
   for (MulOp op : block.getOps<MulOp>()) {
     if (isPlaintext(getFactors(op).second))
       continue;
-    auto [entry, isNew] = open.try_emplace(roots.lookup(op));
+    auto [entry, isNew] = open.try_emplace({roots.lookup(op), getKind(op)});
     if (isNew || sums[entry->second].size() == kMaxTerms) {
       entry->second = sums.size();
       sums.emplace_back();
@@ -44,6 +53,10 @@ static SmallVector<Terms> findSums(Block &block) {
     sums[entry->second].push_back(op);
   }
   llvm::erase_if(sums, [](const Terms &terms) { return terms.size() < 2; });
+  // Twins end next to each other.
+  llvm::sort(sums, [](const Terms &a, const Terms &b) {
+    return a.back()->isBeforeInBlock(b.back());
+  });
   return sums;
 }
 
@@ -92,6 +105,9 @@ struct BatchPass : impl::RNSBatchBase<BatchPass> {
       size_t count = rest.size() > 1 && canPair(rest[0], rest[1]) ? 2 : 1;
       buildDot(rest.take_front(count));
       numProducts += count * rest[0].size();
+      remarkPassed(*this, rest[0].back()->getLoc(), "Dot",
+                   "{0} products become one accumulation",
+                   count * rest[0].size());
       rest = rest.drop_front(count);
     }
     eraseDeadOps(block);

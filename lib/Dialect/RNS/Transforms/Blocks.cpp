@@ -12,12 +12,6 @@ LogicalResult checkStraightLine(func::FuncOp function) {
   return success();
 }
 
-void eraseDeadOps(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
-    if (isOpTriviallyDead(&op))
-      op.erase();
-}
-
 void reorderKernels(Block &block, ArrayRef<KernelOp> order) {
   DenseSet<Operation *> placed;
   auto place = [&](auto &self, Operation *op) -> void {

@@ -5,14 +5,13 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
+#include "weft/Support/Blocks.h"
 
 namespace weft::rns {
 
 /// Fails, with a diagnostic, unless the function is one block without nested
 /// control flow.
 LogicalResult checkStraightLine(func::FuncOp function);
-
-void eraseDeadOps(Block &block);
 
 /// Puts a block's kernels in the given order, each after the views and
 /// constants that it uses. The block must have no dead operation.

@@ -41,7 +41,7 @@ public:
     if (auto up = dyn_cast<ModUpOp>(op))
       digitsOf[result] = modUp(op->getOperand(0), *gadget);
     else if (auto product = dyn_cast<KeyProductOp>(op))
-      op->replaceAllUsesWith(keyProduct(product, name));
+      op->replaceAllUsesWith(keyProduct(product, name.getValue()));
     else if (isa<RaiseOp>(op))
       result.replaceAllUsesWith(raise(op->getOperand(0), *gadget));
     else if (isa<ModDownOp, RescaleOp>(op))
@@ -145,16 +145,21 @@ private:
   }
 
   /// The inner product of Algorithm 9.
-  ValueRange keyProduct(KeyProductOp op, FlatSymbolRefAttr gadget) {
-    SmallVector<Value> factors;
-    for (auto [index, digit] : digitsOf.at(op.getDigits())) {
-      factors.push_back(digit);
-      for (unsigned part = 0; part < 2; ++part)
-        factors.push_back(KeyOp::create(builder, digit.getType(),
-                                        gadget.getValue(), op.getGalois(),
-                                        index, part));
+  SmallVector<Value, 2> keyProduct(KeyProductOp op, StringRef gadget) {
+    SmallVector<Value, 2> sums;
+    for (const Digit &digit : digitsOf.at(op.getDigits())) {
+      auto key = [&](unsigned part) -> Value {
+        return KeyOp::create(builder, digit.value.getType(), gadget,
+                             op.getGalois(), digit.index, part);
+      };
+      SmallVector<Value, 2> terms = {key(0), key(1)};
+      for (Value &term : terms)
+        term = MulOp::create(builder, digit.value, term);
+      for (auto [term, sum] : llvm::zip(terms, sums))
+        term = AddOp::create(builder, sum, term);
+      sums = terms;
     }
-    return DotOp::create(builder, 2, factors).getSums();
+    return sums;
   }
 
   Value raise(Value x, const Gadget &gadget) {

@@ -1,194 +1,63 @@
 #include "Blocks.h"
+#include "Grouping.h"
 
-#include "mlir/IR/IRMapping.h"
+#include "weft/Analysis/KernelCode.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
-#include "llvm/ADT/SetVector.h"
+#include "weft/Support/Remarks.h"
 
-#include <deque>
+#include <map>
 
 namespace weft::rns {
 
 #define GEN_PASS_DEF_RNSFUSE
 #include "weft/Dialect/RNS/Transforms/Passes.h.inc"
 
+/// Enough for a transform with its conversion, or with a subtract-and-scale.
+constexpr unsigned kSmallKernelOps = 4;
+
+static bool isUpper(Type type) {
+  auto poly = dyn_cast<PolyType>(type);
+  return isa<DigitsType>(type) || (poly && poly.getGadget());
+}
+
+static size_t countOps(KernelOp kernel) {
+  return kernel.getBody()->getOperations().size() - 1;
+}
+
+static void dissolve(KernelOp kernel) {
+  IRRewriter rewriter(kernel);
+  Operation *yield = kernel.getBody()->getTerminator();
+  rewriter.inlineBlockBefore(kernel.getBody(), kernel, kernel.getInputs());
+  rewriter.replaceOp(kernel, yield->getOperands());
+  rewriter.eraseOp(yield);
+}
+
+/// Dissolves the fused kernels whose code is not among the `limit` that save
+/// the most. Returns whether there were any.
+static bool dissolveRareKernels(Block &block, size_t limit) {
+  struct Code {
+    SmallVector<KernelOp> kernels;
+    size_t limbsSaved = 0;
+  };
+  std::map<KernelCode, Code> codes;
+  for (KernelOp kernel : block.getOps<KernelOp>())
+    if (countOps(kernel) > 1) {
+      Code &code = codes[KernelCall(kernel).code];
+      code.kernels.push_back(kernel);
+      code.limbsSaved += (countOps(kernel) - 1) * kernel.getBasis().size();
+    }
+  std::multimap<size_t, const Code *, std::greater<>> ranked;
+  for (const Code &code : llvm::make_second_range(codes))
+    ranked.emplace(code.limbsSaved, &code);
+  if (ranked.size() <= limit)
+    return false;
+  for (const Code *code :
+       llvm::make_second_range(llvm::drop_begin(ranked, limit)))
+    llvm::for_each(code->kernels, dissolve);
+  return true;
+}
+
 namespace {
-
-/// A kernel to be. Taken by `position`, groups are always in a valid order.
-struct Group {
-  /// In the block's order.
-  SmallVector<Operation *> ops;
-  int64_t position = 0;
-};
-
-class Fuser {
-public:
-  Fuser(Block &block, const RNSFuseOptions &options) : options(options) {
-    for (auto [index, op] : llvm::enumerate(block)) {
-      order[&op] = index;
-      if (!op.hasTrait<Fusible>())
-        continue;
-      groupOf[&op] = &groups.emplace_back(Group{{&op}, order[&op]});
-      ops.push_back(&op);
-    }
-  }
-
-  void fuse() {
-    // This saves a whole store and a load, so it gets the first pick.
-    for (Operation *op : llvm::reverse(ops))
-      if (Group *consumer = findOnlyConsumer(op))
-        merge(*groupOf.at(op), *consumer);
-
-    for (Operation *op : ops)
-      for (Value operand : op->getOperands()) {
-        Group *consumer = groupOf.at(op);
-        Group *producer = groupOf.lookup(operand.getDefiningOp());
-        if (!producer || producer == consumer ||
-            producer->ops.size() + consumer->ops.size() > options.maxOps)
-          continue;
-        if (canMoveUp(*consumer, *producer))
-          merge(*consumer, *producer);
-        else if (canMoveDown(*producer, *consumer))
-          merge(*producer, *consumer);
-      }
-  }
-
-  /// Replaces the groups, and lists all of the block's kernels in a valid
-  /// order.
-  SmallVector<KernelOp> outline(Block &block) {
-    SmallVector<std::pair<int64_t, KernelOp>> kernels;
-    for (KernelOp kernel : block.getOps<KernelOp>())
-      kernels.emplace_back(order.at(kernel), kernel);
-    for (const Group &group : groups)
-      if (!group.ops.empty())
-        kernels.emplace_back(group.position, outline(group));
-    llvm::sort(kernels, llvm::less_first());
-    return llvm::to_vector(llvm::make_second_range(kernels));
-  }
-
-private:
-  int64_t getPosition(Operation *op) const {
-    Group *group = groupOf.lookup(op);
-    return group ? group->position : order.at(op);
-  }
-
-  Group *findOnlyConsumer(Operation *op) const {
-    auto consumers = llvm::map_range(
-        op->getUsers(), [&](Operation *user) { return groupOf.lookup(user); });
-    return llvm::all_equal(consumers) ? *consumers.begin() : nullptr;
-  }
-
-  /// Whether all that `group` reads, except directly from `to`, is made
-  /// earlier.
-  bool canMoveUp(const Group &group, const Group &to) const {
-    bool isReady = true;
-    for (Operation *op : group.ops)
-      for (Value operand : op->getOperands())
-        if (Group *direct = groupOf.lookup(operand.getDefiningOp());
-            direct != &group && direct != &to)
-          forEachSource(operand, [&](Value source, BasisRef) {
-            Operation *producer = source.getDefiningOp();
-            isReady &= !producer || producer->hasTrait<Resident>() ||
-                       getPosition(producer) < to.position;
-          });
-    return isReady;
-  }
-
-  bool isAfter(Operation *user, int64_t position) const {
-    if (!isView(user))
-      return getPosition(user) > position;
-    return llvm::all_of(user->getUsers(), [&](Operation *next) {
-      return isAfter(next, position);
-    });
-  }
-
-  /// Whether all that reads `group`, except directly in `to`, runs later.
-  bool canMoveDown(const Group &group, const Group &to) const {
-    return llvm::all_of(group.ops, [&](Operation *op) {
-      return llvm::all_of(op->getUsers(), [&](Operation *user) {
-        Group *direct = groupOf.lookup(user);
-        return direct == &group || direct == &to || isAfter(user, to.position);
-      });
-    });
-  }
-
-  /// A conversion on its own reads its source once for all of its primes.
-  /// Fused, it does so for each.
-  bool isWorthwhile(ArrayRef<Operation *> merged) const {
-    auto isWideConversion = [&](Operation *op) {
-      return isa<ConvertOp>(op) &&
-             getBasis(op->getOperand(0)).size() > options.maxConversion;
-    };
-    return merged.size() <= options.maxOps &&
-           !(llvm::any_of(merged, isTransform) &&
-             llvm::any_of(merged, isWideConversion));
-  }
-
-  void merge(Group &from, Group &into) {
-    SmallVector<Operation *> merged;
-    std::ranges::merge(
-        from.ops, into.ops, std::back_inserter(merged),
-        [&](Operation *a, Operation *b) { return order.at(a) < order.at(b); });
-    auto contains = [&](Operation *op) {
-      return llvm::is_contained(merged, op);
-    };
-    if (!isWorthwhile(merged) || !whyNotAKernel(merged, contains).empty())
-      return;
-    for (Operation *op : from.ops)
-      groupOf[op] = &into;
-    from.ops.clear();
-    into.ops = std::move(merged);
-  }
-
-  static KernelOp outline(const Group &group) {
-    auto isInside = [&](Operation *op) {
-      return llvm::is_contained(group.ops, op);
-    };
-    llvm::SetVector<Value> inputs;
-    SmallVector<Value> outputs;
-    for (Operation *op : group.ops) {
-      for (Value operand : op->getOperands())
-        if (!isInside(operand.getDefiningOp()))
-          inputs.insert(operand);
-      for (Value result : op->getResults())
-        if (!llvm::all_of(result.getUsers(), isInside))
-          outputs.push_back(result);
-    }
-
-    // The kernel belongs to the source line of its most costly operation.
-    const auto *costly = llvm::find_if(group.ops, [](Operation *op) {
-      return isTransform(op) || isa<DotOp>(op);
-    });
-    Location loc =
-        (costly != group.ops.end() ? *costly : group.ops.back())->getLoc();
-    OpBuilder builder(group.ops.back());
-    auto kernel =
-        KernelOp::create(builder, loc, ValueRange(outputs).getTypes(),
-                         inputs.getArrayRef(), ArrayRef<NamedAttribute>());
-    Block *body = builder.createBlock(&kernel.getRegion());
-    IRMapping inner;
-    for (Value input : inputs)
-      inner.map(input, body->addArgument(input.getType(), loc));
-    for (Operation *op : group.ops)
-      builder.clone(*op, inner);
-    YieldOp::create(builder, loc,
-                    llvm::map_to_vector(outputs, [&](Value output) {
-                      return inner.lookup(output);
-                    }));
-
-    for (auto [output, result] : llvm::zip_equal(outputs, kernel.getOutputs()))
-      output.replaceAllUsesWith(result);
-    for (Operation *op : llvm::reverse(group.ops))
-      op->erase();
-    return kernel;
-  }
-
-  const RNSFuseOptions &options;
-  SmallVector<Operation *> ops;
-  std::deque<Group> groups;
-  DenseMap<Operation *, Group *> groupOf;
-  DenseMap<Operation *, int64_t> order;
-};
-
 struct FusePass : impl::RNSFuseBase<FusePass> {
   using Base::Base;
 
@@ -204,22 +73,24 @@ struct FusePass : impl::RNSFuseBase<FusePass> {
       }
 
     eraseDeadOps(block);
-    size_t before = block.getOperations().size();
-    RNSFuseOptions options{maxOps, maxConversion};
-    Fuser fuser(block, options);
-    fuser.fuse();
-    SmallVector<KernelOp> kernels = fuser.outline(block);
-    reorderKernels(block, kernels);
-    numKernels += kernels.size();
-    numFused += before - block.getOperations().size();
-  }
+    formKernels(block, {maxOps, maxConversion});
+    // A quarter of the codes is kept for the pieces of those that are split.
+    if (dissolveRareKernels(block, maxKernels - maxKernels / 4)) {
+      formKernels(block,
+                  {std::min<unsigned>(maxOps, kSmallKernelOps), maxConversion});
+      if (dissolveRareKernels(block, maxKernels))
+        formKernels(block, {1, maxConversion});
+    }
 
-private:
-  static bool isUpper(Type type) {
-    auto poly = dyn_cast<PolyType>(type);
-    return isa<DigitsType>(type) || (poly && poly.getGadget());
+    for (KernelOp kernel : block.getOps<KernelOp>()) {
+      ++numKernels;
+      numFused += countOps(kernel) - 1;
+      if (countOps(kernel) > 1)
+        remarkPassed(*this, kernel.getLoc(), "Kernel",
+                     "{0} operations become one kernel", countOps(kernel));
+    }
   }
 };
-
 } // namespace
+
 } // namespace weft::rns

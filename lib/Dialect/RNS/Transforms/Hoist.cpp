@@ -1,7 +1,11 @@
-#include "Blocks.h"
-
+#include "mlir/IR/Dominance.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
+#include "weft/Dialect/RNS/IR/RNSOps.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "weft/Support/Blocks.h"
 #include "weft/Support/Delay.h"
+#include "weft/Support/Remarks.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace weft::rns {
@@ -13,16 +17,21 @@ namespace weft::rns {
 /// special ones as well.
 constexpr int64_t kModDownCost = 64;
 
-static unsigned shareModUps(Block &block) {
-  DenseMap<std::pair<Value, Type>, Value> digits;
+/// Replaces each ModUp that repeats one which dominates it.
+static unsigned shareModUps(func::FuncOp function) {
+  DominanceInfo dominance;
+  DenseMap<std::pair<Value, Type>, ModUpOp> digits;
   unsigned shared = 0;
-  for (ModUpOp op : block.getOps<ModUpOp>()) {
-    auto [first, isNew] = digits.try_emplace({op.getInput(), op.getType()}, op);
-    if (!isNew) {
-      op.replaceAllUsesWith(first->second);
-      ++shared;
+  function.walk([&](ModUpOp op) {
+    ModUpOp &first = digits[{op.getInput(), op.getType()}];
+    if (!first || !dominance.properlyDominates(first.getResult(), op)) {
+      first = op;
+      return;
     }
-  }
+    op.replaceAllUsesWith(first.getResult());
+    op.erase();
+    ++shared;
+  });
   return shared;
 }
 
@@ -70,11 +79,16 @@ public:
 
 private:
   Value raise(Value value) {
-    Value &twin = twins[value];
-    if (!twin)
-      twin = RaiseOp::create(builder, value.getLoc(),
-                             getPolyType(value).withGadget(gadget), value);
-    return twin;
+    if (Value twin = twins.lookup(value))
+      return twin;
+    // A plaintext product stays a term of its sum, like its raised neighbours.
+    auto product = value.getDefiningOp<MulOp>();
+    Value twin =
+        product && product->hasOneUse() && commutesWithModDown(product)
+            ? buildTwin(product)
+            : RaiseOp::create(builder, value.getLoc(),
+                              getPolyType(value).withGadget(gadget), value);
+    return twins[value] = twin;
   }
 
   /// A factor is not multiplied by P, only encoded over more primes.
@@ -128,23 +142,37 @@ private:
 
 struct HoistPass : impl::RNSHoistBase<HoistPass> {
   void runOnOperation() override {
-    if (failed(checkStraightLine(getOperation())))
-      return signalPassFailure();
-    Block &block = getOperation().front();
+    func::FuncOp function = getOperation();
+    function.walk([&](LoopLikeOpInterface loop) {
+      numInvariant += moveLoopInvariantCode(loop);
+    });
+    if (unsigned shared = shareModUps(function)) {
+      numModUps += shared;
+      remarkPassed(*this, function.getLoc(), "ModUp", "{0} ModUps are shared",
+                   shared);
+    }
+    function.walk([&](Block *block) { delayModDowns(*block); });
+  }
+
+private:
+  void delayModDowns(Block &block) {
     auto countDivisions = [&] {
       eraseDeadOps(block);
       return llvm::count_if(block, llvm::IsaPred<ModDownOp, RescaleOp>);
     };
-    numModUps += shareModUps(block);
     size_t before = countDivisions();
-
     llvm::SetVector<Attribute> gadgets;
     for (ModDownOp op : block.getOps<ModDownOp>())
       gadgets.insert(op.getInput().getType().getGadget());
     for (FlatSymbolRefAttr gadget :
          llvm::map_range(gadgets, llvm::CastTo<FlatSymbolRefAttr>))
       Raiser(gadget).run(chooseRaised(block, gadget));
-    numModDowns += before - countDivisions();
+
+    if (size_t after = countDivisions(); after < before) {
+      numModDowns += before - after;
+      remarkPassed(*this, block.getParentOp()->getLoc(), "ModDown",
+                   "{0} ModDowns and rescales become {1}", before, after);
+    }
   }
 };
 

@@ -1,11 +1,20 @@
 #include "weft/Analysis/Cost.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "weft/Support/Remarks.h"
 
 namespace weft::rns {
 
 #define GEN_PASS_DEF_RNSSELECTDNUM
 #include "weft/Dialect/RNS/Transforms/Passes.h.inc"
+
+static double countLaunches(Operation *op) {
+  if (isa<ModUpOp>(op))
+    return Workload::kModUpLaunches;
+  if (isa<ModDownOp, RescaleOp>(op))
+    return Workload::kDivisionLaunches;
+  return isa<KeyProductOp>(op) ? Workload::kKeyProductLaunches : 0;
+}
 
 /// The work that a gadget's choice affects, and the work that no choice does.
 static Workload getWorkload(ModuleOp module, GadgetOp gadget) {
@@ -13,7 +22,13 @@ static Workload getWorkload(ModuleOp module, GadgetOp gadget) {
     return name && name.getAttr() == gadget.getSymNameAttr();
   };
   Workload workload;
+  DenseMap<Operation *, double> chains;
   module.walk([&](Operation *op) {
+    double chain = 0;
+    for (Value operand : op->getOperands())
+      chain = std::max(chain, chains.lookup(operand.getDefiningOp()));
+    workload.addChain(chains[op] = chain + countLaunches(op));
+
     if (auto up = dyn_cast<ModUpOp>(op)) {
       if (isOurs(up.getType().getGadget()))
         workload.addModUp(up.getType().getBasis());
@@ -65,10 +80,31 @@ private:
       return emitError(gadget.getLoc(),
                        "the ring's security leaves no room for "
                        "the special primes of key switching");
-    const DnumCandidate &best = candidates.front();
+    auto *best = llvm::find_if(candidates, [&](const DnumCandidate &each) {
+      return each.fits(maxKeyBytes);
+    });
+    if (best == candidates.end())
+      return emitError(gadget.getLoc(),
+                       "no dnum keeps the keys within max-key-bytes=")
+             << maxKeyBytes.getValue();
     module->setAttr(RingAttr::kAttrName,
-                    RingAttr::get(&getContext(), best.ring));
-    gadget.setValue(best.gadget);
+                    RingAttr::get(&getContext(), best->ring));
+    gadget.setValue(best->gadget);
+    remarkPassed(*this, gadget.getLoc(), "Dnum",
+                 "dnum {0} with {1} special primes, of {2} candidates",
+                 best->getDnum(), best->gadget.special.size(),
+                 candidates.size());
+
+    std::ranges::sort(candidates, {}, &DnumCandidate::getDnum);
+    gadget.setPricesAttr(ArrayAttr::get(
+        &getContext(),
+        llvm::map_to_vector(
+            candidates, [&](const DnumCandidate &each) -> Attribute {
+              return PriceAttr::get(&getContext(), each.getDnum(),
+                                    each.gadget.special.size(), each.keyBytes,
+                                    std::llround(1000 * each.microseconds));
+            })));
+    gadget.setTarget(target);
     return success();
   }
 };

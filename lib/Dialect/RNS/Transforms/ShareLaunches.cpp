@@ -3,6 +3,7 @@
 #include "weft/Analysis/KernelCode.h"
 #include "weft/Analysis/Launches.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "weft/Support/Remarks.h"
 
 #include <map>
 #include <set>
@@ -78,6 +79,10 @@ private:
             nodes[consumer].ready->insert(consumer);
       }
       numShared += members.size() - 1;
+      if (members.size() > 1)
+        remarkPassed(*this, node.kernel.getLoc(), "Launch",
+                     "{0} kernels share a launch of {1} limbs", members.size(),
+                     limbs);
       ++launch;
     }
     return order;

@@ -3,7 +3,7 @@
 #ifndef WEFT_DIALECT_CKKS_TRANSFORMS_PASSES_H
 #define WEFT_DIALECT_CKKS_TRANSFORMS_PASSES_H
 
-#include "mlir/Pass/Pass.h"
+#include "weft/Support/Statistic.h"
 
 namespace weft::ckks {
 

@@ -6,20 +6,30 @@
 include "mlir/Pass/PassBase.td"
 
 def CKKSBsgs : Pass<"ckks-bsgs", "::mlir::func::FuncOp"> {
-  let summary = "Expand linear transforms into baby and giant steps";
+  let summary = "Do linear transforms in baby and giant steps";
   let description = [{
-    Replaces each `ckks.linear_transform` with rotations of its input (the baby
-    steps), sums of their products with shifted diagonals, and rotations of
-    those sums (the giant steps). Replaces each `ckks.sum` with rotations and
-    additions.
+    Finds the sums of weighted rotations of each value: those written out, and
+    `ckks.linear_transform`s. Where the cost model says that it pays, replaces
+    them with rotations of the value (the baby steps), sums of their products
+    with shifted diagonals, and rotations of those sums (the giant steps). Sums
+    of one value share their baby steps.
+
+    Expands each `ckks.sum` into a rotate-and-sum, and does any rotate-and-sum
+    in radix 4 where that is cheaper.
   }];
   let options = [
+    Option<"target", "target", "std::string", "\"avx2\"",
+           "The target whose costs decide">,
     Option<"split", "split", "bool", "true",
-           "Use giant steps; otherwise rotate once for each diagonal">
+           "Otherwise only expand: a rotation for each diagonal, and radix 2">,
+    Option<"hoisted", "hoisted", "bool", "true",
+           "Whether --rns-hoist will run, which makes baby steps cheap">
   ];
   let statistics = [
+    Statistic<"numTransforms", "transforms", "Sums and transforms rewritten">,
     Statistic<"numSaved", "rotations-saved",
-              "Rotations saved against one for each diagonal">
+              "Rotations saved against one for each diagonal">,
+    Statistic<"numRadixFour", "radix-four", "Pairs of doublings merged">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
@@ -28,10 +38,13 @@ def CKKSSelectParams : Pass<"ckks-select-params", "::mlir::ModuleOp"> {
   let summary = "Choose the ring and the level chain";
   let description = [{
     Finds the narrowest scales that give the module's one function `precision`
-    bits, by simulating it with modelled noise. Then finds the smallest secure
-    ring that holds a level chain for them, with room for key switching, and
-    records the cheapest such chain as `ckks.plan`. A module that has a plan
-    keeps it.
+    bits, by simulating it with modelled noise. Then prices each word size and
+    kind of level chain, in the smallest secure ring that has room for key
+    switching and in the next, and records the cheapest as `ckks.plan`. A module
+    that has a plan keeps it.
+
+    If no dnum keeps the keys within `max-key-bytes`, rotations are first
+    composed from fewer keys.
   }];
   let options = [
     Option<"target", "target", "std::string", "\"avx2\"",
@@ -41,11 +54,13 @@ def CKKSSelectParams : Pass<"ckks-select-params", "::mlir::ModuleOp"> {
     Option<"security", "security", "std::string", "\"128\"",
            "128, 192, 256 or none">,
     Option<"word", "word", "unsigned", "0",
-           "32 or 64; by default, what suits the target">,
+           "32 or 64; by default, the cheapest">,
     Option<"logN", "log-n", "unsigned", "0",
-           "log2 of the ring's degree; by default, the least that will do">,
+           "log2 of the ring's degree; by default, the cheapest">,
     Option<"dnum", "dnum", "unsigned", "0",
            "The number of digits to leave room for; by default, any">,
+    Option<"maxKeyBytes", "max-key-bytes", "uint64_t", "0",
+           "A bound on the evaluation keys in memory; by default, none">,
     Option<"chain", "chain", "std::string", "\"auto\"",
            "nested, sliding or auto">
   ];

@@ -206,12 +206,15 @@ def RNS_DotOp : RNS_Op<"dot", [RNS_Fusible, SameOperandsAndResultType]> {
 // The upper stratum
 //===----------------------------------------------------------------------===//
 
+def RNS_Prices : TypedArrayAttrBase<RNS_PriceAttr, "prices">;
+
 def RNS_GadgetOp : Op<RNS_Dialect, "gadget",
                       [Symbol, HasParent<"::mlir::ModuleOp">]> {
   let summary = "The digits and special primes of some keys";
   let description = [{
     `--rns-select-dnum` fills in a gadget that has only a name. A digit is a
-    fixed set of primes, cut to the level at which it is used.
+    fixed set of primes, cut to the level at which it is used. `prices` are the
+    candidates that it weighed for `target`.
 
     ```mlir
     rns.gadget @gadget digits [[0:2], [2:4]] special [4:6]
@@ -219,7 +222,9 @@ def RNS_GadgetOp : Op<RNS_Dialect, "gadget",
   }];
   let arguments = (ins SymbolNameAttr:$sym_name,
                        OptionalAttr<RNS_BasisArrayAttr>:$digits,
-                       OptionalAttr<RNS_BasisAttr>:$special);
+                       OptionalAttr<RNS_BasisAttr>:$special,
+                       OptionalAttr<StrAttr>:$target,
+                       OptionalAttr<RNS_Prices>:$prices);
   let assemblyFormat =
       "$sym_name (`digits` $digits^ `special` $special)? attr-dict";
   let hasVerifier = 1;

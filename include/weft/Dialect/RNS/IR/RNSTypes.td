@@ -163,6 +163,14 @@ def RNS_CountsAttr : AttrDef<RNS_Dialect, "Counts"> {
   }];
 }
 
+def RNS_PriceAttr : AttrDef<RNS_Dialect, "Price"> {
+  let mnemonic = "price";
+  let summary = "The predicted cost of a program with one choice of dnum";
+  let parameters = (ins "unsigned":$dnum, "unsigned":$special,
+                        "uint64_t":$key_bytes, "uint64_t":$nanoseconds);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
 def RNS_ArenaAttr : AttrDef<RNS_Dialect, "Arena"> {
   let mnemonic = "arena";
   let summary = "The memory of a function";

@@ -8,12 +8,14 @@ include "mlir/Pass/PassBase.td"
 def RNSHoist : Pass<"rns-hoist", "::mlir::func::FuncOp"> {
   let summary = "Share ModUps, and delay ModDowns";
   let description = [{
-    All key products of one polynomial share one `rns.mod_up`. An `rns.mod_down`
+    Work that does not change in a loop leaves it, and all key products of one
+    polynomial share one `rns.mod_up`. An `rns.mod_down`
     commutes with additions, automorphisms, and products with integers and
     plaintexts, so the pass moves these divisions to the cheapest cut through
     such operations, and merges them with the rescales that they meet.
   }];
   let statistics = [
+    Statistic<"numInvariant", "loop-invariant", "Operations moved out of loops">,
     Statistic<"numModUps", "mod-ups-saved", "ModUps shared">,
     Statistic<"numModDowns", "divisions-saved", "ModDowns and rescales saved">
   ];
@@ -23,13 +25,16 @@ def RNSSelectDnum : Pass<"rns-select-dnum", "::mlir::ModuleOp"> {
   let summary = "Choose the digits and special primes of each open gadget";
   let description = [{
     Prices the program for every number of digits whose special primes the
-    ring's security has room for, and takes the cheapest.
+    ring's security has room for, and takes the cheapest whose keys fit. The
+    prices stay on the gadget, for `--he-report`.
   }];
   let options = [
     Option<"target", "target", "std::string", "\"avx2\"",
            "The target whose costs decide">,
     Option<"dnum", "dnum", "unsigned", "0",
-           "The number of digits; by default, the cheapest">
+           "The number of digits; by default, the cheapest">,
+    Option<"maxKeyBytes", "max-key-bytes", "uint64_t", "0",
+           "A bound on the evaluation keys in memory; by default, none">
   ];
 }
 
@@ -62,10 +67,16 @@ def RNSFuse : Pass<"rns-fuse", "::mlir::func::FuncOp"> {
     producers wherever one of the two can move to the other. So point-wise work
     ends up before or after a transform, and automorphisms in loads and stores.
     Fusion never changes a bit of a result.
+
+    Work is kept apart where fusing it would make like kernels differ, since
+    those can share a launch. If there are too many distinct kernels to build
+    quickly, the rarest are split into smaller ones.
   }];
   let options = [
     Option<"maxOps", "max-ops", "unsigned", "12",
            "The most operations in a kernel; 1 switches fusion off">,
+    Option<"maxKernels", "max-kernels", "unsigned", "32",
+           "The most distinct kernels of more than one operation">,
     Option<"maxConversion", "max-conversion", "unsigned", "3",
            "The most limbs that a conversion fused into an NTT may read">
   ];

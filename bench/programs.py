@@ -1,0 +1,175 @@
+"""The programs that the benchmarks run, as MLIR text with random inputs."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+RANGE = "he.range = [-1.0, 1.0]"
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    text: str
+    inputs: list[Array]
+
+
+def uniform(*shape: int) -> Array:
+    return np.random.default_rng(shape).uniform(-1, 1, shape)
+
+
+def tensor(*shape: int) -> str:
+    return f"tensor<{''.join(f'{extent}x' for extent in shape)}f64>"
+
+
+def constant(values: Array) -> str:
+    digits = values.astype("<f8").tobytes().hex()
+    return f'arith.constant dense<"0x{digits}"> : {tensor(*values.shape)}'
+
+
+def function(arguments: list[str], body: list[str], result: str, of: str) -> str:
+    lines = "".join(f"  {line}\n" for line in body)
+    return f"func.func @main({', '.join(arguments)}) -> {of} {{\n{lines}  return {result} : {of}\n}}\n"
+
+
+def set_g_plan() -> str:
+    """N = 2^16 and 32-bit words; 47 primes of 1373 bits; a rescale divides by 2^40."""
+    step = 2**17
+    last = [6 * step + 1, 9 * step + 1]
+    primes: list[int] = []
+    candidate = int(2 ** ((1373 - math.log2(math.prod(last))) / 45)) // step * step + 1
+    while len(primes) < 45:
+        candidate += step
+        if all(candidate % divisor for divisor in range(3, math.isqrt(candidate) + 1, 2)):
+            primes.append(candidate)
+    return (
+        f"#ckks.plan<log_n = 16, word = 32, security = 128, primes = {primes + last}, "
+        "levels = [[0:45], [0:47]], value_bits = 40, plain_bits = 39, precision = 12>"
+    )
+
+
+def at_set_g(name: str, arguments: list[str], body: list[str]) -> Program:
+    slots = 2**15
+    ct = f"!ckks.ct<{slots}>"
+    main = function(
+        [f"{argument}: {ct} {{{RANGE}}}" for argument in arguments],
+        [line.replace("!ct", ct) for line in body],
+        "%result",
+        ct,
+    )
+    text = f"module attributes {{ckks.plan = {set_g_plan()}}} {{\n{main}}}\n"
+    return Program(name, text, list(uniform(len(arguments), slots)))
+
+
+def multiply() -> Program:
+    """A product, relinearized and rescaled."""
+    body = ["%product = ckks.mul %x, %y : !ct", "%result = ckks.rescale %product : !ct"]
+    return at_set_g("multiply", ["%x", "%y"], body)
+
+
+def rotate() -> Program:
+    return at_set_g("rotate", ["%x"], ["%result = ckks.rotate %x by 1 : !ct"])
+
+
+def transform() -> Program:
+    """A matrix of 64 consecutive diagonals, and a rescale."""
+    diagonals = uniform(64, 2**15) / 8
+    body = [
+        f"%diagonals = {constant(diagonals)}",
+        f"%sum = ckks.linear_transform %x, %diagonals at {list(range(64))}"
+        f" : !ct, {tensor(*diagonals.shape)}",
+        "%result = ckks.rescale %sum : !ct",
+    ]
+    return at_set_g("transform", ["%x"], body)
+
+
+def mnist() -> Program:
+    folder = Path(__file__).resolve().parent.parent / "examples" / "mnist"
+    pixels = np.loadtxt(folder / "digits" / "test0-label7.csv", delimiter=",")
+    return Program("mnist", (folder / "mnist.mlir").read_text(), [pixels.ravel()])
+
+
+def on_vector(name: str, size: int, body: list[str], result: str, of: str) -> Program:
+    argument = f"%x0: {tensor(size)} {{secret.secret, {RANGE}}}"
+    return Program(name, function([argument], body, result, of), [uniform(size)])
+
+
+def iterate_map(depth: int, size: int) -> list[str]:
+    """Takes %x0 to %x<depth> by x -> x^2 - 1, which stays in [-1, 1]."""
+    vector = tensor(size)
+    body = [f"%one = arith.constant dense<1.0> : {vector}"]
+    for i in range(depth):
+        body.append(f"%square{i} = arith.mulf %x{i}, %x{i} : {vector}")
+        body.append(f"%x{i + 1} = arith.subf %square{i}, %one : {vector}")
+    return body
+
+
+def polynomial() -> Program:
+    """Ten dependent squarings."""
+    return on_vector("polynomial", 8192, iterate_map(10, 8192), "%x10", tensor(8192))
+
+
+def dot() -> Program:
+    """Three squarings, and a dot product of 4096 elements."""
+    vector = tensor(4096)
+    body = [
+        *iterate_map(3, 4096),
+        "%zero = arith.constant dense<0.0> : tensor<f64>",
+        f"%dot = linalg.dot ins(%x3, %x0 : {vector}, {vector})"
+        " outs(%zero : tensor<f64>) -> tensor<f64>",
+    ]
+    return on_vector("dot", 4096, body, "%dot", "tensor<f64>")
+
+
+def network() -> Program:
+    """Four dense layers of 64, each followed by a square."""
+    vector = tensor(64)
+    body = [f"%bias = {constant(uniform(64) / 2)}"]
+    for i, weights in enumerate(uniform(4, 64, 64) / 64):
+        body += [
+            f"%w{i} = {constant(weights)}",
+            f"%y{i} = linalg.matvec ins(%w{i}, %x{i} : {tensor(64, 64)}, {vector})"
+            f" outs(%bias : {vector}) -> {vector}",
+            f"%x{i + 1} = arith.mulf %y{i}, %y{i} : {vector}",
+        ]
+    return on_vector("network", 64, body, "%x4", vector)
+
+
+def random_ckks(operations: int) -> Program:
+    """Rotations, products and sums of recent values, to a depth of three."""
+    random = np.random.default_rng(0)
+    ct = "!ckks.ct<64>"
+    body = [f"%p{i} = {constant(row)}" for i, row in enumerate(uniform(8, 64))]
+    body.append(f"%half = arith.constant dense<0.5> : {tensor(64)}")
+    values = [("%x", 0)]
+    total = "%x"
+
+    def emit(operation: str, types: str = ct) -> str:
+        body.append(f"%v{len(body)} = ckks.{operation} : {types}")
+        return f"%v{len(body) - 1}"
+
+    def pick() -> tuple[str, int]:
+        # Going back to the input keeps the program from only getting deeper.
+        return values[0 if random.random() < 0.25 else -random.integers(min(8, len(values))) - 1]
+
+    while len(body) < operations:
+        (a, depth), (b, other) = pick(), pick()
+        kind = random.integers(4 if max(depth, other) < 3 else 2)
+        if kind == 0:
+            value = emit(f"rotate {a} by {random.integers(1, 64)}")
+        elif kind == 1:
+            value = emit(f"mul_plain {emit(f'add {a}, {b}')}, %half", f"{ct}, {tensor(64)}")
+            depth = max(depth, other)
+        elif kind == 2:
+            value = emit(f"mul_plain {a}, %p{random.integers(8)}", f"{ct}, {tensor(64)}")
+            depth += 1
+        else:
+            value, depth = emit(f"mul {a}, {b}"), max(depth, other) + 1
+        values.append((value, depth))
+        total = emit(f"add {total}, {value}")
+    text = function([f"%x: {ct} {{{RANGE}}}"], body, total, ct)
+    return Program(f"random{operations}", text, [uniform(64)])

@@ -1,0 +1,131 @@
+#include "ComposeRotations.h"
+
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+
+#include <map>
+#include <numeric>
+#include <set>
+
+namespace weft::ckks {
+namespace {
+
+using Keys = std::set<uint32_t>;
+
+/// The shortest sequences of keys that make each rotation. They form a tree.
+class Routes {
+public:
+  explicit Routes(Keys keys) : keys(std::move(keys)) {}
+
+  /// The amounts reached on the way to a rotation, ending with its own.
+  SmallVector<uint32_t> get(RotateOp op) {
+    uint32_t slots = op.getType().getSlots();
+    std::vector<uint32_t> &lastKey = lastKeys[slots];
+    if (lastKey.empty())
+      lastKey = search(slots);
+    SmallVector<uint32_t> route;
+    for (uint32_t at = op.getSteps(); at != 0; at = (at - lastKey[at]) % slots)
+      route.push_back(at);
+    return llvm::to_vector(llvm::reverse(route));
+  }
+
+private:
+  std::vector<uint32_t> search(uint32_t slots) const {
+    std::vector<uint32_t> lastKey(slots);
+    std::vector<uint32_t> queue = {0};
+    for (size_t i = 0; i < queue.size(); ++i)
+      // On fewer slots than its amount, a key would stand for another.
+      for (uint32_t key :
+           llvm::make_range(keys.begin(), keys.lower_bound(slots)))
+        if (uint32_t next = (queue[i] + key) % slots;
+            next != 0 && lastKey[next] == 0) {
+          lastKey[next] = key;
+          queue.push_back(next);
+        }
+    return lastKey;
+  }
+
+  Keys keys;
+  std::map<uint32_t, std::vector<uint32_t>> lastKeys;
+};
+
+} // namespace
+
+static std::map<uint32_t, unsigned> countUses(func::FuncOp function) {
+  std::map<uint32_t, unsigned> uses;
+  for (RotateOp op : function.getOps<RotateOp>())
+    if (op.getSteps() != 0)
+      ++uses[op.getSteps()];
+  return uses;
+}
+
+size_t countRotationKeys(func::FuncOp function) {
+  return countUses(function).size();
+}
+
+/// `digits` powers of one radix, which reach every amount, and then the amounts
+/// that are used the most.
+static Keys chooseKeys(const std::map<uint32_t, unsigned> &uses, size_t digits,
+                       size_t maxKeys) {
+  uint32_t unit = 0;
+  for (uint32_t steps : llvm::make_first_range(uses))
+    unit = std::gcd(unit, steps);
+  uint32_t largest = uses.rbegin()->first;
+  uint64_t radix = std::ceil(std::pow(largest / unit + 1, 1.0 / digits));
+  Keys keys;
+  for (uint64_t key = unit; key <= largest && keys.size() < digits;
+       key *= radix)
+    keys.insert(key);
+
+  SmallVector<std::pair<int64_t, uint32_t>> byUse;
+  for (auto [steps, count] : uses)
+    byUse.emplace_back(-int64_t{count}, steps);
+  llvm::sort(byUse);
+  for (uint32_t steps : llvm::make_second_range(byUse))
+    if (keys.size() < maxKeys)
+      keys.insert(steps);
+  return keys;
+}
+
+static size_t countKeySwitches(func::FuncOp function, Routes &routes) {
+  DenseSet<std::pair<Value, uint32_t>> made;
+  for (RotateOp op : function.getOps<RotateOp>())
+    for (uint32_t at : routes.get(op))
+      made.insert({op.getInput(), at});
+  return made.size();
+}
+
+void composeRotations(func::FuncOp function, size_t maxKeys) {
+  std::map<uint32_t, unsigned> uses = countUses(function);
+  if (uses.size() <= maxKeys)
+    return;
+  std::optional<Routes> best;
+  size_t fewest = SIZE_MAX;
+  for (size_t digits = 1;
+       digits <= std::min<size_t>(maxKeys, llvm::Log2_32(kMaxSlots));
+       ++digits) {
+    Routes routes(chooseKeys(uses, digits, maxKeys));
+    if (size_t count = countKeySwitches(function, routes); count < fewest) {
+      fewest = count;
+      best = std::move(routes);
+    }
+  }
+
+  DenseMap<std::pair<Value, uint32_t>, Value> made;
+  for (RotateOp op : llvm::make_early_inc_range(function.getOps<RotateOp>())) {
+    OpBuilder builder(op);
+    Value value = op.getInput();
+    uint32_t reached = 0;
+    for (uint32_t at : best->get(op)) {
+      Value &next = made[{op.getInput(), at}];
+      if (!next)
+        next = RotateOp::create(builder, op.getLoc(), op.getType(), value,
+                                (at - reached) % op.getType().getSlots());
+      value = next;
+      reached = at;
+    }
+    op.replaceAllUsesWith(value);
+    op.erase();
+  }
+}
+
+} // namespace weft::ckks

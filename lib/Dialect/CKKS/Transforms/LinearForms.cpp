@@ -1,0 +1,166 @@
+#include "LinearForms.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace weft::ckks {
+
+static bool isSum(Operation *op) { return isa_and_present<AddOp, SubOp>(op); }
+
+SmallVector<Addend> getAddends(Operation *root) {
+  SmallVector<Addend> addends;
+  SmallVector<Addend> stack;
+  auto push = [&](Operation *sum, bool isNegated) {
+    stack.push_back({&sum->getOpOperand(1), isNegated != isa<SubOp>(sum)});
+    stack.push_back({&sum->getOpOperand(0), isNegated});
+  };
+  for (push(root, false); !stack.empty();) {
+    Addend addend = stack.pop_back_val();
+    Operation *op = addend.use->get().getDefiningOp();
+    if (isSum(op) && op->hasOneUse())
+      push(op, addend.isNegated);
+    else
+      addends.push_back(addend);
+  }
+  return addends;
+}
+
+namespace {
+/// An addend, as a weighted rotation of `base`.
+struct Term {
+  Value base;
+  /// From the addend down to the base.
+  SmallVector<Operation *, 2> steps;
+  /// Whether a product is rotated.
+  unsigned giantSteps = 0;
+  /// The rotation of the base itself, which other sums may use too.
+  RotateOp babyStep;
+};
+} // namespace
+
+static Term traceTerm(Value value) {
+  Term term;
+  unsigned rotations = 0;
+  while (Operation *op = value.getDefiningOp()) {
+    auto product = dyn_cast<MulPlainOp>(op);
+    bool isWeight =
+        isa<NegateOp>(op) ||
+        (product && product.getPlain().getDefiningOp() &&
+         product.getPlain().getDefiningOp()->hasTrait<OpTrait::ConstantLike>());
+    if (!isa<RotateOp>(op) && !(isWeight && op->hasOneUse()))
+      break;
+    term.steps.push_back(op);
+    term.babyStep = dyn_cast<RotateOp>(op);
+    rotations += isa<RotateOp>(op);
+    value = op->getOperand(0);
+    if (!op->hasOneUse())
+      break;
+  }
+  term.base = value;
+  term.giantSteps = rotations - (term.babyStep != nullptr);
+  return term;
+}
+
+static void addDiagonal(Diagonals &diagonals, int64_t offset,
+                        ArrayRef<Complex> weights) {
+  auto [entry, isNew] =
+      diagonals.try_emplace(offset & (weights.size() - 1), weights.size());
+  for (auto [sum, weight] : llvm::zip_equal(entry->second, weights))
+    sum += weight;
+  if (llvm::all_of(entry->second, [](Complex z) { return z == 0.0; }))
+    diagonals.erase(entry);
+}
+
+static LogicalResult addTerm(Diagonals &diagonals, const Term &term,
+                             bool isNegated) {
+  Slots weights(getCiphertextType(term.base).getSlots(), isNegated ? -1 : 1);
+  int64_t offset = 0;
+  for (Operation *op : term.steps) {
+    if (auto rotate = dyn_cast<RotateOp>(op)) {
+      offset += rotate.getSteps();
+      continue;
+    }
+    std::optional<Slots> factors = isa<NegateOp>(op)
+                                       ? Slots(weights.size(), -1)
+                                       : getConstantSlots(op->getOperand(1));
+    if (!factors)
+      return op->emitOpError("needs a dense plaintext");
+    for (auto [weight, factor] :
+         llvm::zip_equal(weights, rotateSlots<Complex>(*factors, offset)))
+      weight *= factor;
+  }
+  addDiagonal(diagonals, offset, weights);
+  return success();
+}
+
+namespace {
+
+class Finder {
+public:
+  FailureOr<llvm::MapVector<Value, FormFamily>> run(Block &block) {
+    for (Operation &op : block) {
+      if (auto transform = dyn_cast<LinearTransformOp>(op)) {
+        if (failed(addTransform(transform)))
+          return failure();
+      } else if (isSum(&op) && !(op.hasOneUse() && isSum(*op.user_begin())) &&
+                 !getCiphertextType(op.getResult(0)).getManaged()) {
+        if (failed(addSum(&op)))
+          return failure();
+      }
+    }
+    for (auto [rotation, uses] : babyUses)
+      if (rotation->getResult(0).hasNUses(uses))
+        ++families[rotation->getOperand(0)].babySteps;
+    return std::move(families);
+  }
+
+private:
+  LogicalResult addTransform(LinearTransformOp op) {
+    std::optional<Slots> rows = getConstantSlots(op.getDiagonals());
+    if (!rows)
+      return op.emitOpError("needs constant diagonals");
+    FormFamily &family = families[op.getInput()];
+    family.hasTransform = true;
+    family.forms.push_back({op, {}, {}});
+    size_t slots = op.getType().getSlots();
+    for (auto [row, offset] : llvm::enumerate(op.getOffsets()))
+      addDiagonal(family.forms.back().diagonals, offset,
+                  ArrayRef(*rows).slice(row * slots, slots));
+    return success();
+  }
+
+  LogicalResult addSum(Operation *root) {
+    llvm::MapVector<Value, SmallVector<std::pair<Addend, Term>, 0>> byBase;
+    for (Addend addend : getAddends(root)) {
+      Term term = traceTerm(addend.use->get());
+      byBase[term.base].emplace_back(addend, term);
+    }
+    for (auto &[base, terms] : byBase) {
+      // Fewer terms have no steps to save.
+      if (terms.size() < 3)
+        continue;
+      FormFamily &family = families[base];
+      LinearForm &form = family.forms.emplace_back(LinearForm{root, {}, {}});
+      for (auto &[addend, term] : terms) {
+        form.addends.push_back(addend.use);
+        family.giantSteps += term.giantSteps;
+        if (term.babyStep)
+          ++babyUses[term.babyStep];
+        if (failed(addTerm(form.diagonals, term, addend.isNegated)))
+          return failure();
+      }
+    }
+    return success();
+  }
+
+  llvm::MapVector<Value, FormFamily> families;
+  /// How many uses of each baby step are within forms.
+  DenseMap<Operation *, unsigned> babyUses;
+};
+
+} // namespace
+
+FailureOr<llvm::MapVector<Value, FormFamily>> findLinearForms(Block &block) {
+  return Finder().run(block);
+}
+
+} // namespace weft::ckks

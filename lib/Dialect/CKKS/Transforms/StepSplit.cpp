@@ -1,0 +1,84 @@
+#include "StepSplit.h"
+
+#include <numeric>
+#include <set>
+
+namespace weft::ckks {
+
+uint32_t StepSplit::getBabyStep(uint32_t offset) const {
+  int64_t unwrapped = lowest + ((offset - lowest) & (slots - 1));
+  return llvm::mod(unwrapped, width) & (slots - 1);
+}
+
+static StepSplit countSteps(ArrayRef<LinearForm> forms, StepSplit split) {
+  DenseSet<uint32_t> babies = {0};
+  for (const LinearForm &form : forms) {
+    DenseSet<uint32_t> giants = {0};
+    for (uint32_t offset : llvm::make_first_range(form.diagonals)) {
+      babies.insert(split.getBabyStep(offset));
+      giants.insert(split.getGiantStep(offset));
+    }
+    split.giantSteps += giants.size() - 1;
+  }
+  split.babySteps = babies.size() - 1;
+  return split;
+}
+
+StepSplit getUnsplit(ArrayRef<LinearForm> forms, uint32_t slots) {
+  return countSteps(forms, {slots, 0, slots});
+}
+
+/// The offsets as ascending integers that start after their widest gap.
+static SmallVector<int64_t> unwrapOffsets(ArrayRef<LinearForm> forms,
+                                          uint32_t slots) {
+  std::set<int64_t> distinct;
+  for (const LinearForm &form : forms)
+    for (uint32_t offset : llvm::make_first_range(form.diagonals))
+      distinct.insert(offset);
+  SmallVector<int64_t> offsets(distinct.begin(), distinct.end());
+  if (offsets.empty())
+    return offsets;
+
+  int64_t widest = offsets.front() + slots - offsets.back();
+  size_t wrap = offsets.size();
+  for (size_t i = 1; i < offsets.size(); ++i)
+    if (offsets[i] - offsets[i - 1] > widest) {
+      widest = offsets[i] - offsets[i - 1];
+      wrap = i;
+    }
+  for (int64_t &offset : llvm::drop_begin(offsets, wrap))
+    offset -= slots;
+  llvm::sort(offsets);
+  return offsets;
+}
+
+StepSplit chooseSplit(ArrayRef<LinearForm> forms, uint32_t slots,
+                      const RotationCosts &costs) {
+  StepSplit best = getUnsplit(forms, slots);
+  SmallVector<int64_t> offsets = unwrapOffsets(forms, slots);
+  if (offsets.size() < 2)
+    return best;
+
+  // A good width is the distance from the first offset to a later one, or, if
+  // the offsets have holes, a multiple of their stride. The best is a few times
+  // the square root of their number.
+  int64_t stride = 0;
+  for (int64_t offset : offsets)
+    stride = std::gcd(stride, offset - offsets.front());
+  size_t tries =
+      std::min<size_t>(offsets.size(), 8 * std::sqrt(offsets.size()));
+  std::set<int64_t> widths;
+  for (size_t i = 1; i < tries; ++i)
+    widths.insert(
+        {offsets[i] - offsets.front(), stride * static_cast<int64_t>(i)});
+
+  for (int64_t width : widths) {
+    StepSplit split = countSteps(forms, {slots, offsets.front(), width});
+    if (costs.ofSteps(split.babySteps, split.giantSteps) <
+        costs.ofSteps(best.babySteps, best.giantSteps))
+      best = split;
+  }
+  return best;
+}
+
+} // namespace weft::ckks

@@ -1,0 +1,22 @@
+// Decides which operations share a kernel.
+
+#ifndef WEFT_LIB_DIALECT_RNS_TRANSFORMS_GROUPING_H
+#define WEFT_LIB_DIALECT_RNS_TRANSFORMS_GROUPING_H
+
+#include "weft/Dialect/RNS/IR/RNSOps.h"
+
+namespace weft::rns {
+
+/// As the options of `--rns-fuse`.
+struct GroupLimits {
+  unsigned maxOps;
+  unsigned maxConversion;
+};
+
+/// Puts each operation that computes, and is not in a kernel, into one. The
+/// block must have no dead operation.
+void formKernels(Block &block, const GroupLimits &limits);
+
+} // namespace weft::rns
+
+#endif // WEFT_LIB_DIALECT_RNS_TRANSFORMS_GROUPING_H
