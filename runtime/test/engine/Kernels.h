@@ -107,7 +107,9 @@ template <Shape Direction> struct Crowded {
     auto v7 = limb.add(limb.add(v2, v3[1]), limb.neg(limb.add(v5, v6)));
     limb.storeLifted(result, v7, 9);
     limb.storePermuted(result + 1, v0);
-    limb.store(result + 2, limb.sub(v7, limb.load(1)));
+    // The end of a ModDown, on whatever a transform leaves unreduced.
+    auto v8 = limb.scale(limb.sub(limb.load(1), v0), 5);
+    limb.store(result + 2, limb.sub(v7, v8));
     return v7;
   }
   WEFT_INLINE static auto before(const auto &limb) {

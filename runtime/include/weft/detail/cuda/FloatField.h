@@ -8,9 +8,9 @@
 
 namespace weft::detail::cuda {
 
-/// A value is an integer within 0.6 q of zero, and a factor is within q / 2.
-/// Doubles hold every integer up to 8q. Each operation is an intrinsic, which
-/// the compiler never contracts. The interface is that of `IntegerField`.
+/// A value of bound b is an integer in (-b q, b q), and a factor is within q /
+/// 2 of zero. Each operation is an intrinsic, which the compiler never
+/// contracts. The interface is that of `IntegerField`.
 class FloatField {
 public:
   using Word = double;
@@ -35,8 +35,22 @@ public:
   }
   WEFT_INLINE static Signed toInteger(Word y) { return __double2ll_rn(y); }
 
-  WEFT_INLINE Word add(Word a, Word b) const { return reduce(__dadd_rn(a, b)); }
-  WEFT_INLINE Word sub(Word a, Word b) const { return reduce(__dsub_rn(a, b)); }
+  /// Doubles hold every integer up to 8q.
+  static constexpr unsigned kMaxBound = 8;
+  /// Both limits keep c below 2 in `mul`, whose result is then below q.
+  static constexpr unsigned kMaxProductBound = 2;
+  static constexpr unsigned kMaxScaledBound = 4;
+  static constexpr unsigned kProductBound = 1;
+
+  WEFT_INLINE Word reduce(Word a, unsigned /*from*/, unsigned /*limit*/) const {
+    return reduce(a);
+  }
+  WEFT_INLINE static unsigned reducedBound(unsigned /*limit*/) { return 1; }
+
+  WEFT_INLINE Word add(Word a, Word b) const { return __dadd_rn(a, b); }
+  WEFT_INLINE Word sub(Word a, Word b, unsigned /*bound*/) const {
+    return __dsub_rn(a, b);
+  }
 
   /// For |ab| = c q^2 with c < 2, the result is within (1/2 + c/4) q of zero:
   /// the errors of `high` and of `qInverse` each add at most c q / 8.
@@ -50,11 +64,12 @@ public:
     return fabs(y) > q / 2 ? __dsub_rn(y, copysign(q, y)) : y;
   }
 
-  /// A term is within 0.6 q, also when a lifted word of 49 bits meets a small
-  /// prime, so eight of them leave a folded sum within 5.4 q.
+  /// A term is within 0.75 q, also when a lifted word of 49 bits meets a small
+  /// prime, so eight of them leave a folded sum within 6.6 q.
   using Sum = double;
   static constexpr unsigned kProductsPerFold = 8;
   static constexpr unsigned kWeightsPerFold = 8;
+  static constexpr unsigned kSumBound = 7;
 
   WEFT_INLINE Sum emptySum() const { return 0; }
   WEFT_INLINE void addProduct(Sum &sum, Word a, Word b) const {
@@ -64,12 +79,13 @@ public:
     addProduct(sum, y, weight);
   }
   WEFT_INLINE void fold(Sum &sum) const { sum = reduce(sum); }
-  WEFT_INLINE Word total(Sum sum) const { return reduce(sum); }
+  WEFT_INLINE Word total(Sum sum) const { return sum; }
 
   /// Takes |a| = c q with c < 4 to within (1/2 + c/8) q.
   WEFT_INLINE Word lazyScale(Word a, Factor f) const { return mul(a, f); }
 
-  /// From below 4q, four stages reach 1.5 q, 2.19 q, 2.97 q and 3.84 q.
+  /// From below q, the first three stages reach 3.12 q. From below 4q, each
+  /// four after them reach 1.5 q, 2.19 q, 2.97 q and 3.84 q.
   template <class Twist>
   WEFT_INLINE void forward(Word &x, Word &y, unsigned stage,
                            Twist twist) const {
@@ -85,8 +101,12 @@ public:
     y = twist(__dsub_rn(x, y));
     x = stage % 2 == 1 ? reduce(sum) : sum;
   }
-  WEFT_INLINE Word finishForward(Word a) const { return reduce(a); }
-  WEFT_INLINE Word finishInverse(Word a) const { return reduce(a); }
+
+  template <Shape Direction> static constexpr unsigned kInputBound = 1;
+  /// The figures above for stage LogN - 1, rounded up.
+  template <Shape Direction, unsigned LogN>
+  static constexpr unsigned kOutputBound =
+      Direction == Shape::Forward ? 2 + (LogN % 4 + 1) / 2 : 1 + LogN % 2;
 
 private:
   /// Subtracts the nearest multiple of q, for |a / q| < 2^51.

@@ -17,8 +17,8 @@ WEFT_INLINE int64_t mulWide(int32_t a, int32_t b) {
 }
 WEFT_INLINE Int128 mulWide(int64_t a, int64_t b) { return Int128{a} * b; }
 
-/// With R = 2^kBits and q < R / 4, a residue x is held as x R mod q, in [0, q).
-/// Products of two values are Montgomery's; products by a known factor are
+/// With R = 2^kBits, a residue x is held as x R mod q, in [0, b q) for a bound
+/// b. Products of two values are Montgomery's; products by a known factor are
 /// Shoup's.
 template <class Unsigned> class IntegerField {
   static constexpr unsigned kBits = 8 * sizeof(Unsigned);
@@ -59,9 +59,33 @@ public:
   }
   WEFT_INLINE static Signed toInteger(Word y) { return static_cast<Signed>(y); }
 
-  WEFT_INLINE Word add(Word a, Word b) const { return below(a + b, minusQ); }
-  WEFT_INLINE Word sub(Word a, Word b) const { return below(a - b, q); }
+  /// Primes are below R / kMaxBound, so a word holds any value of this bound.
+  static constexpr unsigned kMaxBound = kBits == 32 ? 4 : 8;
+  /// The most for the product of the bounds in `mul`: it keeps ab below qR.
+  static constexpr unsigned kMaxProductBound = kMaxBound;
+  /// The most that `lazyScale` and `lift` take.
+  static constexpr unsigned kMaxScaledBound = kMaxBound;
+  /// What `mul` and `lazyScale` return.
+  static constexpr unsigned kProductBound = 2;
+
+  /// Takes a word of bound `from` to `reducedBound(limit)`. Each step halves a
+  /// power of two.
+  WEFT_INLINE Word reduce(Word a, unsigned from, unsigned limit) const {
+    if (kMaxBound > 4 && from > 4)
+      a = below(a, 2 * minusTwoQ);
+    if (from > 2 && limit <= 2)
+      a = below(a, minusTwoQ);
+    return limit == 1 ? below(a, minusQ) : a;
+  }
+  WEFT_INLINE static unsigned reducedBound(unsigned limit) { return limit; }
+
+  /// The bounds add up. `bound` is that of `b`.
+  WEFT_INLINE Word add(Word a, Word b) const { return a + b; }
+  WEFT_INLINE Word sub(Word a, Word b, unsigned bound) const {
+    return a - b - (bound == 2 ? minusTwoQ : bound * minusQ);
+  }
   WEFT_INLINE Word mul(Word a, Word b) const { return divide(Wide{a} * b); }
+  /// Of bound 1.
   WEFT_INLINE Word scale(Word a, Factor f) const {
     return below(lazyScale(a, f), minusQ);
   }
@@ -71,11 +95,13 @@ public:
   }
 
   /// A sum starts in [qR, 3qR), and `fold` brings it back there from anywhere
-  /// in [0, 4qR). A product of two values is in [0, qR / 4). A lifted word,
-  /// below R / 8, times a weight, below q / 2, is within qR / 16 of zero.
+  /// in [0, 4qR). A product of two stored words is in [0, qR / 4). A lifted
+  /// word, below R / 8, times a weight, below q / 2, is within qR / 16 of zero.
   using Sum = Wide;
   static constexpr unsigned kProductsPerFold = 4;
   static constexpr unsigned kWeightsPerFold = 16;
+  /// What `total` returns.
+  static constexpr unsigned kSumBound = 3;
 
   WEFT_INLINE Sum emptySum() const { return Wide{q} << kBits; }
   WEFT_INLINE void addProduct(Sum &sum, Word a, Word b) const {
@@ -88,7 +114,7 @@ public:
     sum = withHigh(sum, below(high(sum), minusTwoQ) + q);
   }
   WEFT_INLINE Word total(Sum sum) const {
-    return divide(withHigh(sum, finishForward(high(sum))));
+    return divide(withHigh(sum, below(high(sum), minusTwoQ)));
   }
 
   /// In [0, 2q), for any word.
@@ -112,10 +138,12 @@ public:
     x = below(x + y, minusTwoQ);
     y = twist(difference);
   }
-  WEFT_INLINE Word finishForward(Word a) const {
-    return below(below(a, minusTwoQ), minusQ);
-  }
-  WEFT_INLINE Word finishInverse(Word a) const { return below(a, minusQ); }
+
+  /// The bounds that a transform takes and returns.
+  template <Shape Direction>
+  static constexpr unsigned kInputBound = Direction == Shape::Forward ? 4 : 2;
+  template <Shape Direction, unsigned LogN>
+  static constexpr unsigned kOutputBound = kInputBound<Direction>;
 
 private:
   /// The lesser of a and a + b modulo R. With b = -bound, it takes [0, 2 bound)
@@ -138,9 +166,10 @@ private:
       return __umul64hi(a, b);
   }
 
-  /// a / R mod q, for a below qR.
+  /// a / R mod q. For a below b qR it has bound b + 1, since it is the
+  /// difference of a word below b q and one below q.
   WEFT_INLINE Word divide(Wide a) const {
-    return sub(high(a), mulHigh(static_cast<Word>(a) * qInverse, q));
+    return high(a) + q - mulHigh(static_cast<Word>(a) * qInverse, q);
   }
 
   Word q;

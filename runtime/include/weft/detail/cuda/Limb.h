@@ -4,6 +4,7 @@
 #define WEFT_DETAIL_CUDA_LIMB_H
 
 #include "weft/detail/cuda/Launch.h"
+#include "weft/detail/cuda/Values.h"
 
 namespace weft::detail::cuda {
 
@@ -45,7 +46,7 @@ private:
 /// `Runs` runs of `Run` consecutive positions, `Stride` apart. A run is aligned
 /// and takes one access.
 template <class P, unsigned Run, unsigned Runs = 1, unsigned Stride = 0>
-class Limb {
+class Limb : public Values<typename P::Field, Run * Runs> {
   using Field = typename P::Field;
   using Word = typename P::Word;
   using Factor = typename Field::Factor;
@@ -53,83 +54,95 @@ class Limb {
   static constexpr unsigned kWidth = Run * Runs;
   using Accumulator = Pack<typename Field::Sum, kWidth>;
   static constexpr Cache kInput = P::kInput;
+  using Base = Values<Field, kWidth>;
+  using Base::field;
+  using Base::within;
 
 public:
-  using Value = Pack<Word, kWidth>;
+  using typename Base::Residues;
+  using typename Base::Value;
 
   WEFT_INLINE Limb(const Arguments &arguments, const Slot *row, Field field,
                    unsigned position)
-      : arguments(arguments), memory(static_cast<Word *>(arguments.memory)),
-        operands(row + kHeaderSlots), field(field), position(position) {}
+      : Base(field), arguments(arguments),
+        memory(static_cast<Word *>(arguments.memory)),
+        operands(row + kHeaderSlots), position(position) {}
 
-  WEFT_INLINE Value load(unsigned k) const { return read(operands[k].word); }
+  /// The input of the kernel's transform.
+  template <class Kernel> WEFT_INLINE Residues before() const {
+    return within(Kernel::before(*this),
+                  Field::template kInputBound<Kernel::shape>)
+        .words;
+  }
+
+  /// Hands the kernel what the last butterflies or `Field::total` returned.
+  template <class Kernel> WEFT_INLINE void after(const Residues &words) const {
+    constexpr unsigned kBound =
+        Kernel::shape == Shape::Convert
+            ? Field::kSumBound
+            : Field::template kOutputBound<Kernel::shape, P::kLogN>;
+    Kernel::after(*this, Value{words, kBound});
+  }
+
+  WEFT_INLINE Value load(unsigned k) const {
+    return {read(operands[k].word), 1};
+  }
 
   WEFT_INLINE void store(unsigned k, const Value &v) const {
-    Word *first = memory + operands[k].word + position;
-#pragma unroll
-    for (unsigned r = 0; r < Runs; ++r)
-      putPack(first + r * Stride, v.template part<Run>(r * Run));
+    write(k, within(v, 1).words);
   }
 
   WEFT_INLINE Value loadPeriodic(unsigned k) const {
     Slot slot = operands[k];
-    return spread(readPeriodic(slot), slot.extra);
+    return {spread(readPeriodic(slot), slot.extra), 1};
   }
 
   WEFT_INLINE Value loadPermuted(unsigned k) const {
     Slot slot = operands[k];
-    return byRuns([&](unsigned at) {
+    Residues permuted = byRuns([&](unsigned at) {
       unsigned source = automorphism<P::kLogN>(at, slot.extra);
       auto words = fetch<Words, kInput>(memory + slot.word + (source & -Run));
       swapHalves(words, source);
       swapNeighbours(words, at, slot.extra);
       return words;
     });
+    return {permuted, 1};
   }
 
   WEFT_INLINE void storePermuted(unsigned k, const Value &v) const {
     Slot slot = operands[k];
+    Residues reduced = within(v, 1).words;
 #pragma unroll
     for (unsigned r = 0; r < Runs; ++r) {
       unsigned at = position + r * Stride;
       unsigned target = automorphism<P::kLogN>(at, slot.extra);
-      Words words = v.template part<Run>(r * Run);
+      Words words = reduced.template part<Run>(r * Run);
       swapNeighbours(words, at, slot.extra);
       swapHalves(words, target);
       putPack(memory + slot.word + (target & -Run), words);
     }
   }
 
-  WEFT_INLINE Value add(const Value &a, const Value &b) const {
-    return makePack<kWidth>([&](unsigned i) { return field.add(a[i], b[i]); });
-  }
-  WEFT_INLINE Value sub(const Value &a, const Value &b) const {
-    return makePack<kWidth>([&](unsigned i) { return field.sub(a[i], b[i]); });
-  }
-  WEFT_INLINE Value mul(const Value &a, const Value &b) const {
-    return makePack<kWidth>([&](unsigned i) { return field.mul(a[i], b[i]); });
-  }
-  WEFT_INLINE Value neg(const Value &a) const { return sub(Value{}, a); }
-
   WEFT_INLINE Value constant(unsigned k) const {
     auto word = slotAs<Word>(operands[k]);
-    return makePack<kWidth>([&](unsigned) { return word; });
+    return Base::make(1, [&](unsigned) { return word; });
   }
 
   WEFT_INLINE Value scale(const Value &v, unsigned k) const {
-    auto f = slotAs<Factor>(operands[k]);
-    return makePack<kWidth>([&](unsigned i) { return field.scale(v[i], f); });
+    return Base::times(v, slotAs<Factor>(operands[k]));
   }
 
   WEFT_INLINE void storeLifted(unsigned k, const Value &v,
                                unsigned factor) const {
     auto f = slotAs<Factor>(operands[factor]);
-    store(k, makePack<kWidth>([&](unsigned i) { return field.lift(v[i], f); }));
+    Residues words = within(v, Field::kMaxScaledBound).words;
+    write(k, makePack<kWidth>(
+                 [&](unsigned i) { return field.lift(words[i], f); }));
   }
 
   template <class Rounding>
   WEFT_INLINE Value convert(unsigned k, Rounding) const {
-    return inParts<1>([&](const auto &limb) {
+    return totals<1>([&](const auto &limb) {
       return makePack<1>([&](unsigned) {
         return limb.template sumSources<Rounding>(operands[k]);
       });
@@ -138,13 +151,13 @@ public:
 
   template <unsigned Count>
   WEFT_INLINE Pack<Value, Count> dot(unsigned k, Sums<Count>) const {
-    return inParts<Count>([&](const auto &limb) {
+    return totals<Count>([&](const auto &limb) {
       return limb.template sumProducts<Count, /*Periodic=*/false>(operands[k]);
     });
   }
   template <unsigned Count>
   WEFT_INLINE Pack<Value, Count> dotPeriodic(unsigned k, Sums<Count>) const {
-    return inParts<Count>([&](const auto &limb) {
+    return totals<Count>([&](const auto &limb) {
       return limb.template sumProducts<Count, /*Periodic=*/true>(operands[k]);
     });
   }
@@ -152,14 +165,21 @@ public:
 private:
   template <class, unsigned, unsigned, unsigned> friend class Limb;
 
+  template <unsigned Count, class Sum>
+  WEFT_INLINE Pack<Value, Count> totals(Sum sum) const {
+    auto words = inParts<Count>(sum);
+    return makePack<Count>(
+        [&](unsigned r) { return Value{words[r], Field::kSumBound}; });
+  }
+
   /// The `Count` results of `sum(limb)`, from limbs of as many of these runs as
   /// leave the accumulators in registers.
   template <unsigned Count, class Sum>
-  WEFT_INLINE Pack<Value, Count> inParts(Sum sum) const {
+  WEFT_INLINE Pack<Residues, Count> inParts(Sum sum) const {
     if constexpr (Runs == 1 || Count * kWidth <= P::kMostSums) {
       return sum(*this);
     } else {
-      Pack<Value, Count> result;
+      Pack<Residues, Count> result;
 #pragma unroll
       for (unsigned half = 0; half < 2; ++half) {
         Limb<P, Run, Runs / 2, Stride> limb(
@@ -175,8 +195,8 @@ private:
   }
 
   /// Joins the runs that `run(position)` returns.
-  template <class Function> WEFT_INLINE Value byRuns(Function run) const {
-    Value result;
+  template <class Function> WEFT_INLINE Residues byRuns(Function run) const {
+    Residues result;
 #pragma unroll
     for (unsigned r = 0; r < Runs; ++r)
       result.setPart(r * Run, run(position + r * Stride));
@@ -184,26 +204,33 @@ private:
   }
 
   template <Cache Policy = kInput>
-  WEFT_INLINE Value read(uint64_t offset) const {
+  WEFT_INLINE Residues read(uint64_t offset) const {
     const Word *first = memory + offset + position;
-    Value result;
+    Residues result;
 #pragma unroll
     for (unsigned r = 0; r < Runs; ++r)
       result.setPart(r * Run, fetch<Words, Policy>(first + r * Stride));
     return result;
   }
 
+  WEFT_INLINE void write(unsigned k, const Residues &words) const {
+    Word *first = memory + operands[k].word + position;
+#pragma unroll
+    for (unsigned r = 0; r < Runs; ++r)
+      putPack(first + r * Stride, words.template part<Run>(r * Run));
+  }
+
   /// The aligned runs that contain a plaintext's words, for `spread` to pick
   /// from. This way no load waits for a branch on the shift.
   template <Cache Policy = kInput>
-  WEFT_INLINE Value readPeriodic(Slot slot) const {
+  WEFT_INLINE Residues readPeriodic(Slot slot) const {
     return byRuns([&](unsigned at) {
       unsigned word = at >> static_cast<unsigned>(slot.extra);
       return fetch<Words, Policy>(memory + slot.word + (word & -Run));
     });
   }
 
-  WEFT_INLINE Value spread(const Value &runs, unsigned shift) const {
+  WEFT_INLINE Residues spread(const Residues &runs, unsigned shift) const {
     if (Run == 1 || shift == 0)
       return runs;
     return makePack<kWidth>([&](unsigned i) {
@@ -244,7 +271,7 @@ private:
     for (unsigned i = 0; i < kWidth; ++i)
       field.fold(sums[i]);
   }
-  WEFT_INLINE Value total(const Accumulator &sums) const {
+  WEFT_INLINE Residues total(const Accumulator &sums) const {
     return makePack<kWidth>([&](unsigned i) { return field.total(sums[i]); });
   }
 
@@ -268,10 +295,11 @@ private:
     }
   }
 
-  template <class Rounding> WEFT_INLINE Value sumSources(Slot sources) const {
+  template <class Rounding>
+  WEFT_INLINE Residues sumSources(Slot sources) const {
     constexpr bool kExact = std::is_same_v<Rounding, Exact>;
     struct Source {
-      Value y;
+      Residues y;
       uint64_t estimate;
       Word weight;
     };
@@ -280,7 +308,7 @@ private:
     Word correction = kExact ? fetch<Word>(table + 2 * count) : Word{};
 
     Accumulator sums = emptySums();
-    auto addTerm = [&](unsigned index, const Value &y, Word weight) {
+    auto addTerm = [&](unsigned index, const Residues &y, Word weight) {
       if (index % Field::kWeightsPerFold == Field::kWeightsPerFold - 1)
         fold(sums);
 #pragma unroll
@@ -290,7 +318,7 @@ private:
 
     Pack<QuotientSum<Field>, kWidth> quotients;
     // Smaller batches leave registers for the estimates.
-    inBatches<(kExact ? 3 : 2) * sizeof(Value) / 2>(
+    inBatches<(kExact ? 3 : 2) * sizeof(Residues) / 2>(
         count,
         [&](unsigned index) {
           auto slot = fetch<Slot>(table + 2 * index);
@@ -312,17 +340,17 @@ private:
   }
 
   template <unsigned Count, bool Periodic>
-  WEFT_INLINE Pack<Value, Count> sumProducts(Slot terms) const {
+  WEFT_INLINE Pack<Residues, Count> sumProducts(Slot terms) const {
     struct Term {
-      Value a;
-      Value b[Count];
+      Residues a;
+      Residues b[Count];
       unsigned shift;
     };
     // Keys and plaintexts pass through once. The other factors are ciphertexts,
     // which the tasks of a launch tend to share.
     constexpr Cache kOnce = P::kSmall ? kInput : Cache::Streaming;
     auto sums = makePack<Count>([&](unsigned) { return emptySums(); });
-    inBatches<(Count + 1) * sizeof(Value)>(
+    inBatches<(Count + 1) * sizeof(Residues)>(
         static_cast<unsigned>(terms.extra) / (Count + 1),
         [&](unsigned index) {
           const Slot *factors =
@@ -338,7 +366,7 @@ private:
           return term;
         },
         [&](unsigned index, const Term &term) {
-          Value a = spread(term.a, term.shift);
+          Residues a = spread(term.a, term.shift);
 #pragma unroll
           for (unsigned r = 0; r < Count; ++r) {
             if (index % Field::kProductsPerFold == Field::kProductsPerFold - 1)
@@ -354,7 +382,6 @@ private:
   const Arguments &arguments;
   Word *memory;
   const Slot *operands;
-  Field field;
   unsigned position;
 };
 

@@ -71,12 +71,11 @@ template <class P> struct ScalarProduct {
 #pragma unroll
       for (unsigned r = 0; r < kGroupRows; ++r)
         if (r == 0 || row + r < task.rows)
-          Kernel::after(Limb<P, kRun>(conversion.arguments,
-                                      conversion.row(row + r), fields[r],
-                                      position),
-                        makePack<kRun>([&](unsigned j) {
-                          return fields[r].total(sums[r * kRun + j]);
-                        }));
+          Limb<P, kRun>(conversion.arguments, conversion.row(row + r),
+                        fields[r], position)
+              .template after<Kernel>(makePack<kRun>([&](unsigned j) {
+                return fields[r].total(sums[r * kRun + j]);
+              }));
     }
   }
 

@@ -90,8 +90,8 @@ template <class P> struct TensorProduct {
         return field.total(sums[j]);
       });
       if (row + t < task.rows)
-        Kernel::after(Limb<P, 4>(conversion.arguments, slots, field, position),
-                      v);
+        Limb<P, 4>(conversion.arguments, slots, field, position)
+            .template after<Kernel>(v);
       weights += 1 + steps * kWarpSize;
     }
   }

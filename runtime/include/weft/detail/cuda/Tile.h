@@ -225,7 +225,7 @@ private:
     Pack<Word, kRadix> v;
 #pragma unroll
     for (unsigned i = 0; i < kRadix; i += kWidth)
-      v.setPart(i, Kernel::before(positions(group, i)));
+      v.setPart(i, positions(group, i).template before<Kernel>());
 #pragma unroll
     for (unsigned i = 0; i < kRadix; i += kVector)
       putPack(sharedVector(group, i), v.template part<kVector>(i));
@@ -238,9 +238,7 @@ private:
 #pragma unroll
       for (unsigned j = 0; j < kWidth; j += kVector)
         v.setPart(j, getPack<kVector>(sharedVector(group, i + j)));
-      Kernel::after(positions(group, i), makePack<kWidth>([&](unsigned j) {
-                      return field.finishForward(v[j]);
-                    }));
+      positions(group, i).template after<Kernel>(v);
     }
   }
 

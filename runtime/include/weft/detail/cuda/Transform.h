@@ -26,7 +26,7 @@ template <class P> struct Column {
     Words v;
 #pragma unroll
     for (unsigned i = 0; i < kSize; i += kWidth)
-      v.setPart(i, Kernel::before(positions(i)));
+      v.setPart(i, positions(i).template before<Kernel>());
     pass<Shape::Forward>(v);
     return v;
   }
@@ -36,9 +36,7 @@ template <class P> struct Column {
     pass<Shape::Inverse>(v);
 #pragma unroll
     for (unsigned i = 0; i < kSize; i += kWidth)
-      Kernel::after(positions(i), makePack<kWidth>([&](unsigned j) {
-                      return field.finishInverse(v[i + j]);
-                    }));
+      positions(i).template after<Kernel>(v.template part<kWidth>(i));
   }
 
   template <Shape Direction> WEFT_INLINE void pass(Words &v) const {
