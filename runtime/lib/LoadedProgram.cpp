@@ -156,12 +156,23 @@ void LoadedProgram::setScatteredInputs(
   hasInputs = true;
 }
 
-void LoadedProgram::run() {
+void LoadedProgram::beginEvaluation() {
   if (!hasInputs && !signature.inputs.empty())
     throw Error("the program cannot run before its inputs are set");
   hasOutputs = false;
+}
+
+void LoadedProgram::run() {
+  beginEvaluation();
   engine->run();
   hasOutputs = true;
+}
+
+std::vector<double> LoadedProgram::timeLaunches() {
+  beginEvaluation();
+  std::vector<double> times = engine->timeLaunches();
+  hasOutputs = true;
+  return times;
 }
 
 std::vector<CiphertextData> LoadedProgram::getOutputs() {

@@ -40,6 +40,13 @@ public:
     }
   }
 
+  std::vector<double> timeLaunches() override {
+    run();
+    return {kMicroseconds};
+  }
+
+  static constexpr double kMicroseconds = 2.5;
+
 private:
   Image image;
   std::vector<uint64_t> memory;
@@ -194,6 +201,17 @@ TEST(LoadedProgram, CopiesKeysAndRunsInOrder) {
   EXPECT_TRUE(refuses([&] { loaded.getOutputs(); }, {"has not run"}));
   loaded.run();
   EXPECT_EQ(loaded.getOutputs()[2].parts[0][0], keys->limb(0, 1, 1, 1));
+}
+
+TEST(LoadedProgram, EvaluatesWhileItTimesLaunches) {
+  auto secret = Secret::generate(compiled().signature);
+  LoadedProgram loaded(compiled(), *secret->makeEvaluationKeys(), kWeights);
+  EXPECT_TRUE(refuses([&] { loaded.timeLaunches(); }, {"inputs"}));
+  loaded.setInputs(std::vector{secret->encrypt(0, randomSlots(3, false))});
+  EXPECT_EQ(loaded.timeLaunches(), std::vector{ProductEngine::kMicroseconds});
+  CiphertextData timed = loaded.getOutputs()[0];
+  loaded.run();
+  EXPECT_EQ(loaded.getOutputs()[0].parts[0], timed.parts[0]);
 }
 
 TEST(LoadedProgram, RefusesWhatDoesNotBelongTogether) {

@@ -108,6 +108,11 @@ TEST(CpuPlan, WaitsOnlyForLaunchesSinceTheLastBarrier) {
             (std::vector{false, false, true, false, true, false, true}));
 }
 
+TEST(CpuEngine, TimesEachLaunch) {
+  EngineFactory factory = factoryFor<Isa::Portable, Arithmetic::Int32>(kLogN);
+  EXPECT_EQ(findTimingFaults({factory, kLogN, 30}), "");
+}
+
 #ifdef _OPENMP
 /// Gives each engine more threads than it was made for.
 std::unique_ptr<Engine> makeThenAddThreads(const Image &image) {

@@ -17,11 +17,19 @@ EngineFactory factory(conformance::KernelList<Kernels...>) {
   return &makeEngine<kArithmetic, WEFT_TEST_LOG_N, Kernels...>;
 }
 
-TEST_F(GpuTest, Conforms) {
+conformance::Subject makeSubject() {
   conformance::Subject subject{factory(conformance::Kernels{}), WEFT_TEST_LOG_N,
                                maxPrimeBits(kArithmetic)};
   subject.isThorough = subject.isThorough || WEFT_TEST_THOROUGH;
-  EXPECT_EQ(conformance::findFaults(subject), "");
+  return subject;
+}
+
+TEST_F(GpuTest, Conforms) {
+  EXPECT_EQ(conformance::findFaults(makeSubject()), "");
+}
+
+TEST_F(GpuTest, TimesEachLaunch) {
+  EXPECT_EQ(conformance::findTimingFaults(makeSubject()), "");
 }
 
 } // namespace

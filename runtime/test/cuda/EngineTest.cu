@@ -110,10 +110,11 @@ TEST_F(GpuTest, KeepsALongChainInOrderThroughLaunchesWithoutRows) {
 
   auto engine = makeEngine<Arithmetic::Int32, kLogN, Increment>(image);
   engine->run();
+  EXPECT_EQ(engine->timeLaunches().size(), image.launches.size());
   engine->run();
   std::vector<uint64_t> result(kDegree);
   engine->read(0, 0, result);
-  EXPECT_EQ(result, std::vector<uint64_t>(kDegree, 2 * kSteps));
+  EXPECT_EQ(result, std::vector<uint64_t>(kDegree, 3 * kSteps));
 }
 
 } // namespace

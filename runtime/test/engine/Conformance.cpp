@@ -23,20 +23,24 @@ public:
     linked.image = {};
   }
 
-  /// Runs both on fresh inputs and describes the limbs that differ.
-  std::vector<std::string> run() {
+  /// Runs both on fresh inputs and describes the first limbs that differ.
+  std::vector<std::string> run(const std::function<void(Engine &)> &evaluate) {
+    constexpr size_t kFaultsShown = 8;
     for (const Input &input : program.inputs)
       for (uint32_t i = 0; i < input.run.primes.count; ++i)
         write(input, input.run.primes.first + i);
-    engine->run();
+    evaluate(*engine);
     runOracle(program, memory);
 
     std::vector<std::string> faults;
     for (const Run &run : program.buffers)
       for (uint32_t i = 0; i < run.primes.count; ++i)
         compare(run, run.primes.first + i, faults);
+    faults.resize(std::min(faults.size(), kFaultsShown));
     return faults;
   }
+
+  std::vector<double> timeAgain() { return engine->timeLaunches(); }
 
 private:
   void write(const Input &input, uint32_t prime) {
@@ -81,19 +85,46 @@ private:
 } // namespace
 
 std::string findFaults(const Subject &subject) {
-  constexpr size_t kFaultsShown = 8;
   std::ostringstream report;
   forEachScenario(subject, [&](const char *name, const Program &program) {
     Trial trial(subject, program);
     bool runsTwice = subject.isThorough || program.runsTwice;
     for (int run = 1; run <= (runsTwice ? 2 : 1); ++run) {
-      std::vector<std::string> faults = trial.run();
-      for (size_t i = 0; i < std::min(faults.size(), kFaultsShown); ++i)
-        report << name << ", run " << run << ": " << faults[i] << '\n';
+      std::vector<std::string> faults = trial.run(&Engine::run);
+      for (const std::string &fault : faults)
+        report << name << ", run " << run << ": " << fault << '\n';
       if (!faults.empty())
         return;
     }
   });
+  return report.str();
+}
+
+std::string findTimingFaults(const Subject &subject) {
+  Program program = unevenLaunches(subject);
+  Trial trial(subject, program);
+  std::vector<double> least;
+  std::ostringstream report;
+  for (const std::string &fault :
+       trial.run([&](Engine &engine) { least = engine.timeLaunches(); }))
+    report << fault << '\n';
+
+  // Another process can delay any one launch, so the least time counts.
+  for (int round = 0; round < 4; ++round) {
+    std::vector<double> times = trial.timeAgain();
+    if (times.size() != program.steps.size() || least.size() != times.size())
+      return report.str() + "there is not one time for each launch\n";
+    for (size_t i = 0; i < times.size(); ++i)
+      least[i] = std::min(least[i], times[i]);
+  }
+  for (size_t i = 0; i < least.size(); ++i) {
+    if (least[i] <= 0)
+      report << "launch " << i << " took no time\n";
+    if (i != 1 && least[1] <= least[i])
+      report << "the large launch took " << least[1]
+             << " us, no longer than the " << least[i] << " us of launch " << i
+             << '\n';
+  }
   return report.str();
 }
 

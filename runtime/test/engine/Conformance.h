@@ -23,6 +23,9 @@ struct Subject {
 /// A line for each limb that the engine gets wrong; empty if it conforms.
 std::string findFaults(const Subject &subject);
 
+/// A line for each fault in the times or the outputs of `timeLaunches`.
+std::string findTimingFaults(const Subject &subject);
+
 } // namespace weft::detail::conformance
 
 #endif // WEFT_TEST_ENGINE_CONFORMANCE_H

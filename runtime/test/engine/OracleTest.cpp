@@ -105,7 +105,8 @@ TEST(Oracle, ExactConversionGivesTheCentredValue) {
 /// Keeps what is written and computes nothing.
 class IdleEngine : public Engine {
 public:
-  explicit IdleEngine(const Image &image) : memory(image.memoryWords) {}
+  explicit IdleEngine(const Image &image)
+      : memory(image.memoryWords), launches(image.launches.size()) {}
   void write(uint64_t offset, uint32_t,
              std::span<const uint64_t> residues) override {
     std::ranges::copy(residues, &memory[offset]);
@@ -114,21 +115,32 @@ public:
     std::copy_n(&memory[offset], residues.size(), residues.begin());
   }
   void run() override {}
+  std::vector<double> timeLaunches() override {
+    return std::vector<double>(launches);
+  }
 
 private:
   Words memory;
+  size_t launches;
 };
 
+std::unique_ptr<Engine> makeIdleEngine(const Image &image) {
+  return std::make_unique<IdleEngine>(image);
+}
+
 TEST(Conformance, EveryScenarioFaultsAnIdleEngine) {
-  EngineFactory make = [](const Image &image) -> std::unique_ptr<Engine> {
-    return std::make_unique<IdleEngine>(image);
-  };
-  Subject subject = {make, 10, 30};
+  Subject subject = {makeIdleEngine, 10, 30};
   std::string faults = findFaults(subject);
   forEachScenario(subject, [&](const char *name, const Program &) {
     EXPECT_NE(faults.find(name), std::string::npos) << name;
   });
   EXPECT_EQ(faults.find("an input"), std::string::npos) << faults;
+}
+
+TEST(Conformance, TimingFaultsAnIdleEngine) {
+  std::string faults = findTimingFaults({makeIdleEngine, 10, 30});
+  for (const char *fault : {"position", "no time", "no longer"})
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, fault, faults);
 }
 
 } // namespace

@@ -302,4 +302,21 @@ void forEachScenario(
   check("chain", scenarios.chain());
 }
 
+Program unevenLaunches(const Subject &subject) {
+  unsigned logN = subject.logN;
+  Program p(logN, primesBelow(uint64_t{1} << subject.primeBits, logN, 1));
+  auto transformOf = [&](const Argument &input) {
+    Argument output = p.buffer({0, 1});
+    return Arguments{output, input, output};
+  };
+  Argument input = p.input({0, 1}, ones);
+  // Enough rows to fill a large GPU.
+  std::vector<Arguments> many(size_t{1} << (22 - logN));
+  std::ranges::generate(many, [&] { return transformOf(input); });
+  p.launch<Forward>({transformOf(input)});
+  uint32_t large = p.launch<Forward>(many);
+  p.launch<Forward>({transformOf(many.back().back())}, {large});
+  return p;
+}
+
 } // namespace weft::detail::conformance

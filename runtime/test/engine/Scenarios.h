@@ -17,6 +17,9 @@ void forEachScenario(
     const Subject &subject,
     const std::function<void(const char *, const Program &)> &check);
 
+/// Three launches. The second has far more rows than the others.
+Program unevenLaunches(const Subject &subject);
+
 } // namespace weft::detail::conformance
 
 #endif // WEFT_TEST_ENGINE_SCENARIOS_H

@@ -80,6 +80,10 @@ public:
 
   /// Runs every launch and waits for the last.
   virtual void run() = 0;
+
+  /// Evaluates once with no two launches overlapping, and returns the
+  /// microseconds of each. The outputs are then valid, as after `run`.
+  virtual std::vector<double> timeLaunches() = 0;
 };
 
 using EngineFactory = std::unique_ptr<Engine> (*)(const Image &);

@@ -23,9 +23,14 @@ public:
   void setScatteredInputs(std::span<const CiphertextData *const> inputs);
   /// Evaluates on the inputs last set. It may be repeated.
   void run();
+  /// As `run`, but with no two launches overlapping. Returns the microseconds
+  /// of each of `Schedule::launches`.
+  std::vector<double> timeLaunches();
   std::vector<CiphertextData> getOutputs();
 
 private:
+  void beginEvaluation();
+
   Signature signature;
   KeyId keyId;
   LinkedProgram linked;

@@ -7,6 +7,8 @@
 #include "weft/detail/cpu/Limb.h"
 #include "weft/detail/cpu/Tables.h"
 
+#include <chrono>
+
 #ifdef _OPENMP
 #include <omp.h>
 #define WEFT_OMP(directive) _Pragma(directive)
@@ -50,18 +52,35 @@ public:
 
   void run() override {
     reserveWorkspaces();
+    WEFT_OMP("omp parallel")
+    for (const PlannedLaunch &launch : plan.launches) {
+      if (launch.needsBarrier) {
+        WEFT_OMP("omp barrier")
+      }
+      shareJobs(launch);
+    }
+  }
+
+  std::vector<double> timeLaunches() override {
+    using Clock = std::chrono::steady_clock;
+    reserveWorkspaces();
+    std::vector<double> times(plan.launches.size());
     WEFT_OMP("omp parallel") {
-      Word *workspace = &workspaces[threadIndex() * workspaceWords()];
-      for (const PlannedLaunch &launch : plan.launches) {
-        if (launch.needsBarrier) {
-          WEFT_OMP("omp barrier")
+      // Waking the threads is no part of the first launch.
+      WEFT_OMP("omp barrier")
+      Clock::time_point start = Clock::now();
+      for (size_t i = 0; i < times.size(); ++i) {
+        shareJobs(plan.launches[i]);
+        WEFT_OMP("omp barrier")
+        if (threadIndex() == 0) {
+          Clock::time_point end = Clock::now();
+          times[i] =
+              std::chrono::duration<double, std::micro>(end - start).count();
+          start = end;
         }
-        size_t jobs = size_t{launch.groups.count} << (logN - launch.logChunk);
-        WEFT_OMP("omp for schedule(dynamic) nowait")
-        for (size_t job = 0; job < jobs; ++job)
-          runJob(launch, job, workspace);
       }
     }
+    return times;
   }
 
 private:
@@ -106,6 +125,15 @@ private:
   Row<Field> rowAt(size_t row) const {
     return {&tables.fields[primeOf(row)], memory(), tables.slots.begin(),
             &tables.slots[plan.rows[row] + 1], tables.reversedStrips.begin()};
+  }
+
+  /// Every thread calls this, and returns once no job is left to start.
+  void shareJobs(const PlannedLaunch &launch) {
+    Word *workspace = &workspaces[threadIndex() * workspaceWords()];
+    size_t jobs = size_t{launch.groups.count} << (logN - launch.logChunk);
+    WEFT_OMP("omp for schedule(dynamic) nowait")
+    for (size_t job = 0; job < jobs; ++job)
+      runJob(launch, job, workspace);
   }
 
   void runJob(const PlannedLaunch &launch, size_t job, Word *workspace) const {

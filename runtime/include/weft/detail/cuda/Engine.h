@@ -4,12 +4,13 @@
 #define WEFT_DETAIL_CUDA_ENGINE_H
 
 #include "weft/detail/Engine.h"
-#include "weft/detail/cuda/Graph.h"
 #include "weft/detail/cuda/Pointwise.h"
 #include "weft/detail/cuda/SlotTable.h"
+#include "weft/detail/cuda/Timeline.h"
 #include "weft/detail/cuda/Transform.h"
 
 #include <array>
+#include <optional>
 
 namespace weft::detail::cuda {
 
@@ -92,9 +93,12 @@ public:
     });
   }
 
-  void run() override {
-    check(cudaGraphLaunch(graph.get(), stream.get()), "start the evaluation");
-    stream.wait("finish the evaluation");
+  void run() override { replay(graph, stream); }
+
+  std::vector<double> timeLaunches() override {
+    if (!timeline)
+      timeline.emplace(launches, stream);
+    return timeline->measure(stream);
   }
 
 private:
@@ -166,7 +170,8 @@ private:
       Arguments arguments{memory.get(), slots.get(),
                           slots.get() + work[i].firstSlot, twiddles.get(),
                           deviceSlotsPerRow(launch)};
-      builder.addLaunch(kernel.grids(work[i]), arguments, launch.after);
+      launches.push_back({kernel.grids(work[i]), arguments});
+      builder.addLaunch(launches.back().grids, arguments, launch.after);
     }
     graph = builder.finish(stream);
   }
@@ -203,7 +208,9 @@ private:
   DeviceArray<Factor> forwardTwiddles;
   DeviceArray<Factor> inverseTwiddles;
   DeviceArray<Slot> slots;
+  std::vector<LoadedLaunch> launches;
   ExecutableGraph graph;
+  std::optional<Timeline<P>> timeline;
 };
 
 template <class P, class... Kernels>

@@ -13,6 +13,11 @@ namespace weft::detail::cuda {
 
 using ExecutableGraph = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
 
+inline void replay(const ExecutableGraph &graph, const Stream &stream) {
+  check(cudaGraphLaunch(graph.get(), stream.get()), "start the evaluation");
+  stream.wait("finish the evaluation");
+}
+
 class GraphBuilder {
 public:
   /// With `early`, a kernel may start once those before it are past

@@ -1,0 +1,68 @@
+// Times each launch of an evaluation on the GPU's own clock.
+
+#ifndef WEFT_DETAIL_CUDA_TIMELINE_H
+#define WEFT_DETAIL_CUDA_TIMELINE_H
+
+#include "weft/detail/cuda/Graph.h"
+
+#include <vector>
+
+namespace weft::detail::cuda {
+
+struct LoadedLaunch {
+  std::vector<Grid> grids;
+  Arguments arguments;
+};
+
+/// Stores the time in nanoseconds once the kernels before it are over.
+template <class P> __global__ void clockKernel(Arguments arguments) {
+  awaitInputs<P>();
+  uint64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now)::"memory");
+  *static_cast<uint64_t *>(arguments.memory) = now;
+}
+
+/// A graph that runs the launches in a chain, with a `clockKernel` on both
+/// sides of each. Unlike an event, a kernel can be resident before it is due.
+/// On an H100 a launch takes about a microsecond more here than in a plain
+/// chain.
+template <class P> class Timeline {
+public:
+  Timeline(std::span<const LoadedLaunch> launches, const Stream &stream)
+      : count(launches.size()), readings(allocate<uint64_t>(count + 1)) {
+    GraphBuilder builder(P::kEarly);
+    uint32_t added = 0;
+    auto append = [&](std::span<const Grid> grids, const Arguments &arguments) {
+      uint32_t last = added - 1;
+      builder.addLaunch(grids, arguments, {&last, added == 0 ? 0U : 1U});
+      ++added;
+    };
+    const Grid clock{clockKernel<P>, /*blocks=*/1, /*threads=*/1};
+    append({&clock, 1}, {readings.get()});
+    for (size_t i = 0; i < count; ++i) {
+      append(launches[i].grids, launches[i].arguments);
+      append({&clock, 1}, {readings.get() + i + 1});
+    }
+    graph = builder.finish(stream);
+  }
+
+  /// Evaluates, and returns the microseconds of each launch.
+  std::vector<double> measure(const Stream &stream) const {
+    replay(graph, stream);
+    std::vector<uint64_t> nanoseconds(count + 1);
+    stream.download<uint64_t>(nanoseconds, readings.get());
+    std::vector<double> times(count);
+    for (size_t i = 0; i < count; ++i)
+      times[i] = static_cast<double>(nanoseconds[i + 1] - nanoseconds[i]) / 1e3;
+    return times;
+  }
+
+private:
+  size_t count;
+  DeviceArray<uint64_t> readings;
+  ExecutableGraph graph;
+};
+
+} // namespace weft::detail::cuda
+
+#endif // WEFT_DETAIL_CUDA_TIMELINE_H
