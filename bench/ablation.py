@@ -25,13 +25,16 @@ def main() -> None:
     print("|---" * (len(cases) + 1) + "|")
     for row, step in enumerate(STEPS):
         cells = [
-            f"{result.milliseconds:.4g} ms, {baseline.milliseconds / result.milliseconds:.2f}x"
-            f" ({result.launches})"
-            for baseline, result in zip(results[: len(cases)], results[row * len(cases) :], strict=False)
+            f"{result.milliseconds:.4g} ms,"
+            f" {baseline.milliseconds / result.milliseconds:.2f}x ({result.launches})"
+            for baseline, result in zip(
+                results[: len(cases)], results[row * len(cases) :], strict=False
+            )
         ]
         print(f"| {step} | " + " | ".join(cells) + " |")
     print("\nLaunches are in brackets.", end=" ")
-    print(f"The worst slot of any run kept {min(result.bits for result in results):.1f} bits.")
+    bits = min(result.bits for result in results)
+    print(f"The worst slot of any run kept {bits:.1f} bits.")
 
 
 if __name__ == "__main__":

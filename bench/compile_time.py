@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times he-opt on random programs of 2,000 and 20,000 operations, and counts their kernels."""
+"""Times he-opt on 2,000 and 20,000 random operations, and counts their kernels."""
 
 import time
 

@@ -34,7 +34,9 @@ def fix_levels(flags: argparse.Namespace, program: Program) -> Program:
 
 def predict(flags: argparse.Namespace, program: Program) -> list[Point]:
     """The choice, and the least dnum for each number of special primes."""
-    report = call([flags.bin / "he-opt", f"--he-report=target={flags.target}"], program.text)
+    report = call(
+        [flags.bin / "he-opt", f"--he-report=target={flags.target}"], program.text
+    )
     points: list[Point] = []
     seen: set[str] = set()
     for mark, dnum, special, milliseconds in re.findall(
@@ -55,10 +57,12 @@ def main() -> None:
 
     cases = [fix_levels(flags, CASES[name]()) for name in flags.only]
     sweeps = {case.name: predict(flags, case) for case in cases}
-    runs = [(case, f"dnum={point.dnum}") for case in cases for point in sweeps[case.name]]
+    runs = [
+        (case, f"dnum={point.dnum}") for case in cases for point in sweeps[case.name]
+    ]
     results = iter(measure_all(flags, runs))
 
-    print(f"| `{flags.target}` | Measured ms, by dnum | Chosen | Predicted ms | Over the best |")
+    print(f"| `{flags.target}` | ms, by dnum | Chosen | Predicted ms | Over the best |")
     print("|---|---|---|---|---|")
     for name, points in sweeps.items():
         for point in points:
@@ -66,7 +70,10 @@ def main() -> None:
         chosen = next(point for point in points if point.is_chosen)
         excess = chosen.measured / min(point.measured for point in points) - 1
         times = ", ".join(f"{point.dnum}: {point.measured:.3g}" for point in points)
-        print(f"| {name} | {times} | {chosen.dnum} | {chosen.predicted:.3g} | {excess:.1%} |")
+        print(
+            f"| {name} | {times} | {chosen.dnum}",
+            f"| {chosen.predicted:.3g} | {excess:.1%} |",
+        )
     if flags.plot:
         flags.plot.write_text(draw_sweeps(flags.target, sweeps))
 

@@ -16,8 +16,11 @@ class Point:
     measured: float = math.nan
 
 
-def label(x: float, y: float, text: str, anchor: str = "middle", colour: str = "#222") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="{colour}">{text}</text>'
+def label(
+    x: float, y: float, text: str, anchor: str = "middle", colour: str = "#222"
+) -> str:
+    style = f'text-anchor="{anchor}" fill="{colour}"'
+    return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{text}</text>'
 
 
 def draw_panel(name: str, points: list[Point]) -> list[str]:
@@ -32,14 +35,19 @@ def draw_panel(name: str, points: list[Point]) -> list[str]:
         return HEIGHT * (1 - milliseconds / top)
 
     def line(times: list[float], style: str) -> str:
-        path = " ".join(f"{x(p):.1f},{y(time):.1f}" for p, time in zip(points, times, strict=True))
+        path = " ".join(
+            f"{x(p):.1f},{y(time):.1f}" for p, time in zip(points, times, strict=True)
+        )
         return f'<polyline points="{path}" fill="none" stroke-width="1.5" {style}/>'
 
     parts = [
         f'<rect width="{WIDTH}" height="{HEIGHT}" fill="none" stroke="#999"/>',
         label(WIDTH / 2, -8, name),
         *(label(-4, y(time) + 4, f"{time:.3g}", "end") for time in (0, top / 2, top)),
-        line([p.predicted for p in points], f'stroke="{PREDICTED}" stroke-dasharray="4 3"'),
+        line(
+            [p.predicted for p in points],
+            f'stroke="{PREDICTED}" stroke-dasharray="4 3"',
+        ),
         line([p.measured for p in points], f'stroke="{MEASURED}"'),
     ]
     for point in points:

@@ -33,18 +33,21 @@ def constant(values: Array) -> str:
 
 def function(arguments: list[str], body: list[str], result: str, of: str) -> str:
     lines = "".join(f"  {line}\n" for line in body)
-    return f"func.func @main({', '.join(arguments)}) -> {of} {{\n{lines}  return {result} : {of}\n}}\n"
+    signature = f"func.func @main({', '.join(arguments)}) -> {of}"
+    return f"{signature} {{\n{lines}  return {result} : {of}\n}}\n"
 
 
 def set_g_plan() -> str:
-    """N = 2^16 and 32-bit words; 47 primes of 1373 bits; a rescale divides by 2^40."""
+    """N = 2^16 and 32-bit words; 47 primes of 1375 bits; a rescale divides by 2^40."""
     step = 2**17
     last = [6 * step + 1, 9 * step + 1]
     primes: list[int] = []
     candidate = int(2 ** ((1373 - math.log2(math.prod(last))) / 45)) // step * step + 1
     while len(primes) < 45:
         candidate += step
-        if all(candidate % divisor for divisor in range(3, math.isqrt(candidate) + 1, 2)):
+        if all(
+            candidate % divisor for divisor in range(3, math.isqrt(candidate) + 1, 2)
+        ):
             primes.append(candidate)
     return (
         f"#ckks.plan<log_n = 16, word = 32, security = 128, primes = {primes + last}, "
@@ -154,7 +157,9 @@ def random_ckks(operations: int) -> Program:
 
     def pick() -> tuple[str, int]:
         # Going back to the input keeps the program from only getting deeper.
-        return values[0 if random.random() < 0.25 else -random.integers(min(8, len(values))) - 1]
+        return values[
+            0 if random.random() < 0.25 else -random.integers(min(8, len(values))) - 1
+        ]
 
     while len(body) < operations:
         (a, depth), (b, other) = pick(), pick()
@@ -162,10 +167,14 @@ def random_ckks(operations: int) -> Program:
         if kind == 0:
             value = emit(f"rotate {a} by {random.integers(1, 64)}")
         elif kind == 1:
-            value = emit(f"mul_plain {emit(f'add {a}, {b}')}, %half", f"{ct}, {tensor(64)}")
+            value = emit(
+                f"mul_plain {emit(f'add {a}, {b}')}, %half", f"{ct}, {tensor(64)}"
+            )
             depth = max(depth, other)
         elif kind == 2:
-            value = emit(f"mul_plain {a}, %p{random.integers(8)}", f"{ct}, {tensor(64)}")
+            value = emit(
+                f"mul_plain {a}, %p{random.integers(8)}", f"{ct}, {tensor(64)}"
+            )
             depth += 1
         else:
             value, depth = emit(f"mul {a}, {b}"), max(depth, other) + 1

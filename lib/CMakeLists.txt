@@ -84,6 +84,7 @@ weft_add_library(WeftDriver
   Driver/Host.cpp
   Driver/Inputs.cpp
   Driver/OutputFiles.cpp
+  Driver/Profile.cpp
   Driver/ProgramCache.cpp
   Driver/Progress.cpp
   Driver/Report.cpp

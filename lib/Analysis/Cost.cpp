@@ -20,21 +20,22 @@ Work Work::operator*(double count) const {
           launches * count};
 }
 
+// Fitted to the times of the programs in bench/: on an H100, and on one core of
+// a Sapphire Rapids and of a Zen 3. The portable target's are rough estimates.
 Machine Machine::get(Target target, unsigned word) {
   bool narrow = word == 32;
-
   switch (target) {
   case Target::Cuda:
-    return narrow ? Machine{0.0008, 0.0002, 0.0006, 0.0014, 2500}
-                  : Machine{0.0015, 0.0006, 0.0012, 0.0028, 2500};
+    return narrow ? Machine{0.00097, 0.00015, 0.0004, 0.0007, 3000}
+                  : Machine{0.0023, 0.00036, 0.00058, 0.0015, 3500};
   case Target::Avx512:
-    return narrow ? Machine{0.2, 0.08, 0.1, 0.35, 500}
-                  : Machine{0.33, 0.12, 0.2, 0.7, 500};
-  case Target::Avx2:
-    return narrow ? Machine{0.3, 0.15, 0.1, 0.3, 500}
-                  : Machine{0.45, 0.45, 0.2, 0.6, 500};
-  default:
+    return narrow ? Machine{0.36, 0.08, 0.07, 0.3, 500}
+                  : Machine{0.32, 0.12, 0.18, 0.75, 500};
+  case Target::Portable:
     return Machine{1.5, 1, 0.3, narrow ? 0.3 : 0.6, 500};
+  default:
+    return narrow ? Machine{0.33, 0.13, 0.09, 0.3, 500}
+                  : Machine{0.39, 0.23, 0.14, 0.73, 500};
   }
 }
 
@@ -47,9 +48,11 @@ double Machine::price(const Work &work, unsigned logN) const {
 
 /// Takes limbs to coefficients, converts them, and transforms the results.
 static Work extension(double from, double to) {
+  bool isFused = from <= kMaxFusedConversion;
   return {.transforms = from + to,
           .products = from * to + from + to,
-          .moved = 3 * (from + to)};
+          .moved = 3 * from + (isFused ? 1 : 3) * to,
+          .launches = isFused ? 2.0 : 3.0};
 }
 
 static Work division(double leaving, double remaining) {
@@ -65,6 +68,7 @@ void Workload::addKeyProduct(BasisRef basis, uint32_t galois) {
 
 void Workload::addRescale(BasisRef from, BasisRef to) {
   fixed += division(subtract(from, to).size(), to.size());
+  ++rescales;
 }
 
 void Workload::addPointwise(size_t limbs, bool isRaised) {
@@ -82,11 +86,14 @@ Basis Workload::getKeyBasis() const {
 Work Workload::getWork(const Gadget &gadget) const {
   double special = gadget.special.size();
   Work work = fixed;
+  double extensions = rescales;
   work += Work{.products = special, .moved = special} * raisedOps;
   for (const auto &[basis, count] : modUps) {
     Work one;
     for (const Basis &digit : gadget.digitsOf(basis))
       one += extension(digit.size(), basis.size() + special - digit.size());
+    one.launches /= gadget.digitsOf(basis).size();
+    extensions += count;
     work += one * count;
   }
   for (const auto &[basis, count] : keyProducts) {
@@ -100,7 +107,12 @@ Work Workload::getWork(const Gadget &gadget) const {
   for (const auto &[bases, count] : modDowns) {
     const auto &[from, to] = bases;
     work += division(subtract(from, to).size() + special, to.size()) * count;
+    extensions += count;
   }
+  // The longest chain has its share of the conversions that are fused.
+  work.launches = extensions == 0 ? chain
+                                  : chain * work.launches /
+                                        (kDivisionLaunches * extensions);
   return work;
 }
 

@@ -13,6 +13,11 @@ namespace weft {
 
 using Ciphertexts = std::vector<rt::CiphertextData>;
 
+static double median(std::vector<double> times) {
+  llvm::sort(times);
+  return times[times.size() / 2];
+}
+
 double measure(unsigned repeat, function_ref<void()> work) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> times;
@@ -23,8 +28,21 @@ double measure(unsigned repeat, function_ref<void()> work) {
         std::chrono::duration<double, std::milli>(Clock::now() - start)
             .count());
   }
-  llvm::sort(times);
-  return times[times.size() / 2];
+  return median(std::move(times));
+}
+
+static std::vector<double> timeLaunches(rt::LoadedProgram &program,
+                                        unsigned repeat) {
+  // The first call sets up the timers.
+  std::vector<std::vector<double>> samples(program.timeLaunches().size());
+  for (unsigned i = 0; i < repeat; ++i) {
+    std::vector<double> times = program.timeLaunches();
+    for (auto [launch, time] : llvm::zip_equal(samples, times))
+      launch.push_back(time);
+  }
+  std::vector<double> medians;
+  llvm::transform(samples, std::back_inserter(medians), median);
+  return medians;
 }
 
 static std::string getDigest(const Ciphertexts &ciphertexts) {
@@ -41,7 +59,7 @@ static FailureOr<Ciphertexts> runCompiled(const rns::Interface &program,
                                           const rt::EvaluationKeySet &keys,
                                           const Ciphertexts &inputs,
                                           const ExecutionOptions &options,
-                                          double &milliseconds) {
+                                          Execution &execution) {
   // The name is fixed, so that it is no part of the cache's key.
   FailureOr<EmittedProgram> emitted =
       emitProgram(program.getFunction()->getParentOfType<ModuleOp>(),
@@ -57,7 +75,9 @@ static FailureOr<Ciphertexts> runCompiled(const rns::Interface &program,
   // The first evaluation also pays for page faults and for starting threads.
   if (options.repeat > 1)
     loaded.run();
-  milliseconds = measure(options.repeat, [&] { loaded.run(); });
+  execution.milliseconds = measure(options.repeat, [&] { loaded.run(); });
+  if (options.profile)
+    execution.launchMicroseconds = timeLaunches(loaded, options.repeat);
   return loaded.getOutputs();
 }
 
@@ -81,8 +101,7 @@ FailureOr<Execution> execute(const rns::Interface &program,
       outputs = rns::interpret(program, *keys, encrypted);
     });
   } else {
-    outputs =
-        runCompiled(program, *keys, encrypted, options, execution.milliseconds);
+    outputs = runCompiled(program, *keys, encrypted, options, execution);
   }
   if (failed(outputs))
     return failure();

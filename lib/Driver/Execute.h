@@ -14,6 +14,8 @@ struct Execution {
   SmallVector<Slots> results;
   /// The median time of one evaluation.
   double milliseconds = 0;
+  /// If profiled, the median time of each launch when it runs alone.
+  std::vector<double> launchMicroseconds;
   /// The SHA-256 of the results' ciphertexts.
   std::string digest;
 };
@@ -22,6 +24,7 @@ struct ExecutionOptions {
   Target target;
   unsigned repeat = 1;
   std::optional<uint64_t> testSeed;
+  bool profile = false;
 };
 
 /// Makes keys, encrypts, evaluates and decrypts, on any target but `simulate`.

@@ -2,6 +2,7 @@
 
 #include "Host.h"
 #include "Inputs.h"
+#include "Profile.h"
 #include "Progress.h"
 #include "Report.h"
 #include "weft/Conversion/Passes.h"
@@ -16,7 +17,6 @@
 #include "weft/detail/Security.h"
 #include "weft/detail/TensorFile.h"
 #include "llvm/Support/Format.h"
-#include "llvm/Support/WithColor.h"
 
 namespace weft {
 
@@ -64,6 +64,9 @@ static Target configure(PipelineOptions &pipeline, const RunOptions &options) {
                 " cannot run here: " + reason);
   if (target == Target::Avx512 && pipeline.arithmetic == "ifma" && lacksIfma())
     throw Error("arithmetic=ifma cannot run here: this CPU lacks AVX-512 IFMA");
+  if (options.profile &&
+      (target == Target::Reference || target == Target::Simulate))
+    throw Error("--profile needs a target that runs kernels");
   // A test seed is for comparing targets, which must then agree on parameters.
   pipeline.target = getName(options.testSeed ? Target::Avx2 : *target).str();
   return *target;
@@ -131,31 +134,26 @@ namespace {
 class Runner {
 public:
   explicit Runner(const RunOptions &options)
-      : options(options), execution{configure(pipeline, options),
-                                    options.repeat, options.testSeed},
+      : options(options),
+        execution{configure(pipeline, options), options.repeat,
+                  options.testSeed, options.profile.has_value()},
         files(options.program, options.inputs) {}
 
   LogicalResult run() {
-    if (failed(load()) || failed(compile()))
+    if (failed(load()))
       return failure();
-    FailureOr<rns::Interface> program = rns::Interface::get(source.getModule());
-    if (failed(program))
+    FailureOr<Execution> result = compileForInputs();
+    if (failed(result))
       return failure();
     const rt::Signature &signature = program->getSignature();
-    for (auto [path, spec, input] :
-         llvm::zip_equal(options.inputs, signature.inputs, inputs))
-      checkInput(path, spec, input);
-
-    // The inputs are at hand, so a broken promise need not go unnoticed.
-    FailureOr<Execution> result = simulate(signature);
-    if (succeeded(result) && execution.target != Target::Simulate)
+    if (execution.target != Target::Simulate)
       result = execute(*program, inputs, execution);
     if (failed(result))
       return failure();
 
     std::optional<double> bits;
     if (options.check) {
-      FailureOr<SmallVector<Slots>> exact = evaluateSource(*original, inputs);
+      FailureOr<SmallVector<Slots>> exact = evaluateSource(entry, inputs);
       if (failed(exact))
         return failure();
       bits = getPrecisionBits(signature, result->results, *exact);
@@ -163,12 +161,20 @@ public:
     if (!options.report.empty())
       files.set(options.report,
                 formatReport(*program, execution, *result, bits));
+    std::optional<Profile> profile;
+    if (options.profile) {
+      profile.emplace(program->getFunction(), result->launchMicroseconds);
+      files.set(*options.profile, profile->formatTrace());
+    }
     deliver(signature, result->results);
     if (bits)
       llvm::outs() << llvm::format("precision: %.1f bits\n", *bits);
     if (options.repeat > 1)
       llvm::outs() << llvm::format("evaluation: %.3f ms, the median of %u\n",
                                    result->milliseconds, options.repeat);
+    if (profile)
+      llvm::outs() << profile->formatTables() << "\ntrace: " << *options.profile
+                   << '\n';
     return success();
   }
 
@@ -176,34 +182,42 @@ private:
   LogicalResult load() {
     if (failed(source.parse(options.program)))
       return failure();
-    FailureOr<func::FuncOp> entry =
+    FailureOr<func::FuncOp> found =
         findEntry(source.getModule(), pipeline.entry);
-    if (failed(entry))
+    if (failed(found))
       return failure();
+    entry = *found;
     if (!options.outputs.empty() &&
-        options.outputs.size() != entry->getNumResults())
+        options.outputs.size() != entry.getNumResults())
       throw Error(
-          ("@" + entry->getName() + " needs one --output for each of its " +
-           Twine(entry->getNumResults()) + " result(s), or none, but got " +
+          ("@" + entry.getName() + " needs one --output for each of its " +
+           Twine(entry.getNumResults()) + " result(s), or none, but got " +
            Twine(options.outputs.size()))
               .str());
-    inputs = readInputs(*entry, options.inputs);
-    original = entry->clone();
+    inputs = readInputs(entry, options.inputs);
+
     for (const std::string &path : options.outputs)
       files.reserve(path);
     if (!options.report.empty())
       files.reserve(options.report);
+    if (options.profile)
+      files.reserve(*options.profile);
     return success();
   }
 
-  LogicalResult compile() {
-    if (failed(runPasses(source.getModule(), pipeline, buildCKKSPipeline)))
+  /// Compiles, and simulates on the inputs, which also checks the promises.
+  FailureOr<Execution> compileAndSimulate(double &bits) {
+    module = source.getModule().clone();
+    if (failed(runPasses(*module, pipeline, buildCKKSPipeline)))
       return failure();
-    managed = source.getModule().clone();
-    return runPasses(source.getModule(), pipeline, buildRNSPipeline);
-  }
+    OwningOpRef<ModuleOp> managed = module->clone();
+    if (failed(runPasses(*module, pipeline, buildRNSPipeline)) ||
+        failed(program = rns::Interface::get(*module)))
+      return failure();
+    for (auto [path, spec, input] : llvm::zip_equal(
+             options.inputs, program->getSignature().inputs, inputs))
+      checkInput(path, spec, input);
 
-  FailureOr<Execution> simulate(const rt::Signature &signature) {
     LevelChain chain = ckks::PlanAttr::lookup(*managed).getChain();
     FailureOr<Simulation> simulation;
     Execution result;
@@ -215,15 +229,31 @@ private:
     if (failed(simulation))
       return failure();
     result.results = getNoisy(*simulation);
-    double bits =
-        getPrecisionBits(signature, result.results, getExact(*simulation));
-    if (bits < signature.precision + 1)
-      llvm::WithColor::warning()
-          << llvm::format("on these inputs the results may keep only %.0f "
-                          "bits; raise --precision, "
-                          "or narrow the ranges\n",
-                          std::floor(bits - 1));
+    bits = getPrecisionBits(program->getSignature(), result.results,
+                            getExact(*simulation));
     return result;
+  }
+
+  /// A plan suits inputs from across the ranges. Those at hand may need more,
+  /// as when they give a result far below its range.
+  FailureOr<Execution> compileForInputs() {
+    ckks::PlanAttr given = ckks::PlanAttr::lookup(entry);
+    precision = given && !pipeline.precision.hasValue() ? given.getPrecision()
+                                                        : pipeline.precision;
+    for (;;) {
+      double bits = 0;
+      FailureOr<Execution> result = compileAndSimulate(bits);
+      // Two bits cover the rounding, and a run that is worse than its model.
+      if (failed(result) || bits >= precision + 2)
+        return result;
+      double more = std::ceil(precision + 3 - bits);
+      if (given || !(pipeline.precision + more <= ckks::kMaxPrecision))
+        throw Error("on these inputs the results would not have " +
+                    std::to_string(precision) + " bits of precision; " +
+                    (given ? "widen the plan's scales"
+                           : "narrow the ranges with he.range"));
+      pipeline.precision = pipeline.precision + more;
+    }
   }
 
   void deliver(const rt::Signature &signature, ArrayRef<Slots> results) {
@@ -233,7 +263,7 @@ private:
       if (!spec.isComplex)
         for (Complex &element : tensor.elements)
           element.imag(0);
-      rt::roundResult(spec, signature.precision, tensor.elements);
+      rt::roundResult(spec, precision, tensor.elements);
       if (options.outputs.empty()) {
         printed += (index == 0 ? "" : "\n") + rt::formatText(tensor);
         continue;
@@ -253,9 +283,12 @@ private:
   OutputFiles files;
   Source source;
   SmallVector<Slots> inputs;
-  /// Copies of the program before any pass, and once it has levels.
-  OwningOpRef<func::FuncOp> original;
-  OwningOpRef<ModuleOp> managed;
+  func::FuncOp entry;
+  /// The bits that the user asked for.
+  unsigned precision = 0;
+  /// A compiled copy of the source.
+  OwningOpRef<ModuleOp> module;
+  FailureOr<rns::Interface> program;
 };
 
 } // namespace

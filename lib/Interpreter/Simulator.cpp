@@ -98,6 +98,7 @@ public:
       encrypted.emplace_back(input.begin(), input.end())
           .resize(type.getSlots());
       addNoise(encrypted.back(), type, model.encryption());
+      noteMagnitudes(encrypted.back());
     }
     auto outputs = evaluator.run(
         function, std::move(encrypted),
@@ -162,7 +163,31 @@ private:
     return success();
   }
 
+  LogicalResult checkPeriod(ResizeOp op) const {
+    const Vector &input = evaluator.get(op.getInput());
+    size_t period = op.getType().getSlots();
+    // Sums in different orders differ by the rounding of their largest terms.
+    for (size_t i = period; i < input.size(); ++i)
+      if (std::abs(input[i].exact - input[i % period].exact) > 1e-10 * largest)
+        return emitError(op.getLoc(), "cannot resize to ")
+               << period
+               << " slots: the input does not repeat with that period at slot "
+               << i;
+    return success();
+  }
+
+  void noteMagnitudes(ArrayRef<SimulatedSlot> values) {
+    for (const SimulatedSlot &slot : values)
+      largest = std::max(
+          {largest, std::abs(slot.exact.real()), std::abs(slot.exact.imag())});
+  }
+
   LogicalResult observe(Operation *op, Vector &result) {
+    if (!options.clampToPromises) {
+      noteMagnitudes(result);
+      if (auto resize = dyn_cast<ResizeOp>(op))
+        return checkPeriod(resize);
+    }
     if (auto promise = dyn_cast<PromiseOp>(op))
       return checkPromise(promise, result);
     CiphertextType type = getCiphertextType(op->getResult(0));
@@ -197,6 +222,8 @@ private:
   uint32_t slots;
   NoiseModel model;
   std::vector<double> secretGain;
+  /// Of all slots so far.
+  double largest = 0;
   SlotEvaluator<SimulatedSlot> evaluator;
 };
 

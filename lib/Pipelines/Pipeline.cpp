@@ -1,6 +1,7 @@
 #include "weft/Pipelines/Pipeline.h"
 
 #include "mlir/Transforms/Passes.h"
+#include "weft/Analysis/Cost.h"
 #include "weft/Conversion/Passes.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
@@ -46,7 +47,7 @@ void buildRNSPipeline(OpPassManager &pm, const PipelineOptions &options) {
   functions.addPass(createCanonicalizerPass());
   if (options.batch)
     functions.addPass(rns::createRNSBatch());
-  rns::RNSFuseOptions fusion;
+  rns::RNSFuseOptions fusion{.maxConversion = kMaxFusedConversion};
   if (!options.fuse)
     fusion.maxOps = 1;
   functions.addPass(rns::createRNSFuse(fusion));

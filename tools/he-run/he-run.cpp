@@ -52,14 +52,21 @@ int main(int argc, char **argv) {
       "report", cl::value_desc("file.json"), ours,
       cl::desc("Write the parameters, operation counts and time"));
 
-  return weft::runTool(argc, argv, category,
-                       "Compiles a program, makes keys, encrypts the "
-                       "inputs, evaluates and decrypts\n",
-                       [&] {
-                         return weft::run({program, inputs, outputs, report,
-                                           ifGiven(entry), ifGiven(target),
-                                           ifGiven(security),
-                                           ifGiven(precision), pipelineOptions,
-                                           ifGiven(testSeed), repeat, check});
-                       });
+  cl::opt<std::string> profile(
+      "profile", cl::ValueOptional, cl::value_desc("trace.json"), ours,
+      cl::desc("Print time by kernel and by source line, and write a Chrome "
+               "trace (default: weft-trace.json)"));
+
+  return weft::runTool(
+      argc, argv, category,
+      "Compiles a program, makes keys, encrypts the "
+      "inputs, evaluates and decrypts\n",
+      [&] {
+        if (profile.empty())
+          profile.setValue("weft-trace.json");
+        return weft::run({program, inputs, outputs, report, ifGiven(entry),
+                          ifGiven(target), ifGiven(security),
+                          ifGiven(precision), pipelineOptions,
+                          ifGiven(testSeed), repeat, check, ifGiven(profile)});
+      });
 }

@@ -10,6 +10,9 @@
 
 namespace weft {
 
+/// The most limbs that a conversion may read and still be fused into its NTT.
+constexpr unsigned kMaxFusedConversion = 3;
+
 /// Work in whole limbs.
 struct Work {
   double transforms = 0;
@@ -19,7 +22,7 @@ struct Work {
   double moved = 0;
   /// Limbs of keys, which come from main memory.
   double streamed = 0;
-  /// Kernels on the critical path.
+  /// Kernels that run one after another.
   double launches = 0;
 
   Work &operator+=(const Work &other);
@@ -57,9 +60,7 @@ public:
   static constexpr double kDivisionLaunches = 3;
   /// Notes a chain of dependent launches. Independent ones are shared or
   /// overlap, so only the longest chain counts.
-  void addChain(double launches) {
-    fixed.launches = std::max(fixed.launches, launches);
-  }
+  void addChain(double launches) { chain = std::max(chain, launches); }
 
   /// The primes that keys must cover.
   Basis getKeyBasis() const;
@@ -73,7 +74,9 @@ private:
   std::map<std::pair<Basis, Basis>, unsigned> modDowns;
   std::map<uint32_t, Basis> keys;
   Work fixed;
+  double chain = 0;
   unsigned raisedOps = 0;
+  unsigned rescales = 0;
 };
 
 struct DnumCandidate {

@@ -4,6 +4,7 @@
 #define WEFT_DRIVER_OPT_H
 
 #include "weft/Support/LLVM.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace weft {
 

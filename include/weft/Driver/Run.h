@@ -25,6 +25,8 @@ struct RunOptions {
   std::optional<uint64_t> testSeed;
   unsigned repeat = 1;
   bool check = false;
+  /// Where the trace goes, if the run is profiled.
+  std::optional<std::string> profile;
 };
 
 /// Compiles, makes keys, encrypts, evaluates and decrypts. A fault in the

@@ -10,9 +10,6 @@ namespace weft::ckks {
 #define GEN_PASS_DEF_CKKSSELECTPARAMS
 #include "weft/Dialect/CKKS/Transforms/Passes.h.inc"
 
-/// Inputs and results are doubles, and the checks need bits below the last.
-constexpr unsigned kMaxPrecision = 44;
-
 namespace {
 struct SelectParamsPass : impl::CKKSSelectParamsBase<SelectParamsPass> {
   using Base::Base;

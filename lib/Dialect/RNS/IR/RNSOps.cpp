@@ -26,6 +26,32 @@ static void printScalar(OpAsmPrinter &printer, Operation *, Attribute scalar) {
     cast<DenseI64ArrayAttr>(scalar).print(printer);
 }
 
+static ParseResult parseDigits(OpAsmParser &parser, ArrayAttr &digits,
+                               BasisAttr &special) {
+  SmallVector<Attribute> bases;
+  auto parseOne = [&] {
+    Basis basis;
+    ParseResult result = parseBasis(parser, basis);
+    bases.push_back(BasisAttr::get(parser.getContext(), basis));
+    return result;
+  };
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseOne) ||
+      parser.parseKeyword("special") || parseOne())
+    return failure();
+  special = cast<BasisAttr>(bases.pop_back_val());
+  digits = parser.getBuilder().getArrayAttr(bases);
+  return success();
+}
+
+static void printDigits(OpAsmPrinter &printer, GadgetOp op, ArrayAttr,
+                        BasisAttr special) {
+  printer << '[';
+  llvm::interleaveComma(op.getValue().digits, printer,
+                        [&](BasisRef digit) { printBasis(printer, digit); });
+  printer << "] special ";
+  printBasis(printer, special.getIndices());
+}
+
 static PolyType getRaisedType(DigitsType digits) {
   return PolyType::get(digits.getContext(), digits.getBasis(), Form::Eval,
                        digits.getGadget());
@@ -228,17 +254,17 @@ Gadget GadgetOp::getValue() {
   Gadget gadget;
   if (!isSelected())
     return gadget;
-  for (BasisAttr digit : getDigitsAttr())
+  for (BasisAttr digit : getDigitsAttr().getAsRange<BasisAttr>())
     gadget.digits.emplace_back(digit.getIndices());
   gadget.special = Basis(getSpecialAttr().getIndices());
   return gadget;
 }
 
 void GadgetOp::setValue(const Gadget &gadget) {
-  SmallVector<BasisAttr> digits;
+  SmallVector<Attribute> digits;
   for (const Basis &digit : gadget.digits)
     digits.push_back(BasisAttr::get(getContext(), digit));
-  setDigitsAttr(BasisArrayAttr::get(getContext(), digits));
+  setDigitsAttr(ArrayAttr::get(getContext(), digits));
   setSpecialAttr(BasisAttr::get(getContext(), gadget.special));
 }
 

@@ -1,6 +1,7 @@
 #include "weft/Analysis/KernelCode.h"
 #include "weft/Analysis/Launches.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "llvm/ADT/BitVector.h"
 
 #include <set>
 
@@ -21,31 +22,37 @@ public:
 
   /// Takes the lowest free limbs, and adds their last users to `after`.
   uint32_t allocate(uint32_t count, std::set<int32_t> &after) {
-    uint32_t first = size() < freshLimbs ? size() : 0;
-    for (uint32_t i = first; i < size() && i < first + count; ++i)
-      if (limbs[i].isLive)
-        first = i + 1;
+    uint32_t first = size() < freshLimbs ? size() : findFree(count);
     limbs.resize(std::max(size(), first + count));
-    for (Limb &limb : MutableArrayRef(limbs).slice(first, count)) {
-      after.insert(limb.users.begin(), limb.users.end());
-      limb = {true, {}};
-    }
+    isLive.resize(size());
+    isLive.set(first, first + count);
+    for (SmallVector<int32_t, 2> &users :
+         MutableArrayRef(limbs).slice(first, count))
+      after.insert(users.begin(), users.end());
     return first;
   }
 
   void release(uint32_t first, uint32_t count, ArrayRef<int32_t> users) {
-    for (Limb &limb : MutableArrayRef(limbs).slice(first, count))
-      limb = {false, SmallVector<int32_t, 2>(users)};
+    isLive.reset(first, first + count);
+    std::fill_n(&limbs[first], count, SmallVector<int32_t, 2>(users));
   }
 
 private:
-  struct Limb {
-    bool isLive = false;
-    SmallVector<int32_t, 2> users;
-  };
+  /// The first run of free limbs, which may reach past the end.
+  uint32_t findFree(uint32_t count) const {
+    for (int first = isLive.find_first_unset(); first >= 0;) {
+      int live = isLive.find_first_in(first, std::min(first + count, size()));
+      if (live < 0)
+        return first;
+      first = isLive.find_next_unset(live);
+    }
+    return size();
+  }
 
   uint64_t freshLimbs;
-  std::vector<Limb> limbs;
+  /// The last users of each limb.
+  std::vector<SmallVector<int32_t, 2>> limbs;
+  llvm::BitVector isLive;
 };
 
 class Planner {

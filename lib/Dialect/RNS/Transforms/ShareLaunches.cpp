@@ -13,6 +13,10 @@ namespace weft::rns {
 #define GEN_PASS_DEF_RNSSHARELAUNCHES
 #include "weft/Dialect/RNS/Transforms/Passes.h.inc"
 
+/// How far a kernel may move up. Its results take memory until their readers'
+/// turn, so without a bound a long program's arena would grow with its length.
+constexpr size_t kWindow = 2048;
+
 namespace {
 
 struct Node {
@@ -69,7 +73,8 @@ private:
       do {
         members.push_back(node.ready->extract(node.ready->begin()).value());
         limbs += nodes[members.back()].kernel.getBasis().size();
-      } while (!node.ready->empty() && limbs < maxLimbs);
+      } while (!node.ready->empty() && limbs < maxLimbs &&
+               *node.ready->begin() < first + kWindow);
 
       for (size_t member : members) {
         nodes[member].kernel.setLaunch(launch);

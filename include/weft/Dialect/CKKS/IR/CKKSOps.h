@@ -28,6 +28,9 @@ namespace weft::ckks {
 /// The slots of the largest ring.
 constexpr uint32_t kMaxSlots = 1U << 16;
 
+/// Inputs and results are doubles, and checking needs bits below the last.
+constexpr unsigned kMaxPrecision = 44;
+
 inline CiphertextType getCiphertextType(Value value) {
   return cast<CiphertextType>(value.getType());
 }

@@ -206,6 +206,7 @@ def RNS_DotOp : RNS_Op<"dot", [RNS_Fusible, SameOperandsAndResultType]> {
 // The upper stratum
 //===----------------------------------------------------------------------===//
 
+def RNS_Bases : TypedArrayAttrBase<RNS_BasisAttr, "sets of primes">;
 def RNS_Prices : TypedArrayAttrBase<RNS_PriceAttr, "prices">;
 
 def RNS_GadgetOp : Op<RNS_Dialect, "gadget",
@@ -221,12 +222,12 @@ def RNS_GadgetOp : Op<RNS_Dialect, "gadget",
     ```
   }];
   let arguments = (ins SymbolNameAttr:$sym_name,
-                       OptionalAttr<RNS_BasisArrayAttr>:$digits,
+                       OptionalAttr<RNS_Bases>:$digits,
                        OptionalAttr<RNS_BasisAttr>:$special,
                        OptionalAttr<StrAttr>:$target,
                        OptionalAttr<RNS_Prices>:$prices);
   let assemblyFormat =
-      "$sym_name (`digits` $digits^ `special` $special)? attr-dict";
+      "$sym_name (`digits` custom<Digits>($digits, $special)^)? attr-dict";
   let hasVerifier = 1;
   let extraClassDeclaration = [{
     bool isSelected() { return getSpecial().has_value(); }

@@ -72,12 +72,6 @@ def RNS_BasisAttr : AttrDef<RNS_Dialect, "Basis"> {
   let assemblyFormat = "custom<Basis>($indices)";
 }
 
-def RNS_BasisArrayAttr
-    : ArrayOfAttr<RNS_Dialect, "BasisArray", "bases", "BasisAttr"> {
-  let summary = "Several sets of primes";
-  let assemblyFormat = "`[` (`]`) : ($value^ `]`)?";
-}
-
 def RNS_ScaleAttr : AttrDef<RNS_Dialect, "Scale"> {
   let mnemonic = "scale";
   let summary = "An exact scale";

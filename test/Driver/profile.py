@@ -1,0 +1,37 @@
+# RUN: %python %s %S/Inputs/layer.mlir %S/Inputs/x.csv %t.trace %t.report
+"""--profile accounts for every launch, by kernel and by source line."""
+
+import json
+import math
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+program, data, trace, report = sys.argv[1:]
+command = ["he-run", program, f"--input={data}", f"--profile={trace}"]
+printed = subprocess.check_output(
+    [*command, "--target=portable", f"--report={report}"], text=True
+)
+
+events = json.loads(Path(trace).read_text())["traceEvents"]
+assert len(events) == json.loads(Path(report).read_text())["counts"]["launches"]
+assert all(event["ph"] == "X" and event["dur"] > 0 for event in events)
+total = sum(event["dur"] for event in events) / 1000
+assert math.isclose(events[-1]["ts"] + events[-1]["dur"], 1000 * total)
+
+for label in (r"Kernel\d+: .*", r"layer.mlir:\d+"):
+    rows = re.findall(rf"^ *([\d.]+) +[\d.]+% +\d+  ({label})$", printed, re.MULTILINE)
+    assert len(rows) > 1, printed
+    assert math.isclose(
+        sum(float(ms) for ms, _ in rows), total, abs_tol=0.001 * len(rows)
+    )
+
+# The matrix product has the rotations, and so the most time.
+line = Path(program).read_text().splitlines()[int(rows[0][1].split(":")[1]) - 1]
+assert "linalg.matvec" in line, printed
+
+refused = subprocess.run(
+    [*command, "--target=reference"], capture_output=True, text=True
+)
+assert refused.returncode == 1 and "error: --profile needs" in refused.stderr
