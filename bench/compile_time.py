@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times he-opt on 2,000 and 20,000 random operations, and counts their kernels."""
 
+import math
 import time
 
 import programs
@@ -12,9 +13,11 @@ def main() -> None:
     print("| Operations | `he-opt --he-pipeline` | Distinct kernels |\n|---|---|---|")
     for operations in (2_000, 20_000):
         text = programs.random_ckks(operations).text
-        start = time.perf_counter()
-        lowered = call([flags.bin / "he-opt", "--he-pipeline"], text)
-        seconds = time.perf_counter() - start
+        seconds = math.inf
+        for _ in range(3):
+            start = time.perf_counter()
+            lowered = call([flags.bin / "he-opt", "--he-pipeline"], text)
+            seconds = min(seconds, time.perf_counter() - start)
         source = call([flags.bin / "he-translate", "--emit-portable"], lowered)
         print(f"| {operations:,} | {seconds:.2f} s | {source.count('struct Kernel')} |")
 

@@ -160,15 +160,15 @@ RotationCosts RotationCosts::beforePlanning(Target target, bool isHoisted) {
 }
 
 double RotationCosts::ofSteps(size_t babySteps, size_t giantSteps) const {
-  double rounds = (babySteps != 0) + (giantSteps != 0);
+  // The latency of the giant steps is left out: saving it would take a key for
+  // every diagonal.
   if (!isHoisted)
-    return (babySteps + giantSteps) * (modUp + keyProduct + 2 * modDown) +
-           rounds * latency;
+    return (babySteps + giantSteps) * (modUp + keyProduct + 2 * modDown);
   // A giant step lowers its second polynomial to decompose it, unless the baby
   // steps are fewer and lower theirs. All else is lowered at the end.
   return (babySteps + giantSteps) * keyProduct +
          ((babySteps != 0) + giantSteps) * modUp +
-         std::min(babySteps, giantSteps) * modDown + rounds * latency;
+         std::min(babySteps, giantSteps) * modDown;
 }
 
 bool RotationCosts::prefersRadixFour() const {

@@ -3,27 +3,28 @@
 #include "llvm/ADT/APSInt.h"
 #include "llvm/Support/Error.h"
 
+#include <bit>
+#include <cfloat>
 #include <cmath>
 
 namespace weft {
 
 constexpr auto kNearest = APFloat::rmNearestTiesToEven;
 
-static APFloat convert(APFloat value, const llvm::fltSemantics &semantics) {
-  bool losesInfo = false;
-  value.convert(semantics, kNearest, &losesInfo);
-  return value;
-}
+// The compiler's own software floats round  as APFloat does, but are faster.
+#if LDBL_MANT_DIG == 113
+using Quad = long double;
+#else
+using Quad = __float128;
+#endif
 
-static APFloat widen(double value) {
-  return convert(APFloat(value), APFloat::IEEEquad());
-}
+constexpr int kExponentBias = 16383;
+constexpr int kExponentShift = 48;
 
-static double narrow(const APFloat &value) {
-  return convert(value, APFloat::IEEEdouble()).convertToDouble();
-}
+static Quad toQuad(Scale scale) { return std::bit_cast<Quad>(scale); }
+static Scale toScale(Quad value) { return std::bit_cast<Scale>(value); }
 
-Scale::Scale(double value) : Scale(widen(value)) {}
+Scale::Scale(double value) : Scale(toScale(value)) {}
 
 Scale::Scale(const APFloat &value) {
   APInt bits = value.bitcastToAPInt();
@@ -35,10 +36,10 @@ APFloat Scale::get() const {
 }
 
 Scale Scale::product(ArrayRef<uint64_t> primes, BasisRef basis) {
-  APFloat result(APFloat::IEEEquad(), 1);
+  Quad result = 1;
   for (uint32_t prime : basis)
-    result = result * APFloat(APFloat::IEEEquad(), primes[prime]);
-  return Scale(result);
+    result *= primes[prime];
+  return toScale(result);
 }
 
 std::optional<Scale> Scale::parse(StringRef text) {
@@ -55,26 +56,36 @@ std::string Scale::str() const {
   return text.data();
 }
 
-Scale Scale::operator*(Scale other) const { return Scale(get() * other.get()); }
+Scale Scale::operator*(Scale other) const {
+  return toScale(toQuad(*this) * toQuad(other));
+}
 
-Scale Scale::operator/(Scale other) const { return Scale(get() / other.get()); }
+Scale Scale::operator/(Scale other) const {
+  return toScale(toQuad(*this) / toQuad(other));
+}
 
 bool Scale::isCloseTo(Scale other) const {
-  return std::abs(narrow(get() / other.get() - widen(1))) < 0x1p-100;
+  return std::abs(static_cast<double>(toQuad(*this / other) - 1)) < 0x1p-100;
 }
 
-Scale Scale::shifted(int exponent) const {
-  return Scale(scalbn(get(), exponent, kNearest));
+int Scale::exponent() const {
+  return static_cast<int>(words[1] >> kExponentShift) - kExponentBias;
 }
 
-Scale Scale::mantissa() const { return shifted(-ilogb(get())); }
+Scale Scale::shifted(int count) const {
+  Scale result = *this;
+  result.words[1] += static_cast<uint64_t>(count) << kExponentShift;
+  return result;
+}
+
+Scale Scale::mantissa() const { return shifted(-exponent()); }
 
 double Scale::log2() const {
-  return ilogb(get()) + std::log2(narrow(mantissa().get()));
+  return exponent() + std::log2(static_cast<double>(toQuad(mantissa())));
 }
 
 APInt Scale::roundedProduct(double factor) const {
-  APFloat product = get() * widen(factor);
+  APFloat product = toScale(toQuad(*this) * factor).get();
   llvm::APSInt result(std::max(ilogb(product), 61) + 3, /*isUnsigned=*/false);
   bool isExact = false;
   product.convertToInteger(result, kNearest, &isExact);
@@ -82,17 +93,20 @@ APInt Scale::roundedProduct(double factor) const {
 }
 
 double Scale::roundingError(double factor) const {
-  APFloat product = get() * widen(factor);
-  APFloat rounded = product;
-  rounded.roundToIntegral(kNearest);
-  return narrow((rounded - product) / get());
+  Quad product = toQuad(*this) * factor;
+  // Adding and taking off 2^112 rounds to an integer, if it is not one already.
+  Quad rounder = std::copysign(0x1p112, factor);
+  if (product / rounder >= 1)
+    return 0;
+  return static_cast<double>((product + rounder - rounder - product) /
+                             toQuad(*this));
 }
 
 bool Scale::fitsRuntime() const { return std::abs(log2()) < 800; }
 
 rt::Scale Scale::toRuntime() const {
-  double high = narrow(get());
-  return {high, narrow(get() - widen(high))};
+  auto high = static_cast<double>(toQuad(*this));
+  return {high, static_cast<double>(toQuad(*this) - high)};
 }
 
 } // namespace weft

@@ -26,7 +26,9 @@ SmallVector<Operation *> findPending(Block &block,
     MinCut::Node settled = cut.addNode();
     cut.addEdge(node, settled, problem.stepCost);
     for (Operation *user : op->getUsers())
-      if (!problem.absorbs(user))
+      if (problem.absorbs(user))
+        cut.addEdge(node, MinCut::kSink, problem.absorbCost);
+      else
         cut.addEdge(settled,
                     nodes.contains(user) && !problem.isSource(user)
                         ? nodes.lookup(user)

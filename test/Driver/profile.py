@@ -1,4 +1,4 @@
-# RUN: %python %s %S/Inputs/layer.mlir %S/Inputs/x.csv %t.trace %t.report
+# RUN: %python %s %S/Inputs/layer.mlir %t.csv %t.trace %t.report
 """--profile accounts for every launch, by kernel and by source line."""
 
 import json
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 program, data, trace, report = sys.argv[1:]
+Path(data).write_text("1,0,-1")
 command = ["he-run", program, f"--input={data}", f"--profile={trace}"]
 printed = subprocess.check_output(
     [*command, "--target=portable", f"--report={report}"], text=True

@@ -76,4 +76,4 @@ for i in range(600):
     names = [f"%v{i}"]
 lines.append(f"%z = ckks.negate {names[-1]} : !ct")
 planned = compile_lines(lines)
-assert 32 < count_codes(planned) <= 48, count_codes(planned)
+assert count_codes(planned) == 48, count_codes(planned)

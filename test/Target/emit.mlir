@@ -4,7 +4,7 @@
 // RUN: he-translate %t/wide.mlir --emit-avx512 2>&1 | FileCheck %s -DDIR=cpu -DENGINE="cpu::Isa::Avx512, cpu::kFastestAvx512"
 // RUN: he-translate %t/wide.mlir --emit-avx2 2>&1 | FileCheck %s -DDIR=cpu -DENGINE="cpu::Isa::Avx2, Arithmetic::Fp64"
 // RUN: he-translate %t/wide.mlir --emit-portable 2>&1 | FileCheck %s -DDIR=cpu -DENGINE="cpu::Isa::Portable, Arithmetic::Int64"
-// RUN: he-opt %s --he-pipeline="target=cuda log-n=13" | he-translate --emit-cuda 2>&1 \
+// RUN: he-opt %s --he-pipeline="target=cuda word=32 log-n=13" | he-translate --emit-cuda 2>&1 \
 // RUN:   | FileCheck %s -DDIR=cuda -DENGINE=Arithmetic::Int32
 // RUN: he-opt %s --he-pipeline="arithmetic=ifma log-n=13" | he-translate --emit-avx512 2>&1 \
 // RUN:   | FileCheck %s -DDIR=cpu -DENGINE="cpu::Isa::Avx512, Arithmetic::Ifma"

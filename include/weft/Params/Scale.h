@@ -33,8 +33,8 @@ public:
   /// Whether the two differ only by the rounding of a few operations.
   bool isCloseTo(Scale other) const;
 
-  /// This times 2^exponent.
-  Scale shifted(int exponent) const;
+  /// This times 2^count.
+  Scale shifted(int count) const;
   /// This with its exponent set to zero: in [1, 2).
   Scale mantissa() const;
   double log2() const;
@@ -55,6 +55,7 @@ public:
 private:
   explicit Scale(const APFloat &value);
   APFloat get() const;
+  int exponent() const;
 
   /// Raw bits, since MLIR never destroys the parameters of a type.
   std::array<uint64_t, 2> words{};

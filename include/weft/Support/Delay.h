@@ -16,10 +16,12 @@ struct DelayProblem {
   function_ref<bool(Operation *)> isSource;
   /// Operations that can pass a pending operand on to their one result.
   function_ref<bool(Operation *)> commutes;
-  /// Operations that do the step at no extra cost.
+  /// Operations that can do the step along with their own work.
   function_ref<bool(Operation *)> absorbs;
   /// What the step costs, where an operation on pending values costs 1 more.
   int64_t stepCost;
+  /// What it costs an operation to absorb the step.
+  int64_t absorbCost = 0;
 };
 
 /// The operations, in the block's order, whose results are pending in the

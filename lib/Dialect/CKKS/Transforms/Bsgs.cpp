@@ -27,14 +27,8 @@ public:
   }
 
   /// `sum` is null until it has a term.
-  void accumulate(Value &sum, Value term, bool isNegated = false) {
-    Type type = term.getType();
-    if (!sum)
-      sum = isNegated ? NegateOp::create(*this, type, term) : term;
-    else if (isNegated)
-      sum = SubOp::create(*this, type, sum, term);
-    else
-      sum = AddOp::create(*this, type, sum, term);
+  void accumulate(Value &sum, Value term) {
+    sum = sum ? AddOp::create(*this, term.getType(), sum, term) : term;
   }
 
   /// Uses d rot(x, g + b) = rot(rot(d, -g) rot(x, b), g). `babies` holds the
@@ -133,48 +127,63 @@ private:
     auto families = findLinearForms(block);
     if (failed(families))
       return failure();
+    // A form is computed where its last addend was added, and the rest of its
+    // sum stays in place. Moving that would keep all of its terms in memory.
     std::deque<Rewrite> rewrites;
-    DenseMap<Operation *, SmallVector<std::pair<Rewrite *, const LinearForm *>>>
+    DenseMap<Operation *, SmallVector<std::pair<Rewrite *, LinearForm *>>>
         formsAt;
-    for (const auto &[base, family] : *families)
+    for (auto &[base, family] : *families)
       if (std::optional<StepSplit> steps =
               decide(family, getCiphertextType(base).getSlots())) {
         rewrites.push_back({base, *steps, {}});
-        for (const LinearForm &form : family.forms)
-          formsAt[form.root].emplace_back(&rewrites.back(), &form);
+        for (LinearForm &form : family.forms) {
+          llvm::sort(form.addends, [](Addend a, Addend b) {
+            return a.use->getOwner()->isBeforeInBlock(b.use->getOwner());
+          });
+          Operation *place = form.addends.empty()
+                                 ? form.root
+                                 : form.addends.back().use->getOwner();
+          formsAt[place].emplace_back(&rewrites.back(), &form);
+        }
       }
 
-    // New uses would change which sums `getAddends` looks into.
-    DenseMap<Operation *, SmallVector<Addend>> addends;
-    for (Operation *root : llvm::make_first_range(formsAt))
-      if (!isa<LinearTransformOp>(root))
-        addends[root] = getAddends(root);
-
-    SmallVector<std::pair<Value, Value>> replacements;
-    for (Operation &root : block) {
-      auto found = formsAt.find(&root);
-      if (found == formsAt.end())
-        continue;
-      StepBuilder builder(&root);
-      Value sum;
-      DenseSet<OpOperand *> covered;
-      for (auto [rewrite, form] : found->second) {
-
-        builder.accumulate(sum,
-                           builder.applyForm(rewrite->base, form->diagonals,
-                                             rewrite->steps, rewrite->babies));
-        covered.insert_range(form->addends);
+    SmallVector<std::pair<Value, Value>> transforms;
+    for (Operation &op : block)
+      for (auto [rewrite, form] : formsAt.lookup(&op)) {
+        StepBuilder builder(&op);
+        Value sum = builder.applyForm(rewrite->base, form->diagonals,
+                                      rewrite->steps, rewrite->babies);
+        if (form->addends.empty())
+          transforms.emplace_back(op.getResult(0), sum);
+        else
+          replaceAddends(form->addends, sum);
       }
-      for (auto [use, isNegated] : addends.lookup(&root))
-        if (!covered.contains(use))
-          builder.accumulate(sum, use->get(), isNegated);
-      replacements.emplace_back(root.getResult(0), sum);
-    }
-    // From the end, since a replacement can be an earlier root itself.
-    for (auto [root, sum] : llvm::reverse(replacements))
-      root.replaceAllUsesWith(sum);
-    eraseDeadOps(block);
+    // From the end, since a transform can be replaced by its input, an earlier
+    // one.
+    for (auto [transform, sum] : llvm::reverse(transforms))
+      transform.replaceAllUsesWith(sum);
+    foldZeros(block);
     return success();
+  }
+
+  static void replaceAddends(ArrayRef<Addend> addends, Value sum) {
+    for (auto [use, isNegated] : addends) {
+      StepBuilder builder(use->getOwner());
+      if (use != addends.back().use)
+        use->set(ZeroOp::create(builder, sum.getType()));
+      else
+        use->set(isNegated ? NegateOp::create(builder, sum.getType(), sum)
+                           : sum);
+    }
+  }
+
+  static void foldZeros(Block &block) {
+    for (Operation &op : block)
+      if (SmallVector<OpFoldResult> folded; isa<AddOp, SubOp>(op) &&
+                                            succeeded(op.fold(folded)) &&
+                                            !folded.empty())
+        op.getResult(0).replaceAllUsesWith(cast<Value>(folded.front()));
+    eraseDeadOps(block);
   }
 
   static void expandSums(Block &block) {

@@ -1,12 +1,11 @@
 #include "LinearForms.h"
 
-#include "llvm/ADT/SetVector.h"
-
 namespace weft::ckks {
 
 static bool isSum(Operation *op) { return isa_and_present<AddOp, SubOp>(op); }
 
-SmallVector<Addend> getAddends(Operation *root) {
+/// The leaves, from the left, of the tree of sums that only `root` uses.
+static SmallVector<Addend> getAddends(Operation *root) {
   SmallVector<Addend> addends;
   SmallVector<Addend> stack;
   auto push = [&](Operation *sum, bool isNegated) {
@@ -141,7 +140,7 @@ private:
       FormFamily &family = families[base];
       LinearForm &form = family.forms.emplace_back(LinearForm{root, {}, {}});
       for (auto &[addend, term] : terms) {
-        form.addends.push_back(addend.use);
+        form.addends.push_back(addend);
         family.giantSteps += term.giantSteps;
         if (term.babyStep)
           ++babyUses[term.babyStep];

@@ -24,7 +24,7 @@ struct Addend {
 struct LinearForm {
   Operation *root = nullptr;
   /// Empty for a `ckks.linear_transform`.
-  SmallVector<OpOperand *> addends;
+  SmallVector<Addend> addends;
   Diagonals diagonals;
 };
 
@@ -37,9 +37,6 @@ struct FormFamily {
   size_t giantSteps = 0;
   bool hasTransform = false;
 };
-
-/// The leaves, from the left, of the tree of sums that only `root` uses.
-SmallVector<Addend> getAddends(Operation *root);
 
 /// Fails, with a diagnostic, on a transform whose diagonals are not constant.
 FailureOr<llvm::MapVector<Value, FormFamily>> findLinearForms(Block &block);

@@ -14,6 +14,15 @@ namespace {
 /// The encoder is good to 106 bits.
 constexpr unsigned kMaxWidth = 100;
 
+/// Below this, the products of errors with each other are negligible.
+constexpr double kLinearError = 0x1p-6;
+
+struct Probe {
+  Widths widths;
+  unsigned logN;
+  RelativeError error;
+};
+
 struct Candidate {
   LevelChain chain;
   Assignment assignment;
@@ -67,8 +76,7 @@ public:
           failed(improve(best, logN)))
         return failure();
     // Twice the degree can pay for itself with fewer digits.
-    if (best && logN <= last && findCheaper(logN, best) &&
-        failed(improve(best, logN)))
+    if (best && logN <= last && failed(improve(best, logN)))
       return failure();
 
     if (best)
@@ -119,10 +127,9 @@ private:
   /// budget.
   LogicalResult adjustWidths(RelativeError error, bool mayNarrow) {
     auto adjust = [&](unsigned &width, double part, unsigned least) {
-      // An error that is no longer small grows faster than that, so steps are
-      // bounded.
-      double step = std::clamp(std::ceil(std::log2(2 * part / budget)),
-                               mayNarrow ? -32.0 : 0.0, 16.0);
+      double step =
+          std::clamp<double>(std::ceil(std::log2(2 * part / budget)),
+                             mayNarrow ? -1.0 * kMaxWidth : 0, kMaxWidth);
       width = std::max<int>(width + step, least);
     };
     adjust(widths.value, error.noise, request.precision + 8);
@@ -135,25 +142,27 @@ private:
               "lower --precision, or narrow the ranges with he.range";
   }
 
-  /// Widens until the precision is met, and then tries narrowing once.
+  /// Sets the widths that a ring is expected to need. One simulation with
+  /// widths to spare, where errors are linear, serves for all rings.
   LogicalResult calibrate(unsigned logN) {
-    for (bool narrowed = false;;) {
+    for (unsigned spare = 16; !probe; spare += 16) {
+      widths = {request.precision + spare + 12, request.precision + spare};
       FailureOr<RelativeError> error =
           estimateError(*assigner.assign(widths, nullptr).function, logN, {});
       if (failed(error))
         return failure();
-      bool isMet = isWithinBudget(*error);
-      if (isMet && narrowed)
-        return success();
-      Widths tried = widths;
-      if (failed(adjustWidths(*error, isMet)))
-        return failure();
-      if (isMet && widths.value >= tried.value && widths.plain >= tried.plain) {
-        widths = tried;
-        return success();
-      }
-      narrowed |= isMet;
+      if (error->noise + error->rounding < kLinearError ||
+          widths.value >= kMaxWidth)
+        probe = Probe{widths, logN, *error};
     }
+    // Noise grows with the square root of N. The margin covers what real primes
+    // change, so that the final check seldom fails.
+    constexpr double margin = 1.4;
+    widths = probe->widths;
+    return adjustWidths(
+        {margin * probe->error.noise * std::exp2((logN - probe->logN) / 2.0),
+         margin * probe->error.rounding},
+        /*mayNarrow=*/true);
   }
 
   std::optional<Candidate> price(LevelChain chain, Assignment assignment) {
@@ -235,6 +244,7 @@ private:
   Widths widths;
   /// What `widths` ask of a chain.
   Assignment ideal;
+  std::optional<Probe> probe;
   std::optional<uint64_t> leastKeyBytes;
 };
 

@@ -6,6 +6,7 @@
 #include "weft/Support/Remarks.h"
 
 #include <map>
+#include <set>
 
 namespace weft::rns {
 
@@ -32,20 +33,26 @@ static void dissolve(KernelOp kernel) {
   rewriter.eraseOp(yield);
 }
 
-/// Dissolves the fused kernels whose code is not among the `limit` that save
-/// the most. Returns whether there were any.
+/// Keeps the codes that save the most, up to `limit` with those of the kernels
+/// that have one operation, and dissolves the others. Returns whether there
+/// were any.
 static bool dissolveRareKernels(Block &block, size_t limit) {
   struct Code {
     SmallVector<KernelOp> kernels;
     size_t limbsSaved = 0;
   };
   std::map<KernelCode, Code> codes;
-  for (KernelOp kernel : block.getOps<KernelOp>())
-    if (countOps(kernel) > 1) {
-      Code &code = codes[KernelCall(kernel).code];
-      code.kernels.push_back(kernel);
-      code.limbsSaved += (countOps(kernel) - 1) * kernel.getBasis().size();
+  std::set<KernelCode> unfused;
+  for (KernelOp kernel : block.getOps<KernelOp>()) {
+    if (countOps(kernel) == 1) {
+      unfused.insert(KernelCall(kernel).code);
+      continue;
     }
+    Code &code = codes[KernelCall(kernel).code];
+    code.kernels.push_back(kernel);
+    code.limbsSaved += (countOps(kernel) - 1) * kernel.getBasis().size();
+  }
+  limit -= std::min(limit, unfused.size());
   std::multimap<size_t, const Code *, std::greater<>> ranked;
   for (const Code &code : llvm::make_second_range(codes))
     ranked.emplace(code.limbsSaved, &code);
@@ -78,7 +85,7 @@ struct FusePass : impl::RNSFuseBase<FusePass> {
     if (dissolveRareKernels(block, maxKernels - maxKernels / 4)) {
       formKernels(block,
                   {std::min<unsigned>(maxOps, kSmallKernelOps), maxConversion});
-      if (dissolveRareKernels(block, maxKernels))
+      while (dissolveRareKernels(block, maxKernels))
         formKernels(block, {1, maxConversion});
     }
 

@@ -16,6 +16,8 @@ namespace weft::rns {
 /// A ModDown transforms every limb; a raised operation only touches the few
 /// special ones as well.
 constexpr int64_t kModDownCost = 64;
+/// A rescale that also divides by P converts those limbs as well.
+constexpr int64_t kMergedCost = 16;
 
 /// Replaces each ModUp that repeats one which dominates it.
 static unsigned shareModUps(func::FuncOp function) {
@@ -55,8 +57,9 @@ static SmallVector<Operation *> chooseRaised(Block &block,
     return down &&
            down.getInput().getType() == down.getType().withGadget(gadget);
   };
-  return findPending(block, {isModDown, commutesWithModDown,
-                             llvm::IsaPred<RescaleOp>, kModDownCost});
+  return findPending(block,
+                     {isModDown, commutesWithModDown, llvm::IsaPred<RescaleOp>,
+                      kModDownCost, kMergedCost});
 }
 
 namespace {

@@ -70,10 +70,12 @@ private:
         continue;
       SmallVector<size_t> members;
       size_t limbs = 0;
+      // Accumulations gain the most from one launch, since they share operands.
+      bool accumulates = !node.kernel.getOps<DotOp>().empty();
       do {
         members.push_back(node.ready->extract(node.ready->begin()).value());
         limbs += nodes[members.back()].kernel.getBasis().size();
-      } while (!node.ready->empty() && limbs < maxLimbs &&
+      } while (!node.ready->empty() && (limbs < maxLimbs || accumulates) &&
                *node.ready->begin() < first + kWindow);
 
       for (size_t member : members) {

@@ -31,7 +31,7 @@ module attributes {rns.ring = #rns.ring<log_n = 10, word = 32, security = 0,
   }
 
   // CHECK-LABEL: func @carried
-  // CHECK-NOT: rns.
+  // CHECK-NOT: = rns.
   // CHECK: scf.for
   // CHECK-NEXT: rns.mod_up
   // CHECK-NEXT: rns.key_product

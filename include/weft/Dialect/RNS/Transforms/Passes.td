@@ -75,8 +75,8 @@ def RNSFuse : Pass<"rns-fuse", "::mlir::func::FuncOp"> {
   let options = [
     Option<"maxOps", "max-ops", "unsigned", "12",
            "The most operations in a kernel; 1 switches fusion off">,
-    Option<"maxKernels", "max-kernels", "unsigned", "32",
-           "The most distinct kernels of more than one operation">,
+    Option<"maxKernels", "max-kernels", "unsigned", "48",
+           "The most distinct kernels, unless single operations need more">,
     Option<"maxConversion", "max-conversion", "unsigned", "3",
            "The most limbs that a conversion fused into an NTT may read">
   ];
@@ -95,7 +95,7 @@ def RNSShareLaunches : Pass<"rns-share-launches", "::mlir::func::FuncOp"> {
   }];
   let options = [
     Option<"maxLimbs", "max-limbs", "unsigned", "256",
-           "A launch stops growing at this many limbs">
+           "A launch without an rns.dot stops growing at this many limbs">
   ];
   let statistics = [
     Statistic<"numShared", "launches-saved", "Kernels that share a launch">
