@@ -120,9 +120,15 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function) {
       return emitError(value.getLoc(),
                        "the range of this value grows beyond 1e90; narrow the "
                        "arguments' ranges, or promise one here with he.range");
-    if (magnitude != 0 && magnitude < 1 / kMaxMagnitude)
+    // A tiny term, such as a far diagonal of a blur, takes the scale of its
+    // sum.
+    bool isTerm =
+        value.getDefiningOp() && !value.getDefiningOp<MulOp>() &&
+        llvm::none_of(value.getUsers(), llvm::IsaPred<func::ReturnOp>);
+    if (!isTerm && magnitude != 0 && magnitude < 1 / kMaxMagnitude)
       return emitError(value.getLoc(),
-                       "the range of this value shrinks below 1e-90");
+                       "the range of this value shrinks below 1e-90; scale the "
+                       "program's constants or inputs up");
     return success();
   };
 

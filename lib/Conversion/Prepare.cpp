@@ -169,6 +169,10 @@ FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
           .wasInterrupted())
     return failure();
 
+  if (module->hasAttr("rns.ring"))
+    return emitError(module.getLoc(),
+                     "this module is already lowered to rns; give the source "
+                     "program, or pass this to he-translate");
   auto functions = module.getOps<func::FuncOp>();
   auto found = llvm::find_if(functions, [&](func::FuncOp function) {
     return name.empty() ? hasSecret(function) : function.getName() == name;

@@ -85,9 +85,9 @@ std::string whyUnavailable(Target target) {
   case Target::Portable:
     break;
   }
-  return findCompiler(target)
-             ? ""
-             : "no C++ compiler was found; set CXX to its path";
+  return findCompiler(target) ? ""
+                              : "no C++ compiler was found; set CXX to one "
+                                "program, with no flags";
 }
 
 Target getFastestTarget() {

@@ -136,10 +136,14 @@ const rt::CompiledProgram &loadProgram(const EmittedProgram &program,
   std::optional<fs::path> directory =
       cache ? makeWorkDirectory(*cache) : std::nullopt;
   bool isCached = directory.has_value();
-  if (!isCached && !(directory = makeWorkDirectory(fs::temp_directory_path())))
+  if (!isCached)
+    directory = makeWorkDirectory(fs::temp_directory_path());
+  if (!directory)
     throw Error("neither the cache nor the temporary folder can be written");
-  llvm::scope_exit cleanUp(
-      [&] { (void)llvm::sys::fs::remove_directories(directory->string()); });
+  llvm::scope_exit cleanUp([&] {
+    std::error_code ignored;
+    fs::remove_all(*directory, ignored);
+  });
   fs::path library =
       build(program.source, target, command, include, *directory);
   const rt::CompiledProgram &loaded = open(library, program.symbol);

@@ -211,8 +211,10 @@ private:
     if (failed(runPasses(*module, pipeline, buildCKKSPipeline)))
       return failure();
     OwningOpRef<ModuleOp> managed = module->clone();
-    if (failed(runPasses(*module, pipeline, buildRNSPipeline)) ||
-        failed(program = rns::Interface::get(*module)))
+    if (failed(runPasses(*module, pipeline, buildRNSPipeline)))
+      return failure();
+    program = rns::Interface::get(*module);
+    if (failed(program))
       return failure();
     for (auto [path, spec, input] : llvm::zip_equal(
              options.inputs, program->getSignature().inputs, inputs))

@@ -34,7 +34,7 @@ InFlightDiagnostic emitUnsupported(Operation *op) {
             "add, subtract, multiply and negate, linalg.fill, linalg.dot, "
             "linalg.matvec with a constant matrix, and slices concatenated "
             "into "
-            "a cyclic shift";
+            "a cyclic shift of a vector whose length is a power of two";
 }
 
 static Complex apply(Elementwise kind, Complex lhs, Complex rhs) {

@@ -1,6 +1,7 @@
 #include "weft/Interpreter/Precision.h"
 
 #include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 
 #include <random>
 
@@ -15,89 +16,178 @@ enum class Draw {
   Sparse,
 };
 
+/// One in this many elements of a sparse draw is not near zero.
+constexpr unsigned kSparsity = 8;
+
 /// The worst that the trials show of one result.
 struct Extremes {
   RelativeError absolute;
   double smallestMagnitude = INFINITY;
 
-  void add(ArrayRef<SimulatedSlot> elements, bool isComplex) {
-    auto size = [&](Complex z) -> double {
-      double result = isComplex ? std::abs(z) : std::abs(z.real());
-      return std::isnan(result) ? INFINITY : result;
-    };
-    double magnitude = 0;
-    for (const SimulatedSlot &slot : elements) {
-      magnitude = std::max(magnitude, size(slot.exact));
-      absolute.noise = std::max(absolute.noise, size(slot.noise));
-      absolute.rounding = std::max(absolute.rounding, size(slot.rounding));
-    }
-    smallestMagnitude = std::min(smallestMagnitude, magnitude);
+  /// The largest error of any element, where it was, and the inputs that gave
+  /// it.
+  double peak = 0;
+  size_t peakIndex = 0;
+  SmallVector<Slots> peakInputs;
+  /// The sum over the trials of their mean errors.
+  double sumOfMeans = 0;
+};
+
+class Estimator {
+public:
+  Estimator(func::FuncOp function, unsigned logN, ArrayRef<Basis> levels)
+      : function(function), logN(logN), levels(levels),
+        extremes(function.getNumResults()) {
+    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+      arguments.emplace_back(type, function.getArgAttrDict(index));
+    for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
+      results.emplace_back(type, function.getResultAttrDict(index));
   }
 
-  /// What the error will be measured against in all but the rarest runs.
-  double getUnit(const Layout &layout) const {
+  FailureOr<RelativeError> run() {
+    size_t trials = countTrials();
+    for (size_t trial = 0; trial < trials; ++trial)
+      if (failed(tryInputs(drawInputs(Draw::Uniform), /*isTypical=*/true)))
+        return failure();
+    for (Extremes &worst : extremes)
+      if (worst.peak > 16 * worst.sumOfMeans / trials &&
+          failed(climbPeak(worst)))
+        return failure();
+
+    // A short sparse input may be all zeros, which says nothing of the results.
+    bool isLong = llvm::all_of(arguments, [](const Layout &layout) {
+      return layout.size() >= 8 * kSparsity;
+    });
+    for (size_t trial = 0; trial < std::min<size_t>(trials, 4); ++trial)
+      if (failed(tryInputs(drawInputs(Draw::Extreme), /*isTypical=*/false)) ||
+          failed(tryInputs(drawInputs(Draw::Sparse), isLong)))
+        return failure();
+
+    RelativeError error;
+    for (auto [worst, layout] : llvm::zip(extremes, results)) {
+      double unit = getUnit(layout, worst.smallestMagnitude, trials);
+      error.noise = std::max(error.noise, worst.absolute.noise / unit);
+      error.rounding = std::max(error.rounding, worst.absolute.rounding / unit);
+    }
+    return error;
+  }
+
+private:
+  /// As many uniform trials as some tens of milliseconds allow.
+  size_t countTrials() {
+    size_t work = 1;
+    for (Operation &op : function.front())
+      for (Value value : llvm::make_filter_range(op.getResults(), isCiphertext))
+        work += std::max(getCiphertextType(value).getSlots(), 64U);
+    for (const Layout &layout : arguments)
+      work += layout.size();
+    return std::clamp<size_t>((size_t{1} << 21) / work, 1, 256);
+  }
+
+  /// What a result's error will be measured against in all but the rarest runs.
+  static double getUnit(const Layout &layout, double smallestMagnitude,
+                        size_t trials) {
     double bound = std::max(-layout.range.low, layout.range.high);
     double floor = bound > 0 ? std::min(bound, 1.0) : 1.0;
     // All of k elements fall below a fraction f of their usual size about once
     // in f^-k runs. So a scalar can count on little of its magnitude.
-    return std::max(floor,
-                    smallestMagnitude * std::exp2(-16.0 / layout.size()));
-  }
-};
-
-} // namespace
-
-static Slots drawInput(const Layout &layout, Draw draw,
-                       std::mt19937_64 &random) {
-  auto [low, high] = layout.range;
-  auto part = [&] {
-    if (draw == Draw::Extreme)
-      return random() % 2 ? low : high;
-    if (draw == Draw::Sparse && random() % 8 != 0)
-      return std::clamp(0.0, low, high);
-    return std::lerp(low, high, std::ldexp(random() >> 11, -53));
-  };
-  Slots elements(layout.size());
-  for (Complex &element : elements)
-    element = Complex{part(), layout.isComplex ? part() : 0};
-  return elements;
-}
-
-FailureOr<RelativeError> estimateError(func::FuncOp function, unsigned logN,
-                                       ArrayRef<Basis> levels) {
-  SmallVector<Layout> arguments;
-  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-    arguments.emplace_back(type, function.getArgAttrDict(index));
-  SmallVector<Layout> results;
-  size_t fewestElements = SIZE_MAX;
-  for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
-    results.emplace_back(type, function.getResultAttrDict(index));
-    fewestElements = std::min(fewestElements, results.back().size());
+    return std::max(floor, smallestMagnitude *
+                               std::pow(trials * 0x1p-16, 1.0 / layout.size()));
   }
 
-  // A long result shows the tail of its error in one trial; a short one cannot.
-  size_t trials = 3 * std::clamp<size_t>(64 / fewestElements, 1, 4);
-  SmallVector<Extremes> extremes(results.size());
-  std::mt19937_64 random; // NOLINT: plans must be reproducible.
-  for (size_t trial = 0; trial < trials; ++trial) {
-    auto inputs = llvm::map_to_vector(arguments, [&](const Layout &layout) {
-      return drawInput(layout, static_cast<Draw>(trial % 3), random);
+  double uniform() { return std::ldexp(random() >> 11, -53); }
+
+  /// Calls `part(argument, range, isImaginary)` for each part of each element.
+  SmallVector<Slots>
+  makeInputs(function_ref<double(size_t, Range, bool)> part) {
+    SmallVector<Slots> inputs;
+    for (auto [index, layout] : llvm::enumerate(arguments))
+      for (Complex &element : inputs.emplace_back(layout.size()))
+        element =
+            Complex{part(index, layout.range, false),
+                    layout.isComplex ? part(index, layout.range, true) : 0};
+    return inputs;
+  }
+
+  SmallVector<Slots> drawInputs(Draw draw) {
+    return makeInputs([&](size_t, Range range, bool) {
+      if (draw == Draw::Extreme)
+        return random() % 2 ? range.low : range.high;
+      if (draw == Draw::Sparse && random() % kSparsity != 0)
+        return std::clamp(0.0, range.low, range.high);
+      return std::lerp(range.low, range.high, uniform());
     });
+  }
+
+  /// An error far above the mean marks a narrow region where the program is
+  /// steep, as a comparison is near a tie, and draws seldom hit the worst of
+  /// it. So this fills whole inputs with elements ever closer to those of the
+  /// peak.
+  LogicalResult climbPeak(const Extremes &worst) {
+    for (int round = 1; round <= 8; ++round) {
+      SmallVector<Slots> inputs = makeInputs([&](size_t argument, Range range,
+                                                 bool isImaginary) {
+        const Slots &input = worst.peakInputs[argument];
+        Complex centre = input[worst.peakIndex % input.size()];
+        double step = std::ldexp(range.high - range.low, -2 * round) *
+                      (2 * uniform() - 1);
+        return std::clamp((isImaginary ? centre.imag() : centre.real()) + step,
+                          range.low, range.high);
+      });
+      if (failed(tryInputs(inputs, /*isTypical=*/false)))
+        return failure();
+    }
+    return success();
+  }
+
+  /// Only typical inputs say how large the results will be.
+  LogicalResult tryInputs(ArrayRef<Slots> inputs, bool isTypical) {
     auto outputs = simulate(function, inputs,
                             {logN, levels, random(), /*clampToPromises=*/true});
     if (failed(outputs))
       return failure();
-    for (auto [worst, output, layout] : llvm::zip(extremes, *outputs, results))
-      worst.add(output, layout.isComplex);
+    for (auto [worst, output, layout] :
+         llvm::zip(extremes, *outputs, results)) {
+      auto size = [isComplex = layout.isComplex](Complex z) -> double {
+        double result = isComplex ? std::abs(z) : std::abs(z.real());
+        return std::isnan(result) ? INFINITY : result;
+      };
+      double magnitude = 0;
+      double peakBefore = worst.peak;
+      for (auto [index, slot] : llvm::enumerate(output)) {
+        magnitude = std::max(magnitude, size(slot.exact));
+        worst.absolute.noise = std::max(worst.absolute.noise, size(slot.noise));
+        worst.absolute.rounding =
+            std::max(worst.absolute.rounding, size(slot.rounding));
+        double error = size(slot.noise + slot.rounding);
+        worst.sumOfMeans += error / output.size();
+        if (error > worst.peak) {
+          worst.peak = error;
+          worst.peakIndex = index;
+        }
+      }
+      if (worst.peak > peakBefore)
+        worst.peakInputs.assign(inputs.begin(), inputs.end());
+      if (isTypical)
+        worst.smallestMagnitude = std::min(worst.smallestMagnitude, magnitude);
+    }
+    return success();
   }
 
-  RelativeError error;
-  for (auto [worst, layout] : llvm::zip(extremes, results)) {
-    double unit = worst.getUnit(layout);
-    error.noise = std::max(error.noise, worst.absolute.noise / unit);
-    error.rounding = std::max(error.rounding, worst.absolute.rounding / unit);
-  }
-  return error;
+  func::FuncOp function;
+  unsigned logN;
+  ArrayRef<Basis> levels;
+  SmallVector<Layout> arguments;
+  SmallVector<Layout> results;
+  SmallVector<Extremes, 0> extremes;
+  std::mt19937_64 random{0}; // NOLINT: plans must be reproducible.
+};
+
+} // namespace
+
+FailureOr<RelativeError> estimateError(func::FuncOp function, unsigned logN,
+                                       ArrayRef<Basis> levels) {
+  return Estimator(function, logN, levels).run();
 }
 
 } // namespace weft::ckks

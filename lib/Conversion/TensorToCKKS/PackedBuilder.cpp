@@ -27,6 +27,11 @@ Value PackedBuilder::toCiphertext(const Packed &x) {
   return add({zero, {}}, x).ciphertext;
 }
 
+Packed PackedBuilder::broadcast(Value scalar, size_t size) {
+  Value repeated = createOrFold<ResizeOp>(getPackedType(size), scalar);
+  return build<MulPlainOp>(*this, repeated, pad(Slots(size, 1), repeated));
+}
+
 Packed PackedBuilder::negate(const Packed &x) {
   return build<NegateOp>(*this, x.ciphertext);
 }

@@ -27,6 +27,8 @@ public:
   /// A known tensor becomes a ciphertext that hides nothing.
   Value toCiphertext(const Packed &x);
 
+  /// `size` copies of a secret scalar.
+  Packed broadcast(Value scalar, size_t size);
   Packed negate(const Packed &x);
   Packed add(const Packed &lhs, const Packed &rhs);
   Packed subtract(const Packed &lhs, const Packed &rhs);

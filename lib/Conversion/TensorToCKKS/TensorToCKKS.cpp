@@ -8,7 +8,7 @@
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Interpreter/Clear.h"
 
-#include <cfloat>
+#include <cmath>
 
 namespace weft {
 
@@ -32,10 +32,11 @@ matchCyclicShift(Operation *op) {
   return std::pair(Value(tail.getSource()), tail.getStaticOffset(0));
 }
 
-/// The f32 nearest to a bound such as 0.1 may lie just beyond it.
-static Range widenToFloats(Range range) {
-  auto nearest = [](double bound) {
-    return std::abs(bound) < FLT_MAX ? static_cast<float>(bound) : bound;
+/// The f32 or f16 nearest to a bound such as 0.1 may lie just beyond it.
+static Range widenTo(FloatType type, Range range) {
+  auto nearest = [&](double bound) {
+    double rounded = FloatAttr::get(type, bound).getValueAsDouble();
+    return std::isfinite(rounded) ? rounded : bound;
   };
   return {std::min(range.low, nearest(range.low)),
           std::max(range.high, nearest(range.high))};
@@ -100,10 +101,11 @@ private:
     for (auto [index, value] : llvm::enumerate(function.getArguments())) {
       function.removeArgAttr(index, kSecretAttr);
       if (std::optional<Range> range =
-              Range::fromAttr(function.getArgAttr(index, kRangeAttr));
-          range && getElementTypeOrSelf(value).isF32())
-        function.setArgAttr(index, kRangeAttr,
-                            widenToFloats(*range).toAttr(builder));
+              Range::fromAttr(function.getArgAttr(index, kRangeAttr)))
+        function.setArgAttr(
+            index, kRangeAttr,
+            widenTo(cast<FloatType>(getElementTypeOrSelf(value)), *range)
+                .toAttr(builder));
       function.setArgAttr(index, kShapeAttr,
                           builder.getDenseI64ArrayAttr(getShape(value)));
     }
@@ -176,6 +178,9 @@ private:
         return failure();
       return builder.add(*product, operand(2));
     }
+    if (isa<linalg::FillOp>(op))
+      return builder.broadcast(operand(0).ciphertext,
+                               getSize(op->getResult(0)));
     if (auto shift = matchCyclicShift(op)) {
       Value vector = values.at(shift->first).ciphertext;
       return Packed{ckks::RotateOp::create(builder, vector.getType(), vector,

@@ -46,7 +46,7 @@ static LogicalResult verifyTypes(Operation *op, unsigned changes) {
   CiphertextType result = getCiphertextType(op->getResult(0));
   if (failed(verifyAgainstPlan(op, result)))
     return failure();
-  auto mismatch = [&](StringRef what, auto from, auto to) {
+  auto mismatch = [&](StringRef what, const auto &from, const auto &to) {
     return op->emitOpError("cannot change the ")
            << what << " from " << from << " to " << to;
   };

@@ -172,6 +172,10 @@ void LevelBuilder::alignAddends(Managed &lhs, Managed &rhs,
   };
   auto reach = [&](const Managed &x, Scale mantissa) -> Reach {
     double bits = widths.plain + x.magnitudeBits - contextBits;
+    // A negligible addend may round away, but the sum keeps the lesser scale,
+    // since later noise is relative to it.
+    if (x.scaleBits <= std::min(lhs.scaleBits, rhs.scaleBits))
+      bits = std::max(bits, -1.0);
     std::optional<double> odd = getOddPart(mantissa / x.getScale());
     if (odd && std::log2(*odd) <= bits + 1)
       return {x.getScale() * Scale(*odd), x.scaleBits + std::log2(*odd)};

@@ -234,6 +234,8 @@ private:
     else
       error << "there are primes for at most ";
     error << int64_t(limit) << " bits at N = 2^" << logN;
+    if (request.logN != 0)
+      error << ", which log-n asks for";
     return error;
   }
 

@@ -1,4 +1,5 @@
 #include "Blocks.h"
+#include "Expand.h"
 
 #include "weft/Dialect/RNS/Transforms/Passes.h"
 #include "weft/Support/Remarks.h"
@@ -96,9 +97,13 @@ static void buildDot(ArrayRef<Terms> sums) {
 namespace {
 struct BatchPass : impl::RNSBatchBase<BatchPass> {
   void runOnOperation() override {
-    if (failed(checkStraightLine(getOperation())))
+    func::FuncOp function = getOperation();
+    // A key's products can be batched only once they are written out.
+    if (failed(checkStraightLine(function)) ||
+        (!function.getOps<KeyProductOp>().empty() &&
+         failed(expandUpperStratum(function))))
       return signalPassFailure();
-    Block &block = getOperation().front();
+    Block &block = function.front();
     eraseDeadOps(block);
     SmallVector<Terms> sums = findSums(block);
     for (ArrayRef<Terms> rest = sums; !rest.empty();) {

@@ -1,8 +1,9 @@
 // The algorithms named here are those of Jung et al., 2021, with centred
 // residues in place of their unsigned ones.
 
-#include "Blocks.h"
+#include "Expand.h"
 
+#include "Blocks.h"
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
 #include "weft/detail/NumberTheory.h"
@@ -192,39 +193,51 @@ private:
 
 struct ExpandPass : impl::RNSExpandBase<ExpandPass> {
   void runOnOperation() override {
-    if (failed(expand(getOperation())))
+    if (failed(expandUpperStratum(getOperation())))
       signalPassFailure();
-  }
-
-private:
-  static LogicalResult expand(func::FuncOp function) {
-    if (failed(checkStraightLine(function)))
-      return failure();
-    for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
-                                              function.getResultTypes()))
-      if (auto poly = dyn_cast<PolyType>(type); !poly || poly.getGadget())
-        return emitError(function.getLoc(), "cannot take or return ") << type;
-    RingAttr ring = RingAttr::lookup(function);
-    if (!ring)
-      return emitError(function.getLoc(), "expected an 'rns.ring'");
-
-    Block &block = function.front();
-    eraseDeadOps(block);
-    if (!function->hasAttr(CountsAttr::kAttrName))
-      function->setAttr(
-          CountsAttr::kAttrName,
-          CountsAttr::get(function.getContext(),
-                          llvm::count_if(block, llvm::IsaPred<KeyProductOp>),
-                          llvm::count_if(block, llvm::IsaPred<ModUpOp>),
-                          llvm::count_if(block, llvm::IsaPred<ModDownOp>)));
-    Expander expander(function, ring);
-    for (Operation &op : block)
-      if (failed(expander.expand(&op)))
-        return failure();
-    eraseDeadOps(block);
-    return success();
   }
 };
 
 } // namespace
+
+bool hasUpperStratum(func::FuncOp function) {
+  auto isUpper = [](Type type) {
+    auto poly = dyn_cast<PolyType>(type);
+    return isa<DigitsType>(type) || (poly && poly.getGadget());
+  };
+  return llvm::any_of(function.getArgumentTypes(), isUpper) ||
+         llvm::any_of(function.getOps(), [&](Operation &op) {
+           return isa<RescaleOp>(op) ||
+                  llvm::any_of(op.getResultTypes(), isUpper);
+         });
+}
+
+LogicalResult expandUpperStratum(func::FuncOp function) {
+  if (failed(checkStraightLine(function)))
+    return failure();
+  for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
+                                            function.getResultTypes()))
+    if (auto poly = dyn_cast<PolyType>(type); !poly || poly.getGadget())
+      return emitError(function.getLoc(), "cannot take or return ") << type;
+  RingAttr ring = RingAttr::lookup(function);
+  if (!ring)
+    return emitError(function.getLoc(), "expected an 'rns.ring'");
+
+  Block &block = function.front();
+  eraseDeadOps(block);
+  if (!function->hasAttr(CountsAttr::kAttrName))
+    function->setAttr(
+        CountsAttr::kAttrName,
+        CountsAttr::get(function.getContext(),
+                        llvm::count_if(block, llvm::IsaPred<KeyProductOp>),
+                        llvm::count_if(block, llvm::IsaPred<ModUpOp>),
+                        llvm::count_if(block, llvm::IsaPred<ModDownOp>)));
+  Expander expander(function, ring);
+  for (Operation &op : block)
+    if (failed(expander.expand(&op)))
+      return failure();
+  eraseDeadOps(block);
+  return success();
+}
+
 } // namespace weft::rns

@@ -1,4 +1,5 @@
 #include "Blocks.h"
+#include "Expand.h"
 #include "Grouping.h"
 
 #include "weft/Analysis/KernelCode.h"
@@ -15,11 +16,6 @@ namespace weft::rns {
 
 /// Enough for a transform with its conversion, or with a subtract-and-scale.
 constexpr unsigned kSmallKernelOps = 4;
-
-static bool isUpper(Type type) {
-  auto poly = dyn_cast<PolyType>(type);
-  return isa<DigitsType>(type) || (poly && poly.getGadget());
-}
 
 static size_t countOps(KernelOp kernel) {
   return kernel.getBody()->getOperations().size() - 1;
@@ -69,16 +65,11 @@ struct FusePass : impl::RNSFuseBase<FusePass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(checkStraightLine(getOperation())))
+    func::FuncOp function = getOperation();
+    if (failed(checkStraightLine(function)) ||
+        (hasUpperStratum(function) && failed(expandUpperStratum(function))))
       return signalPassFailure();
-    Block &block = getOperation().front();
-    for (Operation &op : block)
-      if (llvm::any_of(op.getOperandTypes(), isUpper) ||
-          llvm::any_of(op.getResultTypes(), isUpper) || isa<RescaleOp>(op)) {
-        op.emitOpError("must be expanded by --rns-expand first");
-        return signalPassFailure();
-      }
-
+    Block &block = function.front();
     eraseDeadOps(block);
     formKernels(block, {maxOps, maxConversion});
     // A quarter of the codes is kept for the pieces of those that are split.

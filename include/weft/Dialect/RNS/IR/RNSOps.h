@@ -29,11 +29,13 @@ namespace weft::rns {
 LogicalResult verifyInRing(Operation *op);
 
 // RNSOps.td says what these traits mean.
+// NOLINTBEGIN(bugprone-crtp-constructor-accessibility): `mlir::Op` builds them.
 template <class Op> struct InRing : OpTrait::TraitBase<Op, InRing> {
   static LogicalResult verifyTrait(Operation *op) { return verifyInRing(op); }
 };
 template <class Op> struct Fusible : OpTrait::TraitBase<Op, Fusible> {};
 template <class Op> struct Resident : OpTrait::TraitBase<Op, Resident> {};
+// NOLINTEND(bugprone-crtp-constructor-accessibility)
 
 } // namespace weft::rns
 

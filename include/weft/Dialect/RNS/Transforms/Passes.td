@@ -56,6 +56,7 @@ def RNSExpand : Pass<"rns-expand", "::mlir::func::FuncOp"> {
     Replaces `mod_up`, `key_product`, `raise`, `mod_down` and `rescale` with
     transforms, conversions and point-wise operations, and gives raised
     polynomials their special primes. Records what it replaced as `rns.counts`.
+    `--rns-batch` and `--rns-fuse` do this themselves where they need it.
   }];
 }
 
