@@ -137,8 +137,13 @@ Managed LevelBuilder::descend(Managed x, unsigned depth,
 }
 
 void LevelBuilder::alignFactors(Managed &lhs, Managed &rhs) {
+  // One factor that sums have grown needs no level of its own if the other
+  // leaves it room.
+  bool fits =
+      lhs.depth == rhs.depth &&
+      lhs.getSize() + rhs.getSize() <= 2 * widths.value + 0.75 * widths.plain;
   for (Managed *x : {&lhs, &rhs})
-    if (isProduct(*x))
+    if (!fits && isProduct(*x))
       *x = rescale(*x);
   unsigned depth = std::max(lhs.depth, rhs.depth);
   for (Managed *x : {&lhs, &rhs})

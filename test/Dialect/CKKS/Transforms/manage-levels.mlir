@@ -70,3 +70,29 @@ func.func @rescale_by_hand(%x: !ct) -> !ct {
   %1 = ckks.rescale %0 : !ct
   return %1 : !ct
 }
+
+// -----
+
+// A sum has grown one factor by 12 bits. That needs a level only in a square.
+// CHECK-LABEL: func @grown_factor
+// CHECK-NOT: ckks.rescale
+// CHECK-LABEL: func @grown_square
+// CHECK: ckks.rescale
+!ct = !ckks.ct<8>
+module attributes {ckks.plan = #ckks.plan<log_n = 13, word = 32, security = 128,
+    primes = [1073692673, 1073643521, 1073479681, 1073430529], levels = [[0:3], [0:4]],
+    value_bits = 30, plain_bits = 20, precision = 8>} {
+  func.func @grown_factor(%x: !ct, %y: !ct) -> !ct {
+    %c = arith.constant dense<4095.0> : tensor<8xf64>
+    %0 = ckks.add_plain %x, %c : !ct, tensor<8xf64>
+    %1 = ckks.mul %0, %y : !ct
+    %2 = ckks.add %1, %x : !ct
+    return %2 : !ct
+  }
+  func.func @grown_square(%x: !ct) -> (!ct, !ct) {
+    %c = arith.constant dense<4095.0> : tensor<8xf64>
+    %0 = ckks.add_plain %x, %c : !ct, tensor<8xf64>
+    %1 = ckks.mul %0, %0 : !ct
+    return %1, %x : !ct, !ct
+  }
+}
