@@ -90,9 +90,10 @@ Work Workload::getWork(const Gadget &gadget) const {
   work += Work{.products = special, .moved = special} * raisedOps;
   for (const auto &[basis, count] : modUps) {
     Work one;
-    for (const Basis &digit : gadget.digitsOf(basis))
+    SmallVector<Basis> digits = gadget.digitsOf(basis);
+    for (const Basis &digit : digits)
       one += extension(digit.size(), basis.size() + special - digit.size());
-    one.launches /= gadget.digitsOf(basis).size();
+    one.launches /= digits.size();
     extensions += count;
     work += one * count;
   }

@@ -106,7 +106,8 @@ FailureOr<Execution> execute(const rns::Interface &program,
   if (failed(outputs))
     return failure();
 
-  execution.digest = getDigest(*outputs);
+  if (options.testSeed)
+    execution.digest = getDigest(*outputs);
   for (auto [index, output] : llvm::enumerate(*outputs))
     execution.results.push_back(secret->decrypt(index, output));
   return execution;

@@ -16,7 +16,7 @@ struct Execution {
   double milliseconds = 0;
   /// If profiled, the median time of each launch when it runs alone.
   std::vector<double> launchMicroseconds;
-  /// The SHA-256 of the results' ciphertexts.
+  /// With a test seed, the SHA-256 of the results' ciphertexts.
   std::string digest;
 };
 

@@ -68,7 +68,7 @@ std::string formatReport(const rns::Interface &program,
     json.attribute("eval_ms", execution.milliseconds);
     if (precisionBits)
       json.attribute("precision_bits", *precisionBits);
-    if (options.testSeed && !execution.digest.empty())
+    if (!execution.digest.empty())
       json.attribute("ciphertext_sha256", execution.digest);
   });
   return text + '\n';

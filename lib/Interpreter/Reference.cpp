@@ -1,5 +1,6 @@
 #include "weft/Interpreter/Reference.h"
 
+#include "weft/Support/LiveValues.h"
 #include "weft/Support/Slots.h"
 #include "weft/detail/NumberTheory.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -73,46 +74,30 @@ public:
                                     SmallVector<Limbs> arguments) {
     for (auto [argument, limbs] :
          llvm::zip_equal(block.getArguments(), arguments))
-      define(argument, std::move(limbs));
+      values.define(argument, std::move(limbs));
     for (Operation &op : block.without_terminator()) {
       if (op.hasTrait<OpTrait::ConstantLike>())
         continue;
       FailureOr<SmallVector<Limbs>> results = evaluate(&op);
       if (failed(results))
         return failure();
-      release(&op);
+      values.release(&op);
       for (auto [result, limbs] : llvm::zip_equal(op.getResults(), *results))
-        define(result, std::move(limbs));
+        values.define(result, std::move(limbs));
     }
     SmallVector<Limbs> results = getOperands(block.getTerminator());
-    release(block.getTerminator());
+    values.release(block.getTerminator());
     return results;
   }
 
 private:
-  struct Entry {
-    Limbs limbs;
-    unsigned usesLeft = 0;
-  };
-
-  void define(Value value, Limbs limbs) {
-    values[value] = {std::move(limbs), value.getNumUses()};
-  }
-
-  void release(Operation *op) {
-    for (Value operand : op->getOperands())
-      if (auto found = values.find(operand);
-          found != values.end() && --found->second.usesLeft == 0)
-        values.erase(found);
-  }
-
   SmallVector<Limbs> getOperands(Operation *op) const {
-    return llvm::map_to_vector(
-        op->getOperands(), [&](Value value) { return values.at(value).limbs; });
+    return llvm::map_to_vector(op->getOperands(),
+                               [&](Value value) { return values.get(value); });
   }
 
   const Limb &get(Value value, uint32_t prime) const {
-    return values.at(value).limbs[positionOf(getBasis(value), prime)];
+    return values.get(value)[positionOf(getBasis(value), prime)];
   }
 
   FailureOr<SmallVector<Limbs>> evaluate(Operation *op) {
@@ -246,7 +231,7 @@ private:
   const rt::Ring &ring;
   size_t degree;
   std::vector<Transform> transforms;
-  DenseMap<Value, Entry> values;
+  LiveValues<Limbs> values;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "weft/Interpreter/Simulator.h"
 
+#include "weft/Analysis/Ciphertexts.h"
 #include "weft/Analysis/Noise.h"
 #include "weft/Analysis/SlotSemantics.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
@@ -77,7 +78,7 @@ class Simulator {
 public:
   Simulator(func::FuncOp function, const SimulationOptions &options)
       : function(function), options(options), gaussians(options.seed),
-        slots(countSlots(function)), model(options.logN, slots) {
+        slots(getMostSlots(function)), model(options.logN, slots) {
     // Noise is a product with the secret, which is large in some slots. That
     // gives it a heavier tail than a normal one, unless copies average it out.
     int copies = std::clamp(static_cast<int>(model.getCopies()), 1, 8);
@@ -111,18 +112,6 @@ public:
   }
 
 private:
-  static uint32_t countSlots(func::FuncOp function) {
-    uint32_t most = 1;
-    auto count = [&](TypeRange types) {
-      for (Type type : types)
-        if (auto ciphertext = dyn_cast<CiphertextType>(type))
-          most = std::max(most, ciphertext.getSlots());
-    };
-    count(function.getArgumentTypes());
-    function.walk([&](Operation *op) { count(op->getResultTypes()); });
-    return most;
-  }
-
   void addNoise(Vector &result, CiphertextType type, double deviation) {
     if (!type.getManaged())
       return;

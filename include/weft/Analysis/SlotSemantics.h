@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Support/LiveValues.h"
 #include "weft/Support/Slots.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -20,10 +21,10 @@ public:
 
   FailureOr<SmallVector<Vector>>
   run(func::FuncOp function, SmallVector<Vector> inputs, Observer observe) {
-    values.clear();
+
     for (auto [argument, input] :
          llvm::zip_equal(function.getArguments(), inputs))
-      define(argument, std::move(input));
+      values.define(argument, std::move(input));
 
     Block &body = function.front();
     for (Operation &op : body.without_terminator()) {
@@ -32,29 +33,17 @@ public:
       FailureOr<Vector> result = evaluate(&op);
       if (failed(result) || failed(observe(&op, *result)))
         return failure();
-      for (Value operand :
-           llvm::make_filter_range(op.getOperands(), isCiphertext))
-        if (--values[operand].usesLeft == 0)
-          values.erase(operand);
-      define(op.getResult(0), std::move(*result));
+      values.release(&op);
+      values.define(op.getResult(0), std::move(*result));
     }
     return llvm::map_to_vector(body.getTerminator()->getOperands(),
                                [&](Value value) { return get(value); });
   }
 
   /// The slots of a ciphertext that still has a use to come.
-  const Vector &get(Value value) const { return values.at(value).slots; }
+  const Vector &get(Value value) const { return values.get(value); }
 
 private:
-  struct Entry {
-    Vector slots;
-    unsigned usesLeft = 0;
-  };
-
-  void define(Value value, Vector slots) {
-    values[value] = {std::move(slots), value.getNumUses()};
-  }
-
   FailureOr<Vector> evaluate(Operation *op) const {
     if (!isa_and_present<CKKSDialect>(op->getDialect()))
       return op->emitOpError("is not supported in a function on ciphertexts");
@@ -115,7 +104,7 @@ private:
     return result;
   }
 
-  DenseMap<Value, Entry> values;
+  LiveValues<Vector> values;
 };
 
 } // namespace weft::ckks

@@ -1,6 +1,7 @@
 #include "AssignLevels.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "weft/Analysis/Ciphertexts.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
 
 #include <cmath>
@@ -15,11 +16,7 @@ static LogicalResult checkManaged(func::FuncOp function, PlanAttr plan) {
   FailureOr<Ranges> ranges = Ranges::compute(function);
   if (failed(ranges))
     return failure();
-  SmallVector<Value> values(function.getArguments());
-  for (Operation &op : function.front())
-    llvm::copy_if(op.getResults(), std::back_inserter(values), isCiphertext);
-
-  for (Value value : values) {
+  for (Value value : getCiphertexts(function)) {
     CiphertextType type = getCiphertextType(value);
     if (!type.getManaged() || type.getLevel() >= plan.getLevels().size())
       return emitError(value.getLoc(), "this value needs a level of the plan");

@@ -3,6 +3,7 @@
 #include "AssignLevels.h"
 #include "ComposeRotations.h"
 #include "Workload.h"
+#include "weft/Analysis/Ciphertexts.h"
 #include "weft/Interpreter/Precision.h"
 #include "weft/detail/Security.h"
 
@@ -30,22 +31,6 @@ struct Candidate {
   double microseconds = 0;
 };
 
-} // namespace
-
-static unsigned getLeastLogN(func::FuncOp function) {
-  unsigned logN = rt::kMinLogN;
-  auto hold = [&](TypeRange types) {
-    for (Type type : types)
-      if (auto ciphertext = dyn_cast<CiphertextType>(type))
-        logN = std::max(logN, llvm::Log2_32(ciphertext.getSlots()) + 1);
-  };
-  hold(function.getArgumentTypes());
-  function.walk([&](Operation *op) { hold(op->getResultTypes()); });
-  return logN;
-}
-
-namespace {
-
 class Planner {
 public:
   Planner(func::FuncOp function, const LevelAssigner &assigner,
@@ -58,7 +43,8 @@ public:
 
   /// Gives a null plan if only the bound on the keys stands in the way.
   FailureOr<PlanAttr> run() {
-    unsigned least = getLeastLogN(function);
+    unsigned least =
+        std::max(rt::kMinLogN, llvm::Log2_32(getMostSlots(function)) + 1);
     if (request.logN != 0 && request.logN < least)
       return emitError(function.getLoc(), "log-n=")
              << request.logN << " has too few slots; the program needs "

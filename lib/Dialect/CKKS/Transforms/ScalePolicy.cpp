@@ -1,5 +1,6 @@
 #include "ScalePolicy.h"
 
+#include "weft/Analysis/Ciphertexts.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Support/Delay.h"
 #include "weft/Support/Slots.h"
@@ -19,9 +20,7 @@ std::optional<double> getFoldableFactor(Operation *op) {
 }
 
 ScalePolicy::ScalePolicy(func::FuncOp function, const Ranges &ranges) {
-  SmallVector<Value> values(function.getArguments());
-  for (Operation &op : function.front())
-    llvm::copy_if(op.getResults(), std::back_inserter(values), isCiphertext);
+  SmallVector<Value> values = getCiphertexts(function);
 
   for (Value value : values) {
     double bits = std::log2(ranges.getMagnitude(value));
