@@ -11,6 +11,7 @@ weft_add_library(WeftParams
 
 weft_add_library(WeftIR
   Support/Delay.cpp
+  Support/Loops.cpp
   Support/MinCut.cpp
   Support/Slots.cpp
   Support/Statistic.cpp
@@ -22,7 +23,8 @@ weft_add_library(WeftIR
   Dialect/RNS/IR/Queries.cpp
   Dialect/RNS/IR/RNSDialect.cpp
   Dialect/RNS/IR/RNSOps.cpp
-  LINK WeftParams MLIRArithDialect MLIRFuncDialect MLIRIR MLIRPass)
+  LINK WeftParams MLIRArithDialect MLIRFuncDialect MLIRIR MLIRPass
+       MLIRSCFDialect)
 
 weft_add_library(WeftAnalysis
   Analysis/Cost.cpp
@@ -74,8 +76,7 @@ weft_add_library(WeftPipelines
   Pipelines/Dialects.cpp
   Pipelines/Forecast.cpp
   Pipelines/Pipeline.cpp
-  LINK WeftPasses MLIRAffineDialect MLIRMathDialect MLIRSCFDialect
-       MLIRTransforms)
+  LINK WeftPasses MLIRAffineDialect MLIRMathDialect MLIRTransforms)
 
 weft_add_library(WeftOpt Driver/Opt.cpp LINK WeftPipelines MLIROptLib)
 

@@ -10,6 +10,7 @@ find_package(Threads REQUIRED)
 add_library(WeftRuntime STATIC
   lib/Checks.cpp
   lib/ClearValues.cpp
+  lib/Dft.cpp
   lib/Embedding.cpp
   lib/Encoder.cpp
   lib/Linker.cpp

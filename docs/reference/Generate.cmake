@@ -49,7 +49,7 @@ endfunction()
 set(ckks Dialect/CKKS/IR/CKKSOps.td -dialect=ckks)
 set(rns Dialect/RNS/IR/RNSOps.td -dialect=rns)
 set(types -gen-dialect-doc -op-exclude-regex=.)
-set(upper "^rns[.](gadget|mod_up|key_product|raise|mod_down|rescale)$")
+set(upper "^rns[.](gadget|mod_up|key_product|raise|mod_down|rescale|mod_raise)$")
 set(lower "^rns[.](key|ntt|intt|lift|convert|kernel|yield)$")
 
 page(ckks-types.md "`ckks`: types and attributes" ${ckks} ${types})

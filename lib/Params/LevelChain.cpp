@@ -44,11 +44,13 @@ double LevelDemand::totalBits() const {
   return llvm::sum_of(divisorBits, bottomBits());
 }
 
+Scale getDivisor(ArrayRef<uint64_t> primes, BasisRef from, BasisRef to) {
+  return Scale::product(primes, subtract(from, to)) /
+         Scale::product(primes, subtract(to, from));
+}
+
 Scale LevelChain::divisor(unsigned level) const {
-  BasisRef from = levels[level];
-  BasisRef to = levels[level - 1];
-  return Scale::product(ring.primes, subtract(from, to)) /
-         Scale::product(ring.primes, subtract(to, from));
+  return getDivisor(ring.primes, levels[level], levels[level - 1]);
 }
 
 /// The bits that each level adds to the one below it, from level 0 up.

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 
 namespace weft {
 
@@ -15,6 +16,8 @@ static double toDouble(APFloat value) {
 std::optional<Slots> getSlots(Attribute constant) {
   if (auto scalar = dyn_cast_if_present<FloatAttr>(constant))
     return Slots{toDouble(scalar.getValue())};
+  if (auto diagonal = dyn_cast_if_present<ckks::DiagonalAttr>(constant))
+    return diagonal.getValue().generate();
   auto dense = dyn_cast_if_present<DenseElementsAttr>(constant);
   if (!dense)
     return std::nullopt;

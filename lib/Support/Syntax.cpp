@@ -97,4 +97,11 @@ void printBinaryTypes(OpAsmPrinter &printer, Operation *, Type lhs, Type rhs,
     printer << " -> " << result;
 }
 
+ParseResult parseChoiceTypes(OpAsmParser &,
+                             ArrayRef<OpAsmParser::UnresolvedOperand> choices,
+                             SmallVectorImpl<Type> &types, Type result) {
+  types.assign(choices.size(), result);
+  return success();
+}
+
 } // namespace weft

@@ -73,7 +73,13 @@ struct Initializer {
     return braces(x.key, x.digit, x.part);
   }
   static std::string of(const rt::PlaintextSpec &x) {
+    if (x.diagonal.slots != 0)
+      return braces(x.offset, x.slots, x.isComplex, x.scale, x.diagonal);
     return braces(x.offset, x.slots, x.isComplex, x.scale);
+  }
+  static std::string of(const rt::DftDiagonal &x) {
+    return braces(x.slots, x.first, x.end, x.isInverse, x.halvesFirst, x.offset,
+                  x.shift);
   }
   static std::string of(const rt::KeySpec &x) {
     // Named, since {{0, 1}} could also be two vectors, of sizes 0 and 1.

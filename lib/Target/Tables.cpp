@@ -2,6 +2,7 @@
 
 #include "mlir/IR/Matchers.h"
 #include "weft/Analysis/Launches.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Support/Slots.h"
 
 #include <map>
@@ -89,6 +90,12 @@ private:
     if (!isNew)
       return entry->second;
 
+    if (auto diagonal = dyn_cast<ckks::DiagonalAttr>(constant)) {
+      tables.plaintexts.push_back({0, diagonal.getValue().period(), true,
+                                   op.getScale().getValue().toRuntime(),
+                                   diagonal.getValue()});
+      return entry->second;
+    }
     Slots slots = *getSlots(constant);
     bool isComplex = !isReal(slots);
     tables.plaintexts.push_back({tables.weights.size(),

@@ -86,6 +86,25 @@ template <class Visitor> void forEachSlot(size_t slots, Visitor visit) {
 
 } // namespace
 
+std::complex<double> rootOfUnity(uint32_t power, unsigned logOrder) {
+  constexpr unsigned kLogOrder = kMaxLogN + 1;
+  static const std::vector<std::complex<double>> table = [] {
+    std::vector<WideComplex> steps = {{{-1}, {0}}, {{0}, {1}}};
+    while (steps.size() < kLogOrder)
+      steps.push_back(halfAngle(steps.back()));
+    std::vector<WideComplex> roots = {{{1}, {0}}};
+    for (; !steps.empty(); steps.pop_back())
+      for (size_t i = 0, count = roots.size(); i < count; ++i)
+        roots.push_back(roots[i] * steps.back());
+    std::vector<std::complex<double>> rounded;
+    rounded.reserve(roots.size());
+    for (const WideComplex &root : roots)
+      rounded.emplace_back(root.real.high, root.imag.high);
+    return rounded;
+  }();
+  return table[(power << (kLogOrder - logOrder)) % table.size()];
+}
+
 void coefficientsToSlots(std::span<DoubleDouble> numbers) {
   size_t n = numbers.size() / 2;
   WipedVector<WideComplex> values(n);

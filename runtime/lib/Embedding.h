@@ -5,6 +5,8 @@
 
 #include "DoubleDouble.h"
 
+#include <complex>
+#include <cstdint>
 #include <span>
 
 namespace weft::detail {
@@ -18,6 +20,10 @@ void coefficientsToSlots(std::span<DoubleDouble> numbers);
 
 /// Gives n times the coefficients.
 void slotsToCoefficients(std::span<DoubleDouble> numbers);
+
+/// exp(2 pi i power / 2^logOrder), alike on every machine. The order is at most
+/// 2^(kMaxLogN + 1).
+std::complex<double> rootOfUnity(uint32_t power, unsigned logOrder);
 
 } // namespace weft::detail
 

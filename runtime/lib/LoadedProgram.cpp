@@ -64,6 +64,8 @@ void writePolynomials(Engine &engine, size_t degree,
 
 std::vector<Complex> slotsOf(const PlaintextSpec &spec,
                              std::span<const double> weights) {
+  if (spec.diagonal.slots != 0)
+    return spec.diagonal.generate();
   size_t stride = spec.isComplex ? 2 : 1;
   if (spec.offset > weights.size() ||
       stride * spec.slots > weights.size() - spec.offset)

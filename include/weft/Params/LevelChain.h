@@ -25,13 +25,15 @@ struct LevelDemand {
   double totalBits() const;
 };
 
+/// What a rescale divides by: the primes that leave over those that join.
+Scale getDivisor(ArrayRef<uint64_t> primes, BasisRef from, BasisRef to);
+
 struct LevelChain {
   Ring ring;
   /// From level 0, the last, up to the level of the inputs.
   SmallVector<Basis> levels;
 
-  /// What a rescale from `level` divides by: the primes that leave over those
-  /// that join.
+  /// Of a rescale from `level`.
   Scale divisor(unsigned level) const;
 };
 

@@ -15,7 +15,8 @@ namespace weft {
 using Complex = std::complex<double>;
 using Slots = std::vector<Complex>;
 
-/// The elements of a scalar or dense constant of real or complex floats.
+/// The elements of a scalar or dense constant of real or complex floats, or one
+/// period of a `#ckks.diagonal`.
 std::optional<Slots> getSlots(Attribute constant);
 std::optional<Slots> getConstantSlots(Value value);
 

@@ -32,6 +32,13 @@ ParseResult parseBinaryTypes(OpAsmParser &parser, Type &lhs, Type &rhs,
 void printBinaryTypes(OpAsmPrinter &printer, Operation *, Type lhs, Type rhs,
                       Type result);
 
+/// Nothing: each choice of a pick has the type of its result.
+ParseResult parseChoiceTypes(OpAsmParser &parser,
+                             ArrayRef<OpAsmParser::UnresolvedOperand> choices,
+                             SmallVectorImpl<Type> &types, Type result);
+inline void printChoiceTypes(OpAsmPrinter &, Operation *, OperandRange,
+                             TypeRange, Type) {}
+
 } // namespace weft
 
 #endif // WEFT_SUPPORT_SYNTAX_H

@@ -3,6 +3,7 @@
 #include "mlir/IR/DialectImplementation.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Support/Syntax.h"
+#include "weft/detail/Security.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace weft;
@@ -15,6 +16,12 @@ static DenseI32ArrayAttr toAttr(MLIRContext *context, BasisRef basis) {
 static BasisRef toBasis(DenseI32ArrayAttr level) {
   return {reinterpret_cast<const uint32_t *>(level.asArrayRef().data()),
           level.asArrayRef().size()};
+}
+
+static SmallVector<DenseI32ArrayAttr> toAttrs(MLIRContext *context,
+                                              ArrayRef<Basis> levels) {
+  return llvm::map_to_vector(
+      levels, [&](BasisRef level) { return toAttr(context, level); });
 }
 
 static ParseResult parseLevels(AsmParser &parser,
@@ -64,7 +71,7 @@ struct TypeAliases : OpAsmDialectInterface {
 } // namespace
 
 void CKKSDialect::initialize() {
-  addAttributes<PlanAttr>();
+  addAttributes<DiagonalAttr, PlanAttr, ShapeAttr, SummaryAttr>();
   addTypes<CiphertextType>();
   addOperations<
 #define GET_OP_LIST
@@ -75,6 +82,9 @@ void CKKSDialect::initialize() {
 
 LogicalResult CKKSDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attr) {
+  if (attr.getName() == SummaryAttr::kAttrName && isa<ModuleOp>(op) &&
+      isa<SummaryAttr>(attr.getValue()))
+    return success();
   if (attr.getName() != PlanAttr::kAttrName)
     return op->emitError("unknown attribute ") << attr.getName();
   if (!isa<ModuleOp>(op) || !isa<PlanAttr>(attr.getValue()))
@@ -136,18 +146,77 @@ CiphertextType::verify(function_ref<InFlightDiagnostic()> emitError,
 }
 
 //===----------------------------------------------------------------------===//
+// DiagonalAttr and ShapeAttr
+//===----------------------------------------------------------------------===//
+
+LogicalResult DiagonalAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                   uint32_t slots, uint32_t first, uint32_t end,
+                                   bool, bool, uint32_t offset,
+                                   uint32_t shift) {
+  if (!llvm::isPowerOf2_32(slots) || slots > kMaxSlots || first > end ||
+      end > llvm::Log2_32(slots) || std::max(offset, shift) >= slots)
+    return emitError() << "a diagonal needs a power of two of slots, and its "
+                          "layers, offset and shift within them";
+  return success();
+}
+
+ShapeAttr ShapeAttr::get(MLIRContext *context, const BootstrapShape &shape,
+                         ArrayRef<Basis> ladder) {
+  return get(context, shape.isSlim, shape.bits, shape.slots, shape.toSlots,
+             shape.toCoefficients, toAttrs(context, ladder));
+}
+
+LogicalResult ShapeAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                bool, unsigned bits, uint32_t slots,
+                                unsigned toSlots, unsigned toCoefficients,
+                                ArrayRef<DenseI32ArrayAttr>) {
+  if (!llvm::isPowerOf2_32(slots) || slots > kMaxSlots)
+    return emitError() << "slots must be a power of two up to " << kMaxSlots;
+  if (bits == 0 || bits > kMaxPrecision)
+    return emitError() << "bits must be from 1 to " << kMaxPrecision;
+  for (unsigned levels : {toSlots, toCoefficients})
+    if (levels == 0 || levels > 16 || llvm::Log2_32(slots) > 8 * levels)
+      return emitError() << "a transform takes from 1 to 16 levels, with at "
+                            "most 8 layers in each";
+  return success();
+}
+
+SmallVector<Basis> ShapeAttr::getLadderBases() const {
+  return llvm::map_to_vector(getLadder(), [](DenseI32ArrayAttr level) {
+    return Basis(toBasis(level));
+  });
+}
+
+//===----------------------------------------------------------------------===//
 // PlanAttr
 //===----------------------------------------------------------------------===//
 
 PlanAttr PlanAttr::get(MLIRContext *context, const LevelChain &chain,
                        unsigned valueBits, unsigned plainBits,
-                       unsigned precision) {
-  SmallVector<DenseI32ArrayAttr> levels;
-  for (const Basis &level : chain.levels)
-    levels.push_back(toAttr(context, level));
+                       unsigned precision, ShapeAttr bootstrap) {
   const Ring &ring = chain.ring;
-  return get(context, ring.logN, ring.word, ring.security, ring.primes, levels,
-             valueBits, plainBits, precision);
+  return get(context, ring.logN, ring.word, ring.security, ring.primes,
+             toAttrs(context, chain.levels), valueBits, plainBits, precision,
+             bootstrap);
+}
+
+static LogicalResult verifyShape(function_ref<InFlightDiagnostic()> emitError,
+                                 const Ring &ring, size_t levels,
+                                 ShapeAttr shape) {
+  if (ring.security != 0 &&
+      rt::maxSparseModulusBits(ring.security, ring.logN) == 0)
+    return emitError() << "bootstrapping is secure only at 128 bits, and from "
+                          "N = 2^15 up";
+  if (levels <= shape.getValue().getInputLevel())
+    return emitError() << "the slim order needs more levels than "
+                          "to_coefficients";
+  if (shape.getSlots() > 1U << (ring.logN - 1))
+    return emitError() << "the shape has more slots than the ring holds";
+  for (DenseI32ArrayAttr level : shape.getLadder())
+    if (level.empty() || toBasis(level).back() >= ring.primes.size())
+      return emitError() << "each level of the ladder must have primes, all "
+                            "from the list";
+  return success();
 }
 
 LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
@@ -155,7 +224,7 @@ LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                ArrayRef<uint64_t> primes,
                                ArrayRef<DenseI32ArrayAttr> levels,
                                unsigned valueBits, unsigned plainBits,
-                               unsigned precision) {
+                               unsigned precision, ShapeAttr bootstrap) {
   Ring ring{logN, llvm::to_vector(primes), word, security};
   if (failed(ring.verify([&](const Twine &why) { emitError() << why; })))
     return failure();
@@ -175,7 +244,8 @@ LogicalResult PlanAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                          << " must have a larger modulus than the one below";
     below = bits;
   }
-  return success();
+  return bootstrap ? verifyShape(emitError, ring, levels.size(), bootstrap)
+                   : success();
 }
 
 PlanAttr PlanAttr::lookup(Operation *op) {
@@ -188,7 +258,14 @@ Ring PlanAttr::getRing() const {
   return {getLogN(), llvm::to_vector(getPrimes()), getWord(), getSecurity()};
 }
 
+size_t PlanAttr::countLevels() const {
+  return getLevels().size() +
+         (getBootstrap() ? getBootstrap().getLadder().size() : 0);
+}
+
 BasisRef PlanAttr::getBasis(unsigned level) const {
+  if (level >= getLevels().size())
+    return toBasis(getBootstrap().getLadder()[level - getLevels().size()]);
   return toBasis(getLevels()[level]);
 }
 

@@ -1,6 +1,7 @@
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 
 #include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Support/Loops.h"
 #include "weft/Support/Slots.h"
 #include "weft/Support/Syntax.h"
 
@@ -31,10 +32,10 @@ static LogicalResult verifyAgainstPlan(Operation *op, CiphertextType type) {
   PlanAttr plan = PlanAttr::lookup(op);
   if (!plan)
     return op->emitOpError("has a level, but the module has no 'ckks.plan'");
-  if (type.getLevel() >= plan.getLevels().size())
+  if (type.getLevel() >= plan.countLevels())
     return op->emitOpError("is at level ")
            << type.getLevel() << ", but the plan's top level is "
-           << plan.getLevels().size() - 1;
+           << plan.countLevels() - 1;
   if (type.getSlots() > 1U << (plan.getLogN() - 1))
     return op->emitOpError("has more slots than a ring of degree 2^")
            << plan.getLogN() << " holds";
@@ -118,6 +119,9 @@ LogicalResult ConjugateOp::verify() { return verifyKeySwitch(*this); }
 LogicalResult RotateOp::verify() { return verifyKeySwitch(*this); }
 LogicalResult ResizeOp::verify() { return verifyTypes(*this, SlotCount); }
 
+LogicalResult MulMonomialOp::verify() { return verifyTypes(*this, Nothing); }
+LogicalResult PickOp::verify() { return verifyPick(*this); }
+
 LogicalResult MulOp::verify() {
   if (failed(verifyTypes(*this, TheScale | Degree)) ||
       failed(verifyDegree(*this, getLhs(), 1)) ||
@@ -133,6 +137,21 @@ LogicalResult PromiseOp::verify() {
     return emitOpError("needs a range of two finite numbers, [low, high]");
   if (getCount() > getType().getSlots())
     return emitOpError("covers more slots than there are");
+  return verifyTypes(*this, Nothing);
+}
+
+LogicalResult PolynomialOp::verify() {
+  if (getType().getManaged())
+    return emitOpError("must be expanded before it is given a level");
+  std::optional<Range> interval = Range::fromAttr(getInterval());
+  if (!interval || interval->low == interval->high)
+    return emitOpError("needs an interval of two finite numbers, low < high");
+  if (getCoefficients().empty() ||
+      getCoefficients().size() > kMaxCoefficients ||
+      !llvm::all_of(getCoefficients(),
+                    [](double c) { return std::isfinite(c); }))
+    return emitOpError("needs from 1 to ")
+           << kMaxCoefficients << " finite coefficients";
   return verifyTypes(*this, Nothing);
 }
 
@@ -166,10 +185,62 @@ LogicalResult RescaleOp::verify() {
   CiphertextType input = getInput().getType();
   if (!input.getManaged())
     return success();
-  if (input.getLevel() != getType().getLevel() + 1)
+  PlanAttr plan = PlanAttr::lookup(*this);
+  BasisRef from = plan.getBasis(input.getLevel());
+  BasisRef to = plan.getBasis(getType().getLevel());
+  bool leavesLadder =
+      input.getLevel() >= plan.getLevels().size() && !includes(to, from);
+  if (input.getLevel() != getType().getLevel() + 1 && !leavesLadder)
     return emitOpError("must go down exactly one level");
-  LevelChain chain = PlanAttr::lookup(*this).getChain();
-  return verifyScale(*this, input.getScale() / chain.divisor(input.getLevel()));
+  return verifyScale(*this,
+                     input.getScale() / getDivisor(plan.getPrimes(), from, to));
+}
+
+static LogicalResult verifyPlanBootstraps(Operation *op) {
+  if (PlanAttr plan = PlanAttr::lookup(op); plan && plan.getBootstrap())
+    return success();
+  return op->emitOpError("needs a 'ckks.plan' with a bootstrap shape");
+}
+
+LogicalResult BootstrapOp::verify() {
+  if (failed(verifyTypes(*this, Level | TheScale)) ||
+      failed(verifyDegree(*this, getInput(), 1)))
+    return failure();
+  if (getBound() && (!getBound()->isNormal() || getBound()->isNegative()))
+    return emitOpError("needs a positive bound");
+  if (!getType().getManaged())
+    return success();
+  if (failed(verifyPlanBootstraps(*this)))
+    return failure();
+  PlanAttr plan = PlanAttr::lookup(*this);
+  BootstrapShape shape = plan.getBootstrap().getValue();
+  for (CiphertextType type : {getInput().getType(), getType()})
+    if (type.getLevel() < shape.getInputLevel() ||
+        type.getLevel() >= plan.getLevels().size())
+      return emitOpError("works between levels ")
+             << shape.getInputLevel() << " and " << plan.getLevels().size() - 1;
+  if (getType().getSlots() > shape.slots)
+    return emitOpError("has more slots than the plan's shape");
+  return success();
+}
+
+LogicalResult ModRaiseOp::verify() {
+  if (failed(verifyPlanBootstraps(*this)) ||
+      failed(verifyTypes(*this, SlotCount | Level | TheScale)) ||
+      failed(verifyDegree(*this, getInput(), 1)))
+    return failure();
+  if (getInput().getType().getLevel() != 0 || getType().getLevel() == 0 ||
+      getType().getSlots() != 1U << (PlanAttr::lookup(*this).getLogN() - 1))
+    return emitOpError("takes level 0 to a higher one with every slot");
+  return success();
+}
+
+LogicalResult DiagonalOp::verify() {
+  int64_t length = getType().getNumElements();
+  if (length == 0 || length % getValue().getValue().period() != 0)
+    return emitOpError("needs a whole number of periods of ")
+           << getValue().getValue().period();
+  return success();
 }
 
 LogicalResult DropLevelOp::verify() {
@@ -275,3 +346,12 @@ OpFoldResult RotateOp::fold(FoldAdaptor) {
 
 OpFoldResult ResizeOp::fold(FoldAdaptor) { return foldTo(*this, getInput()); }
 OpFoldResult SumOp::fold(FoldAdaptor) { return foldTo(*this, getInput()); }
+
+OpFoldResult DiagonalOp::fold(FoldAdaptor) { return getValue(); }
+
+OpFoldResult PickOp::fold(FoldAdaptor adaptor) {
+  if (auto counter = dyn_cast_if_present<IntegerAttr>(adaptor.getCounter()))
+    return getChoices()[counter.getValue().getZExtValue() %
+                        getChoices().size()];
+  return foldTo(*this, getChoices().front(), llvm::all_equal(getChoices()));
+}

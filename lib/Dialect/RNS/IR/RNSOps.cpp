@@ -3,7 +3,9 @@
 #include "weft/Dialect/RNS/IR/RNSOps.h"
 
 #include "mlir/IR/Builders.h"
+#include "weft/Support/Loops.h"
 #include "weft/Support/Syntax.h"
+#include "weft/detail/Signature.h"
 
 using namespace weft;
 using namespace weft::rns;
@@ -115,6 +117,15 @@ static LogicalResult verifyGalois(Operation *op, uint32_t galois) {
   return success();
 }
 
+static LogicalResult verifyKeyName(Operation *op, uint32_t galois) {
+  using rt::KeySpec;
+  if (llvm::is_contained(
+          {KeySpec::kRelinearization, KeySpec::kToSparse, KeySpec::kFromSparse},
+          galois))
+    return success();
+  return verifyGalois(op, galois);
+}
+
 static LogicalResult verifyNotRaised(Operation *op, Value value) {
   if (getPolyType(value).getGadget())
     return op->emitOpError("does not work on a raised polynomial");
@@ -163,7 +174,7 @@ LogicalResult EncodeOp::verify() {
 
 LogicalResult KeyOp::verifySymbolUses(SymbolTableCollection &symbols) {
   GadgetOp op = findGadget(*this, symbols, getGadgetAttr());
-  if (!op || (getGalois() != 0 && failed(verifyGalois(*this, getGalois()))))
+  if (!op || failed(verifyKeyName(*this, getGalois())))
     return failure();
   Gadget gadget = op.getValue();
   if (getDigit() >= gadget.digits.size() ||
@@ -179,6 +190,11 @@ LogicalResult SliceOp::verify() {
       input.withBasis(getType().getBasis()) != getType())
     return emitOpError("can only leave out primes");
   return success();
+}
+
+LogicalResult PickOp::verify() {
+  return failure(failed(verifyPick(*this)) ||
+                 failed(verifyNotRaised(*this, getResult())));
 }
 
 LogicalResult ConcatOp::verify() {
@@ -307,7 +323,7 @@ LogicalResult KeyProductOp::verify() {
   Type raised = getRaisedType(getDigits().getType());
   if (getFirst().getType() != raised || getSecond().getType() != raised)
     return emitOpError("yields two of ") << raised;
-  return getGalois() == 0 ? success() : verifyGalois(*this, getGalois());
+  return verifyKeyName(*this, getGalois());
 }
 
 LogicalResult RaiseOp::verify() {
@@ -324,6 +340,13 @@ LogicalResult ModDownOp::verify() {
   if (!getInput().getType().getGadget() || getType().getGadget())
     return emitOpError("takes a raised polynomial to one that is not");
   return success();
+}
+
+LogicalResult ModRaiseOp::verify() {
+  if (includes(getInput().getType().getBasis(), getType().getBasis()))
+    return emitOpError("must add a prime");
+  return failure(failed(verifyNotRaised(*this, getInput())) ||
+                 failed(verifyNotRaised(*this, getResult())));
 }
 
 LogicalResult RescaleOp::verify() {

@@ -47,6 +47,8 @@ public:
       result.replaceAllUsesWith(raise(op->getOperand(0), *gadget));
     else if (isa<ModDownOp, RescaleOp>(op))
       result.replaceAllUsesWith(divide(op->getOperand(0), getBasis(result)));
+    else if (isa<ModRaiseOp>(op))
+      result.replaceAllUsesWith(modRaise(op->getOperand(0), getBasis(result)));
     else if (gadget)
       for (Value value : op->getResults())
         value.setType(poly(unite(getBasis(value), gadget->special)));
@@ -168,6 +170,15 @@ private:
                       gadget.special);
   }
 
+  Value modRaise(Value x, BasisRef to) {
+    Basis from(getBasis(x));
+    SmallVector<Value, 2> parts = {
+        convert(lift(x, from), subtract(to, from), /*exact=*/true)};
+    if (Basis kept = intersect(from, to); !kept.empty())
+      parts.push_back(slice(x, kept));
+    return builder.createOrFold<ConcatOp>(poly(to), parts);
+  }
+
   /// Algorithms 4 and 8 in one: x J / L, where L is the product of the primes
   /// that leave and J of those that join. Taking off the centred remainder of
   /// x J modulo L makes the division exact, and rounds it to nearest.
@@ -207,7 +218,7 @@ bool hasUpperStratum(func::FuncOp function) {
   };
   return llvm::any_of(function.getArgumentTypes(), isUpper) ||
          llvm::any_of(function.getOps(), [&](Operation &op) {
-           return isa<RescaleOp>(op) ||
+           return isa<RescaleOp, ModRaiseOp>(op) ||
                   llvm::any_of(op.getResultTypes(), isUpper);
          });
 }
@@ -231,7 +242,8 @@ LogicalResult expandUpperStratum(func::FuncOp function) {
         CountsAttr::get(function.getContext(),
                         llvm::count_if(block, llvm::IsaPred<KeyProductOp>),
                         llvm::count_if(block, llvm::IsaPred<ModUpOp>),
-                        llvm::count_if(block, llvm::IsaPred<ModDownOp>)));
+                        llvm::count_if(block, llvm::IsaPred<ModDownOp>),
+                        llvm::count_if(block, llvm::IsaPred<ModRaiseOp>) / 2));
   Expander expander(function, ring);
   for (Operation &op : block)
     if (failed(expander.expand(&op)))

@@ -3,6 +3,7 @@
 #ifndef WEFT_DETAIL_SCHEDULE_H
 #define WEFT_DETAIL_SCHEDULE_H
 
+#include "weft/detail/Dft.h"
 #include "weft/detail/Signature.h"
 
 #include <cstdint>
@@ -81,6 +82,8 @@ struct PlaintextSpec {
   uint32_t slots = 0;
   bool isComplex = false;
   Scale scale;
+  /// If this has slots, they are generated, and the weights are not read.
+  DftDiagonal diagonal{};
 };
 
 struct Schedule {

@@ -32,6 +32,18 @@ constexpr unsigned maxModulusBits(unsigned security, unsigned logN) {
   }
 }
 
+/// The Hamming weight of the ephemeral secret of bootstrapping.
+constexpr unsigned kSparseWeight = 32;
+
+/// The largest log2 of the modulus of a key under that secret, or 0 if none is
+/// secure. No standard covers sparse secrets: these are the 2026 estimates of
+/// github.com/jdumezy/sparse-key-estimate, which end at N = 2^16.
+constexpr unsigned maxSparseModulusBits(unsigned security, unsigned logN) {
+  if (security != 128 || logN < 15)
+    return 0;
+  return logN == 15 ? 162 : 342;
+}
+
 } // namespace weft::detail
 
 #endif // WEFT_DETAIL_SECURITY_H

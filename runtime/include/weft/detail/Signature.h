@@ -33,9 +33,13 @@ struct Ring {
 struct KeySpec {
   /// The value of `galois` for the key from s^2 to s.
   static constexpr uint32_t kRelinearization = 0;
+  /// Those for the keys from s to the sparse secret of bootstrapping, and back.
+  static constexpr uint32_t kToSparse = 2;
+  static constexpr uint32_t kFromSparse = 4;
 
-  /// Any other key is from s(X) to s(X^(1/galois)): a rotation switches keys
-  /// first and permutes after, so rotations of one value can share a ModUp.
+  /// An odd value is for the key from s(X) to s(X^(1/galois)): a rotation
+  /// switches keys first and permutes after, so rotations of one value can
+  /// share a ModUp.
   uint32_t galois = kRelinearization;
   std::vector<Basis> digits;
   Basis special;

@@ -10,7 +10,9 @@
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "weft/Params/Bootstrap.h"
 #include "weft/Params/LevelChain.h"
+#include "weft/detail/Dft.h"
 
 #include "weft/Dialect/CKKS/IR/CKKSDialect.h.inc"
 
@@ -27,6 +29,9 @@ namespace weft::ckks {
 
 /// The slots of the largest ring.
 constexpr uint32_t kMaxSlots = 1U << 16;
+
+/// Of a `ckks.polynomial`.
+constexpr size_t kMaxCoefficients = 4096;
 
 /// Inputs and results are doubles, and checking needs bits below the last.
 constexpr unsigned kMaxPrecision = 44;

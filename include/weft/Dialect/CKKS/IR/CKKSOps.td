@@ -109,6 +109,33 @@ def CKKS_MulPlainOp : CKKS_PlainOp<"mul_plain"> {
   let hasCanonicalizeMethod = 1;
 }
 
+def CKKS_MulMonomialOp : CKKS_UnaryOp<"mul_monomial", "`by` $power"> {
+  let summary = "Multiplies by a power of X, exactly and at no level";
+  let description = [{
+    Slot j of n is multiplied by exp(2 pi i `power` 5^j / 4n). So a power of n
+    multiplies every slot by i.
+  }];
+  let arguments = (ins CKKS_Ciphertext:$input, I32Attr:$power);
+}
+
+def CKKS_PolynomialOp
+    : CKKS_UnaryOp<"polynomial", "`chebyshev` $coefficients `on` $interval"> {
+  let summary = "A polynomial of every slot";
+  let description = [{
+    The sum of `coefficients[k]` T_k(u), where T_k is the Chebyshev polynomial
+    and u maps `interval` onto [-1, 1]. Every slot must lie in the interval, as
+    for a `ckks.promise`. `--ckks-bsgs` expands it into products, which take
+    ceil(log2(degree + 1)) levels.
+
+    ```mlir
+    %y = ckks.polynomial %x chebyshev [0.5, 0.25, 0.0, -0.125] on [-8.0, 8.0]
+        : !ckks.ct<8>
+    ```
+  }];
+  let arguments = (ins CKKS_Ciphertext:$input, DenseF64ArrayAttr:$coefficients,
+                       F64ArrayAttr:$interval);
+}
+
 def CKKS_ConjugateOp : CKKS_UnaryOp<"conjugate"> {
   let summary = "Slot-wise complex conjugate";
   let hasFolder = 1;
@@ -189,6 +216,32 @@ def CKKS_LinearTransformOp : CKKS_Op<"linear_transform"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Loops
+//===----------------------------------------------------------------------===//
+
+def CKKS_PickOp : Op<CKKS_Dialect, "pick", [Pure]> {
+  let summary = "A ciphertext or plaintext that depends on a loop's counter";
+  let description = [{
+    The choice numbered `counter` modulo their number. The counter is that of an
+    `scf.for` from 0 in steps of 1, and the choices are defined before that
+    loop. Nothing is computed.
+
+    ```mlir
+    %block = ckks.pick %i from %a, %b, %c : !ckks.ct<8>
+    ```
+  }];
+  let arguments = (ins Index:$counter,
+      Variadic<AnyTypeOf<[CKKS_Ciphertext, CKKS_Plaintext<1>]>>:$choices);
+  let results = (outs AnyTypeOf<[CKKS_Ciphertext, CKKS_Plaintext<1>]>:$result);
+  let assemblyFormat = [{
+    $counter `from` $choices attr-dict `:` qualified(type($result))
+    `` custom<ChoiceTypes>(ref($choices), type($choices), ref(type($result)))
+  }];
+  let hasVerifier = 1;
+  let hasFolder = 1;
+}
+
+//===----------------------------------------------------------------------===//
 // Maintenance
 //===----------------------------------------------------------------------===//
 
@@ -215,6 +268,38 @@ def CKKS_DropLevelOp : CKKS_UnaryOp<"drop_level"> {
     The scale stays, and nothing is computed. On a type without a level, it asks
     `--ckks-manage-levels` to go down one level here.
   }];
+}
+
+def CKKS_BootstrapOp : CKKS_UnaryOp<"bootstrap"> {
+  let summary = "The same slots, at a high level";
+  let description = [{
+    `--ckks-manage-levels` places bootstraps wherever a program needs them. One
+    that is written by hand is kept, and goes to the top level. That pass also
+    notes the `bound` on the parts of the slots, and whether they are `real`.
+    `--ckks-expand-bootstrap` writes it out in other operations.
+  }];
+  let arguments = (ins CKKS_Ciphertext:$input, OptionalAttr<F64Attr>:$bound,
+                       UnitAttr:$real);
+}
+
+def CKKS_ModRaiseOp : CKKS_UnaryOp<"mod_raise"> {
+  let summary = "Reads a ciphertext at level 0 modulo more primes";
+  let description = [{
+    The first step of a bootstrap. It adds to each coefficient a multiple of
+    level 0's modulus, so the result has all of the ring's slots. The ciphertext
+    is under a sparse secret meanwhile, which keeps the multiples below 16. The
+    result is multiplied by the integer that takes it to its scale.
+  }];
+}
+
+def CKKS_DiagonalOp : Op<CKKS_Dialect, "diagonal", [Pure, ConstantLike]> {
+  let summary = "A plaintext that is generated when the program is loaded";
+  let description = [{ The diagonal repeats to fill the result. }];
+  let arguments = (ins CKKS_DiagonalAttr:$value);
+  let results = (outs CKKS_Plaintext<1>:$result);
+  let assemblyFormat = "$value attr-dict `:` type($result)";
+  let hasVerifier = 1;
+  let hasFolder = 1;
 }
 
 #endif // WEFT_DIALECT_CKKS_IR_CKKSOPS_TD

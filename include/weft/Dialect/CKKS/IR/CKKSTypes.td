@@ -31,6 +31,83 @@ def CKKS_Ciphertext : TypeDef<CKKS_Dialect, "Ciphertext"> {
   let genVerifyDecl = 1;
 }
 
+def CKKS_DiagonalAttr : AttrDef<CKKS_Dialect, "Diagonal"> {
+  let mnemonic = "diagonal";
+  let summary = "A diagonal of a factor of bootstrapping's DFT";
+  let description = [{
+    The transform from coefficients to `slots` slots is log2 `slots` layers of
+    butterflies. This is the diagonal at `offset` of the product of the layers
+    from `first` up to `end`, or of its conjugate transpose, moved `shift` slots
+    up. `halved` halves the matrix's first column.
+  }];
+  let parameters = (ins "uint32_t":$slots, "uint32_t":$first, "uint32_t":$end,
+                        DefaultValuedParameter<"bool", "false">:$inverse,
+                        DefaultValuedParameter<"bool", "false">:$halved,
+                        "uint32_t":$offset, "uint32_t":$shift);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    rt::DftDiagonal getValue() const {
+      return {getSlots(), getFirst(), getEnd(), getInverse(), getHalved(),
+              getOffset(), getShift()};
+    }
+  }];
+}
+
+def CKKS_ShapeAttr : AttrDef<CKKS_Dialect, "Shape"> {
+  let mnemonic = "shape";
+  let summary = "How a plan bootstraps";
+  let description = [{
+    A bootstrap of up to `slots` slots is right to 2^-`bits` of the bound on its
+    input. CoeffToSlot takes `to_slots` levels and SlotToCoeff
+    `to_coefficients`. In the `slim` order SlotToCoeff comes first, on the
+    plan's lowest levels; in the standard order it comes last.
+
+    `ladder` has the levels above the plan's top, from the lowest up, that a
+    bootstrap comes down through. Their numbers follow those of the plan.
+    `--ckks-expand-bootstrap` adds ladders that end on lower levels.
+  }];
+  let parameters = (ins "bool":$slim, "unsigned":$bits, "uint32_t":$slots,
+                        "unsigned":$to_slots, "unsigned":$to_coefficients,
+                        ArrayRefParameter<"::mlir::DenseI32ArrayAttr">:$ladder);
+  let assemblyFormat = [{
+    `<` struct($slim, $bits, $slots, $to_slots, $to_coefficients,
+               custom<Levels>($ladder)) `>`
+  }];
+  let builders = [
+    AttrBuilder<(ins "const BootstrapShape &":$shape,
+                     "::llvm::ArrayRef<Basis>":$ladder)>
+  ];
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    BootstrapShape getValue() const {
+      return {getSlim(), getBits(), getSlots(), getToSlots(),
+              getToCoefficients()};
+    }
+    ::llvm::SmallVector<Basis> getLadderBases() const;
+  }];
+}
+
+def CKKS_SummaryAttr : AttrDef<CKKS_Dialect, "Summary"> {
+  let mnemonic = "summary";
+  let summary = "What the reports say of a module's bootstrapping";
+  let description = [{
+    The value of the module attribute `ckks.bootstrapping`, which
+    `--ckks-expand-bootstrap` leaves. `levels` are left after a bootstrap, whose
+    predicted time is `nanoseconds`. `amortized_nanoseconds` is that of a mean
+    multiplication, plus a bootstrap's over `levels`. One bootstrap fails with a
+    chance of at most 2^-`failure_bits`.
+  }];
+  let parameters = (ins "bool":$slim, "unsigned":$bits, "unsigned":$levels,
+                        "uint64_t":$nanoseconds,
+                        "uint64_t":$amortized_nanoseconds,
+                        "unsigned":$failure_bits);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let extraClassDeclaration = [{
+    static constexpr ::llvm::StringLiteral kAttrName = "ckks.bootstrapping";
+  }];
+}
+
 def CKKS_PlanAttr : AttrDef<CKKS_Dialect, "Plan"> {
   let mnemonic = "plan";
   let summary = "The parameters that a module is compiled for";
@@ -41,7 +118,8 @@ def CKKS_PlanAttr : AttrDef<CKKS_Dialect, "Plan"> {
 
     A rescaled value at the bound of its range is encoded as an integer of
     `value_bits` bits, and a plaintext factor as one of `plain_bits` bits. The
-    two were chosen so that results have `precision` bits.
+    two were chosen so that results have `precision` bits. A plan with a
+    `bootstrap` shape can run a program of any depth.
 
     ```mlir
     #ckks.plan<log_n = 12, word = 32, security = 128,
@@ -55,15 +133,17 @@ def CKKS_PlanAttr : AttrDef<CKKS_Dialect, "Plan"> {
                         ArrayRefParameter<"uint64_t">:$primes,
                         ArrayRefParameter<"::mlir::DenseI32ArrayAttr">:$levels,
                         "unsigned":$value_bits, "unsigned":$plain_bits,
-                        "unsigned":$precision);
+                        "unsigned":$precision,
+                        OptionalParameter<"ShapeAttr">:$bootstrap);
   let assemblyFormat = [{
     `<` struct($log_n, $word, $security, custom<Primes>($primes),
-               custom<Levels>($levels), $value_bits, $plain_bits, $precision)
-    `>`
+               custom<Levels>($levels), $value_bits, $plain_bits, $precision,
+               $bootstrap) `>`
   }];
   let builders = [
     AttrBuilder<(ins "const LevelChain &":$chain, "unsigned":$valueBits,
-                     "unsigned":$plainBits, "unsigned":$precision)>
+                     "unsigned":$plainBits, "unsigned":$precision,
+                     CArg<"ShapeAttr", "{}">:$bootstrap)>
   ];
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
@@ -73,6 +153,8 @@ def CKKS_PlanAttr : AttrDef<CKKS_Dialect, "Plan"> {
     static PlanAttr lookup(::mlir::Operation *op);
 
     Ring getRing() const;
+    /// These two include the levels of the ladders.
+    size_t countLevels() const;
     BasisRef getBasis(unsigned level) const;
     LevelChain getChain() const;
   }];

@@ -111,6 +111,18 @@ def RNS_ConcatOp : RNS_Op<"concat"> {
   let hasFolder = 1;
 }
 
+def RNS_PickOp : RNS_Op<"pick"> {
+  let summary = "A polynomial that depends on a loop's counter, without a copy";
+  let description = [{ As `ckks.pick`. }];
+  let arguments = (ins Index:$counter, Variadic<RNS_Eval>:$choices);
+  let results = (outs RNS_Eval:$result);
+  let assemblyFormat = [{
+    $counter `from` $choices attr-dict `:` qualified(type($result))
+    `` custom<ChoiceTypes>(ref($choices), type($choices), ref(type($result)))
+  }];
+  let hasVerifier = 1;
+}
+
 //===----------------------------------------------------------------------===//
 // Point-wise operations
 //===----------------------------------------------------------------------===//
@@ -245,9 +257,10 @@ def RNS_KeyProductOp : RNS_Op<"key_product"> {
   let summary = "The inner product of digits with a key";
   let description = [{
     The results are a raised ciphertext of P times the polynomial times the
-    key's source secret. With `galois` 0 the key is from s^2 to s. Otherwise it
-    is from s(X) to s(X^(1/galois)): the automorphism comes after the switch, so
-    that all rotations of a value take the same digits.
+    key's source secret. With `galois` 0 the key is from s^2 to s; with 2, from
+    s to the sparse secret of bootstrapping; and with 4, back. With an odd
+    number it is from s(X) to s(X^(1/galois)): the automorphism comes after the
+    switch, so that all rotations of a value take the same digits.
   }];
   let arguments = (ins RNS_Digits:$digits, I32Attr:$galois);
   let results = (outs RNS_Eval:$first, RNS_Eval:$second);
@@ -280,6 +293,10 @@ def RNS_RescaleOp : RNS_UnaryOp<"rescale", RNS_Eval, RNS_Eval> {
     Divides by the primes that leave the basis, and multiplies by those that
     join it.
   }];
+}
+
+def RNS_ModRaiseOp : RNS_UnaryOp<"mod_raise", RNS_Eval, RNS_Eval> {
+  let summary = "The same centred coefficients, over other primes";
 }
 
 //===----------------------------------------------------------------------===//

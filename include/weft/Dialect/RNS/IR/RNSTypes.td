@@ -147,10 +147,12 @@ def RNS_CountsAttr : AttrDef<RNS_Dialect, "Counts"> {
   let summary = "The key switching that a function does";
   let description = [{
     The value of the function attribute `rns.counts`: the operations of the
-    upper stratum, counted as `--rns-expand` replaces them.
+    upper stratum, counted as `--rns-expand` replaces them, with loops
+    multiplied out.
   }];
-  let parameters = (ins "unsigned":$key_switches, "unsigned":$mod_ups,
-                        "unsigned":$mod_downs);
+  let parameters = (ins "uint64_t":$key_switches, "uint64_t":$mod_ups,
+                        "uint64_t":$mod_downs,
+                        DefaultValuedParameter<"uint64_t", "0">:$bootstraps);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kAttrName = "rns.counts";
