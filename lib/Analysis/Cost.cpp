@@ -62,18 +62,18 @@ static Work division(double leaving, double remaining) {
 }
 
 void Workload::addKeyProduct(BasisRef basis, uint32_t galois) {
-  ++keyProducts[Basis(basis)];
+  keyProducts[Basis(basis)] += runs;
   keys[galois] = unite(keys[galois], basis);
 }
 
 void Workload::addRescale(BasisRef from, BasisRef to) {
-  fixed += division(subtract(from, to).size(), to.size());
-  ++rescales;
+  fixed += division(subtract(from, to).size(), to.size()) * runs;
+  rescales += runs;
 }
 
 void Workload::addPointwise(size_t limbs, bool isRaised) {
-  fixed += Work{.products = 1, .moved = 1} * limbs;
-  raisedOps += isRaised;
+  fixed += Work{.products = 1, .moved = 1} * limbs * runs;
+  raisedOps += isRaised * runs;
 }
 
 Basis Workload::getKeyBasis() const {

@@ -45,10 +45,13 @@ struct Machine {
 /// What a program does, in the terms that do not depend on dnum.
 class Workload {
 public:
-  void addModUp(BasisRef basis) { ++modUps[Basis(basis)]; }
+  /// How often each operation that is added from now on runs.
+  void setRuns(double count) { runs = count; }
+
+  void addModUp(BasisRef basis) { modUps[Basis(basis)] += runs; }
   void addKeyProduct(BasisRef basis, uint32_t galois);
   void addModDown(BasisRef from, BasisRef to) {
-    ++modDowns[{Basis(from), Basis(to)}];
+    modDowns[{Basis(from), Basis(to)}] += runs;
   }
   void addRescale(BasisRef from, BasisRef to);
   /// One operation on one polynomial.
@@ -69,14 +72,15 @@ public:
   size_t countKeyLimbs(const Gadget &gadget) const;
 
 private:
-  std::map<Basis, unsigned> modUps;
-  std::map<Basis, unsigned> keyProducts;
-  std::map<std::pair<Basis, Basis>, unsigned> modDowns;
+  std::map<Basis, double> modUps;
+  std::map<Basis, double> keyProducts;
+  std::map<std::pair<Basis, Basis>, double> modDowns;
   std::map<uint32_t, Basis> keys;
   Work fixed;
   double chain = 0;
-  unsigned raisedOps = 0;
-  unsigned rescales = 0;
+  double raisedOps = 0;
+  double rescales = 0;
+  double runs = 1;
 };
 
 struct DnumCandidate {
