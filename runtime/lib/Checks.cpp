@@ -36,34 +36,48 @@ void checkBasis(const Ring &ring, const Basis &basis) {
                 counted(ring.primes.size(), "prime") + ", each once");
 }
 
-void checkSecurity(const Ring &ring) {
+/// The length in bits of the product of the primes.
+int countBits(const std::vector<uint64_t> &primes) {
+  int bits = 0;
+  DoubleDouble product{1};
+  for (uint64_t q : primes)
+    product =
+        extractExponent(product * fromInteger(static_cast<int64_t>(q)), bits);
+  return bits;
+}
+
+/// `name` stands for the product of `primes` in a message. `maxBits` is one of
+/// the tables of Security.h.
+void checkSecurity(const Ring &ring, const std::string &name,
+                   const std::vector<uint64_t> &primes,
+                   unsigned (&maxBits)(unsigned, unsigned)) {
   if (ring.security == 0)
     return;
   std::string claim = to_string(ring.security) + "-bit security at degree 2^" +
                       to_string(ring.logN);
-  int limit = static_cast<int>(maxModulusBits(ring.security, ring.logN));
+  int limit = static_cast<int>(maxBits(ring.security, ring.logN));
   if (limit == 0)
-    throw Error("no modulus is known to give " + claim);
-
-  int bits = 0;
-  DoubleDouble product{1};
-  for (uint64_t q : ring.primes)
-    product =
-        extractExponent(product * fromInteger(static_cast<int64_t>(q)), bits);
-  if (bits > limit)
-    throw Error("the modulus has " + to_string(bits) + " bits, but " + claim +
-                " allows at most " + to_string(limit));
+    throw Error("no " + name + " is known to give " + claim);
+  if (int bits = countBits(primes); bits > limit)
+    throw Error("the " + name + " has " + to_string(bits) + " bits, but " +
+                claim + " allows at most " + to_string(limit));
 }
 
 void checkKeySpec(const Ring &ring, const KeySpec &key) {
   if (key.galois != KeySpec::kRelinearization &&
+      key.galois != KeySpec::kToSparse && key.galois != KeySpec::kFromSparse &&
       (key.galois % 2 == 0 || key.galois > conjugationElement(ring.logN)))
     throw Error("the Galois element " + to_string(key.galois) +
                 " must be odd and below 2N");
-  Basis all = key.special;
-  for (const Basis &digit : key.digits)
-    all.insert(all.end(), digit.begin(), digit.end());
-  checkBasis(ring, all);
+  Basis basis = basisOf(key);
+  checkBasis(ring, basis);
+  if (key.galois != KeySpec::kToSparse)
+    return;
+  std::vector<uint64_t> primes;
+  for (uint32_t prime : basis)
+    primes.push_back(ring.primes[prime]);
+  checkSecurity(ring, "modulus of a key under the sparse secret", primes,
+                maxSparseModulusBits);
 }
 
 void checkValueSpec(const Ring &ring, const ValueSpec &spec) {
@@ -129,7 +143,7 @@ void checkSignature(const Signature &signature) {
     checkPrime(q, ring.logN);
   if (hasRepeats(ring.primes))
     throw Error("the ring lists a prime twice");
-  checkSecurity(ring);
+  checkSecurity(ring, "modulus", ring.primes, maxModulusBits);
   for (const KeySpec &key : signature.keys)
     checkKeySpec(ring, key);
   for (const auto *specs : {&signature.inputs, &signature.outputs})
@@ -192,6 +206,13 @@ size_t elementCount(const ValueSpec &spec) {
   for (int64_t extent : spec.shape)
     count *= static_cast<size_t>(extent);
   return count;
+}
+
+Basis basisOf(const KeySpec &key) {
+  Basis basis = key.special;
+  for (const Basis &digit : key.digits)
+    basis.insert(basis.end(), digit.begin(), digit.end());
+  return basis;
 }
 
 } // namespace weft::detail

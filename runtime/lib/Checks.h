@@ -36,6 +36,9 @@ const ValueSpec &outputSpec(const Signature &signature, size_t index);
 
 size_t elementCount(const ValueSpec &spec);
 
+/// A key's special primes, and then those of its digits.
+Basis basisOf(const KeySpec &key);
+
 } // namespace weft::detail
 
 #endif // WEFT_RUNTIME_LIB_CHECKS_H

@@ -28,6 +28,7 @@ enum class Purpose : uint8_t {
   /// The uniform half of a key or a ciphertext: the only seeds that are public.
   Mask,
   Noise,
+  SparseSecret,
 };
 
 /// 256 random bits, wiped on destruction.

@@ -3,6 +3,8 @@
 #include "weft/detail/NumberTheory.h"
 #include "weft/detail/Security.h"
 
+#include <algorithm>
+
 namespace weft::detail {
 namespace {
 
@@ -42,6 +44,23 @@ SmallPolynomial sampleTernary(RandomStream stream, size_t count) {
   for (int8_t &coefficient : result)
     coefficient = static_cast<int8_t>(
         static_cast<int>(Uint128{stream.next()} * 3 >> 64) - 1);
+  return result;
+}
+
+SmallPolynomial sampleSparse(RandomStream stream, size_t count, size_t weight) {
+  SmallPolynomial result(count);
+  for (size_t placed = 0; placed < std::min(weight, count); ++placed) {
+    auto zerosToPass =
+        static_cast<uint64_t>(Uint128{stream.next()} * (count - placed) >> 64);
+    uint64_t sign = 1 - 2 * (stream.next() & 1);
+    for (int8_t &coefficient : result) {
+      uint64_t isZero = ~coefficient & 1;
+      uint64_t hasArrived = (~zerosToPass & (zerosToPass - 1)) >> 63;
+      coefficient =
+          static_cast<int8_t>(coefficient + sign * (isZero & hasArrived));
+      zerosToPass -= isZero;
+    }
+  }
   return result;
 }
 

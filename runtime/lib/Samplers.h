@@ -16,6 +16,11 @@ using SmallPolynomial = WipedVector<int8_t>;
 /// Uniform on {-1, 0, 1} to within 2^-64, with no branch on the randomness.
 SmallPolynomial sampleTernary(RandomStream stream, size_t count);
 
+/// `weight` coefficients of 1 or -1, at most `count`, and the rest zero. Each
+/// place is uniform among the free ones to within 2^-64, and no branch or index
+/// depends on the randomness.
+SmallPolynomial sampleSparse(RandomStream stream, size_t count, size_t weight);
+
 /// The discrete Gaussian of deviation `kErrorWidth`, with no branch or table
 /// index that depends on the randomness.
 SmallPolynomial sampleError(RandomStream stream, size_t count);

@@ -1,8 +1,10 @@
-// Relinearization and rotation keys, as `KeySpec` defines them.
+// Key-switching keys, as `KeySpec` defines them.
 
+#include "Checks.h"
 #include "Keys.h"
 #include "Parallel.h"
 #include "weft/Error.h"
+#include "weft/detail/Security.h"
 
 #include <string>
 
@@ -44,46 +46,74 @@ std::vector<SecretLimb> permutedSecret(const SecretMaterial &secret,
   return limbs;
 }
 
-/// Adds P times the secret that the key switches from.
-void addSource(const SecretMaterial &secret, const KeySpec &spec,
-               uint32_t prime, std::span<uint64_t> limb) {
+/// The ephemeral secret of bootstrapping, likewise.
+std::vector<SecretLimb> sparseSecret(const SecretMaterial &secret,
+                                     const Basis &basis) {
   const Ring &ring = secret.signature->ring;
+  SmallPolynomial sparse =
+      sampleSparse({secret.seed.derive(Purpose::SparseSecret), 0},
+                   degreeOf(ring), kSparseWeight);
+  std::vector<SecretLimb> limbs(ring.primes.size());
+  parallelFor(basis.size(), sparse.size(), [&](size_t i) {
+    limbs[basis[i]] = evaluate(nttOf(ring, basis[i]), sparse);
+  });
+  return limbs;
+}
+
+/// s^2, likewise.
+std::vector<SecretLimb> squaredSecret(const SecretMaterial &secret,
+                                      const Basis &basis) {
+  const Ring &ring = secret.signature->ring;
+  std::vector<SecretLimb> limbs(ring.primes.size());
+  parallelFor(basis.size(), degreeOf(ring) / 4, [&](size_t i) {
+    const Modulus q(ring.primes[basis[i]]);
+    limbs[basis[i]] = secret.limbs[basis[i]];
+    for (uint64_t &word : limbs[basis[i]])
+      word = q.mul(word, word);
+  });
+  return limbs;
+}
+
+/// Adds P times a limb of the secret that the key switches from.
+void addSource(const Ring &ring, const KeySpec &spec, uint32_t prime,
+               const SecretLimb &source, std::span<uint64_t> limb) {
   const Modulus q(ring.primes[prime]);
   uint64_t product = 1;
   for (uint32_t special : spec.special)
     product = q.mul(product, ring.primes[special]);
   Multiplier factor = q.prepare(product);
-
-  bool isSquare = spec.galois == KeySpec::kRelinearization;
-  for (size_t k = 0; k < limb.size(); ++k) {
-    uint64_t s = secret.limbs[prime][k];
-    limb[k] = q.add(limb[k], q.mul(isSquare ? q.mul(s, s) : s, factor));
-  }
+  for (size_t k = 0; k < limb.size(); ++k)
+    limb[k] = q.add(limb[k], q.mul(source[k], factor));
 }
 
 SwitchingKey generateKey(const SecretMaterial &secret, const KeySpec &spec) {
   const Ring &ring = secret.signature->ring;
-  Basis basis = spec.special;
-  for (const Basis &digit : spec.digits)
-    basis.insert(basis.end(), digit.begin(), digit.end());
-
-  std::vector<SecretLimb> permuted;
-  if (spec.galois != KeySpec::kRelinearization)
-    permuted =
-        permutedSecret(secret, basis, inverseElement(spec.galois, ring.logN));
-  const std::vector<SecretLimb> &target =
-      permuted.empty() ? secret.limbs : permuted;
-
+  Basis basis = basisOf(spec);
   Seed seed = seedOf(secret, spec);
-  SwitchingKey key;
-  for (const Basis &digit : spec.digits) {
-    RlweSample sample = encryptZero(
-        ring, basis, target, seed.derive(Purpose::SwitchingKey, key.size()));
-    for (uint32_t prime : digit)
-      addSource(secret, spec, prime, sample.body[prime]);
-    key.push_back(std::move(sample));
+  auto encrypt = [&](std::span<const SecretLimb> from,
+                     std::span<const SecretLimb> to) {
+    SwitchingKey key;
+    for (const Basis &digit : spec.digits) {
+      RlweSample sample = encryptZero(
+          ring, basis, to, seed.derive(Purpose::SwitchingKey, key.size()));
+      for (uint32_t prime : digit)
+        addSource(ring, spec, prime, from[prime], sample.body[prime]);
+      key.push_back(std::move(sample));
+    }
+    return key;
+  };
+  switch (spec.galois) {
+  case KeySpec::kRelinearization:
+    return encrypt(squaredSecret(secret, basis), secret.limbs);
+  case KeySpec::kToSparse:
+    return encrypt(secret.limbs, sparseSecret(secret, basis));
+  case KeySpec::kFromSparse:
+    return encrypt(sparseSecret(secret, basis), secret.limbs);
+  default:
+    return encrypt(
+        secret.limbs,
+        permutedSecret(secret, basis, inverseElement(spec.galois, ring.logN)));
   }
-  return key;
 }
 
 class SwitchingKeys final : public EvaluationKeySet {

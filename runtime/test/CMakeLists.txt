@@ -3,6 +3,7 @@ find_package(GTest REQUIRED)
 add_executable(WeftRuntimeTests
   ArithmeticTest.cpp
   ChecksTest.cpp
+  DftTest.cpp
   EncoderTest.cpp
   KeysTest.cpp
   LinkerTest.cpp

@@ -31,6 +31,24 @@ TEST(Checks, ModulusMustBeWithinTheSecurityLimit) {
   EXPECT_NO_THROW(withRing(4, {61, 61}, 0)());
 }
 
+TEST(Checks, KeyUnderTheSparseSecretNeedsASmallModulus) {
+  auto withKey = [](unsigned logN, unsigned security, const KeySpec &key) {
+    Signature signature =
+        makeSignature(makeRing(logN, {54, 54, 54, 55}, security));
+    signature.keys = {key};
+    return generating(signature);
+  };
+  KeySpec small{KeySpec::kToSparse, {{0}, {1}}, {2}};
+  KeySpec large{KeySpec::kToSparse, {{0}, {1}}, {3}};
+  EXPECT_NO_THROW(withKey(15, 128, small)());
+  EXPECT_TRUE(refuses(withKey(15, 128, large), {"sparse", "163 bits", "162"}));
+  EXPECT_TRUE(refuses(withKey(14, 128, small), {"no modulus", "sparse"}));
+  EXPECT_TRUE(refuses(withKey(15, 192, small), {"sparse", "192-bit"}));
+  EXPECT_NO_THROW(withKey(14, 0, large)());
+  large.galois = KeySpec::kFromSparse;
+  EXPECT_NO_THROW(withKey(15, 128, large)());
+}
+
 TEST(Checks, TestSeedNeedsNoSecurity) {
   EXPECT_TRUE(refuses(generating(makeSignature(makeRing(12, {40}, 128)), 0),
                       {"test seed", "none"}));
@@ -46,8 +64,8 @@ TEST(Checks, SignatureMustBeWellFormed) {
                       {"twice"}));
   EXPECT_TRUE(refuses(after([](Signature &s) { s.ring.primes[1] = 33; }),
                       {"33", "prime"}));
-  EXPECT_TRUE(refuses(after([](Signature &s) { s.keys = {{4, {{0}}, {1}}}; }),
-                      {"Galois element 4"}));
+  EXPECT_TRUE(refuses(after([](Signature &s) { s.keys = {{6, {{0}}, {1}}}; }),
+                      {"Galois element 6"}));
   EXPECT_TRUE(refuses(after([](Signature &s) { s.keys = {{5, {{0}}, {0}}}; }),
                       {"each once"}));
   EXPECT_TRUE(refuses(after([](Signature &s) { s.outputs[0].shape = {2, 3}; }),

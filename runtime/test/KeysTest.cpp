@@ -1,7 +1,9 @@
 // The structure and the noise of keys and fresh ciphertexts.
 
+#include "Rlwe.h"
 #include "Support.h"
 #include "weft/detail/NumberTheory.h"
+#include "weft/detail/Security.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -24,7 +26,9 @@ Signature makeSignature() {
   signature.keys = {{KeySpec::kRelinearization, {{0, 1}, {2, 3}}, {4, 5}},
                     {rotationElement(3, kLogN), {{0}, {1}, {2}}, {4}},
                     {rotationElement(3, kLogN), {{1, 2}}, {0, 5}},
-                    {conjugationElement(kLogN), {{3}}, {5}}};
+                    {conjugationElement(kLogN), {{3}}, {5}},
+                    {KeySpec::kToSparse, {{0, 3}}, {1}},
+                    {KeySpec::kFromSparse, {{0, 2}, {3, 4}}, {1, 5}}};
   signature.inputs = {makeSpec(kDegree / 2, {0, 1, 2, 4, 5}, 0x1p40, true),
                       makeSpec(8, {2, 3}, 0x1p40)};
   signature.outputs = signature.inputs;
@@ -34,8 +38,12 @@ Signature makeSignature() {
 
 class Keys : public testing::Test {
 protected:
-  /// Decrypting (0, 1) gives the slots of s, and encoding those gives s.
-  Keys() {
+  Keys() { generate(); }
+
+  void generate() {
+    secret = Secret::generate(signature);
+    keys = secret->makeEvaluationKeys();
+    // Decrypting (0, 1) gives the slots of s, and encoding those gives s.
     const ValueSpec &spec = signature.outputs.back();
     CiphertextData probe{keys->id(),
                          spec.basis,
@@ -45,16 +53,53 @@ protected:
     s = encode(ring, wholeBasis(ring), secret->decrypt(2, probe), {1});
   }
 
+  /// The sparse secret, as the key from it encrypts it: P times it, plus the
+  /// noise that a special prime's limb holds alone.
+  std::vector<int64_t> sparseCoefficients() const {
+    constexpr uint32_t kFrom = 5;
+    auto phase = [&](uint32_t prime) {
+      return noise(prime, keys->limb(kFrom, 0, 0, prime),
+                   keys->limb(kFrom, 0, 1, prime), s[prime],
+                   [](size_t) { return 0; });
+    };
+    uint64_t q = ring.primes[2];
+    uint64_t inverse = invMod(mulMod(ring.primes[1], ring.primes[5], q), q);
+    std::vector<int64_t> sparse = phase(2);
+    std::vector<int64_t> error = phase(1);
+    for (size_t k = 0; k < kDegree; ++k)
+      sparse[k] =
+          centre(mulMod(reduceSigned(sparse[k] - error[k], q), inverse, q), q);
+    return sparse;
+  }
+
+  /// One limb of the secrets that a key switches from and to.
+  std::pair<Limb, Limb> secretsOf(uint32_t galois, uint32_t prime) const {
+    uint64_t q = ring.primes[prime];
+    Limb other(kDegree);
+    if (galois == KeySpec::kRelinearization) {
+      for (uint32_t k = 0; k < kDegree; ++k)
+        other[k] = mulMod(s[prime][k], s[prime][k], q);
+    } else if (galois % 2 == 0) {
+      std::ranges::copy(evaluate(nttOf(ring, prime), sparseCoefficients()),
+                        other.begin());
+    } else {
+      uint32_t inverse = inverseElement(galois, kLogN);
+      for (uint32_t k = 0; k < kDegree; ++k)
+        other[k] = s[prime][automorphismSource(k, inverse, kLogN)];
+    }
+    if (galois == KeySpec::kRelinearization || galois == KeySpec::kFromSparse)
+      return {other, s[prime]};
+    return {s[prime], other};
+  }
+
   /// The coefficients of `body + mask key - message(position)`.
   template <class Message>
   std::vector<int64_t> noise(uint32_t prime, Limb body, const Limb &mask,
-                             uint32_t keyGalois, Message message) const {
+                             const Limb &key, Message message) const {
     uint64_t q = ring.primes[prime];
-    for (uint32_t k = 0; k < kDegree; ++k) {
-      uint64_t key = s[prime][automorphismSource(k, keyGalois, kLogN)];
+    for (uint32_t k = 0; k < kDegree; ++k)
       body[k] =
-          subMod(addMod(body[k], mulMod(mask[k], key, q), q), message(k), q);
-    }
+          subMod(addMod(body[k], mulMod(mask[k], key[k], q), q), message(k), q);
     return coefficientsOf(ring, prime, std::move(body));
   }
 
@@ -65,13 +110,10 @@ protected:
     uint64_t factor = std::ranges::count(spec.digits[digit], prime);
     for (uint32_t special : spec.special)
       factor = mulMod(factor, ring.primes[special], q);
-    bool isSquare = spec.galois == KeySpec::kRelinearization;
-    return noise(
-        prime, keys->limb(key, digit, 0, prime),
-        keys->limb(key, digit, 1, prime),
-        isSquare ? 1 : inverseElement(spec.galois, kLogN), [&](size_t k) {
-          return mulMod(factor, powMod(s[prime][k], 1 + isSquare, q), q);
-        });
+    auto [from, to] = secretsOf(spec.galois, prime);
+    return noise(prime, keys->limb(key, digit, 0, prime),
+                 keys->limb(key, digit, 1, prime), to,
+                 [&](size_t k) { return mulMod(factor, from[k], q); });
   }
 
   /// Also checks that every limb has the same noise.
@@ -85,7 +127,8 @@ protected:
     std::set<std::vector<int64_t>> noises;
     for (size_t i = 0; i < message.size(); ++i)
       noises.insert(noise(
-          spec.basis[i], ciphertext.parts[0][i], ciphertext.parts[1][i], 1,
+          spec.basis[i], ciphertext.parts[0][i], ciphertext.parts[1][i],
+          s[spec.basis[i]],
           [&](size_t k) { return message[i][k * 2 * spec.slots / kDegree]; }));
     EXPECT_EQ(noises.size(), 1U);
     return rootMeanSquare(*noises.begin());
@@ -93,8 +136,8 @@ protected:
 
   Signature signature = makeSignature();
   const Ring &ring = signature.ring;
-  std::unique_ptr<Secret> secret = Secret::generate(signature);
-  std::unique_ptr<EvaluationKeySet> keys = secret->makeEvaluationKeys();
+  std::unique_ptr<Secret> secret;
+  std::unique_ptr<EvaluationKeySet> keys;
   Limbs s;
 };
 
@@ -107,6 +150,17 @@ TEST_F(Keys, SecretIsUniformTernary) {
     total += count;
   }
   EXPECT_EQ(total, kDegree);
+}
+
+TEST_F(Keys, SparseSecretHasItsWeightAndFollowsTheSeed) {
+  std::vector<int64_t> sparse = sparseCoefficients();
+  EXPECT_EQ(std::ranges::count(sparse, 1) + std::ranges::count(sparse, -1),
+            kSparseWeight);
+  EXPECT_EQ(std::ranges::count(sparse, 0), kDegree - kSparseWeight);
+  keys = secret->makeEvaluationKeys();
+  EXPECT_EQ(sparseCoefficients(), sparse);
+  generate();
+  EXPECT_NE(sparseCoefficients(), sparse);
 }
 
 TEST_F(Keys, SatisfyTheirEquationOverExactlyTheirPrimes) {
@@ -124,8 +178,9 @@ TEST_F(Keys, SatisfyTheirEquationOverExactlyTheirPrimes) {
       EXPECT_TRUE(errors.insert(error).second) << "an error is used twice";
       for (uint32_t prime : wholeBasis(ring)) {
         if (!primes.contains(prime)) {
-          EXPECT_TRUE(
-              refuses([&] { keys->limb(key, digit, 1, prime); }, {"no limb"}));
+          for (uint32_t part = 0; part < 2; ++part)
+            EXPECT_TRUE(refuses([&] { keys->limb(key, digit, part, prime); },
+                                {"no limb"}));
           continue;
         }
         EXPECT_EQ(keyNoise(key, digit, prime), error);
@@ -214,7 +269,7 @@ TEST(TestSeed, GivesTheSameKeysInAnyOrder) {
         ->makeEvaluationKeys()
         ->limb(key, 0, 0, 1);
   };
-  EXPECT_EQ(limb(makeSignature(), 1), limb(reversed, 2));
+  EXPECT_EQ(limb(makeSignature(), 1), limb(reversed, 4));
 }
 
 } // namespace

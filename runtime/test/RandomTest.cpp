@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -17,14 +18,15 @@ RandomStream stream(uint32_t index) { return {Seed::forTesting(1), index}; }
 
 /// Pearson's test, six deviations wide. `bin` maps a sample's index to its bin.
 testing::AssertionResult fits(const std::vector<double> &weights,
-                              const std::function<size_t(size_t)> &bin) {
+                              const std::function<size_t(size_t)> &bin,
+                              size_t samples = kSamples) {
   std::vector<double> counts(weights.size());
-  for (size_t i = 0; i < kSamples; ++i)
+  for (size_t i = 0; i < samples; ++i)
     ++counts.at(bin(i));
   double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   double statistic = 0;
   for (size_t i = 0; i < counts.size(); ++i) {
-    double expected = weights[i] / total * kSamples;
+    double expected = weights[i] / total * static_cast<double>(samples);
     statistic += (counts[i] - expected) * (counts[i] - expected) / expected;
   }
   auto freedom = static_cast<double>(counts.size() - 1);
@@ -48,6 +50,32 @@ TEST(Samplers, TernaryTriplesAreUniform) {
   EXPECT_TRUE(fits(std::vector(27, 1.0), [&](size_t i) {
     return 9 * s[3 * i] + 3 * s[3 * i + 1] + s[3 * i + 2] + 13;
   }));
+}
+
+TEST(Samplers, SparseVectorsAreUniform) {
+  // Four places hold 24 vectors of weight 2.
+  std::map<SmallPolynomial, size_t> bins;
+  Seed seed = Seed::forTesting(2);
+  auto bin = [&](size_t i) {
+    SmallPolynomial s = sampleSparse({seed, static_cast<uint32_t>(i)}, 4, 2);
+    return bins.try_emplace(s, bins.size()).first->second;
+  };
+  EXPECT_TRUE(fits(std::vector(24, 1.0), bin, 1 << 15));
+}
+
+TEST(Samplers, SparseSecretHasItsWeightAnywhere) {
+  std::vector<size_t> terms;
+  for (uint32_t i = 0; i < 512; ++i) {
+    SmallPolynomial s = sampleSparse(stream(i), 1024, 32);
+    ASSERT_EQ(std::ranges::count(s, 1) + std::ranges::count(s, -1), 32);
+    ASSERT_EQ(std::ranges::count(s, 0), 1024 - 32);
+    for (size_t k = 0; k < s.size(); ++k)
+      if (s[k] != 0)
+        terms.push_back(2 * (k / 8) + (s[k] > 0));
+  }
+  EXPECT_TRUE(fits(
+      std::vector(256, 1.0), [&](size_t i) { return terms[i]; }, terms.size()));
+  EXPECT_EQ(std::ranges::count(sampleSparse(stream(0), 16, 32), 0), 0);
 }
 
 TEST(Samplers, ErrorIsGaussianOfTheStatedWidth) {
