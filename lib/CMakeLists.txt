@@ -40,6 +40,8 @@ weft_add_library(WeftAnalysis
 
 weft_add_library(WeftPasses
   Conversion/CKKSToRNS/CKKSToRNS.cpp
+  Conversion/CKKSToRNS/Lowering.cpp
+  Conversion/CKKSToRNS/Plaintexts.cpp
   Conversion/Prepare.cpp
   Conversion/TensorToCKKS/PackedBuilder.cpp
   Conversion/TensorToCKKS/TensorToCKKS.cpp

@@ -1,260 +1,113 @@
-// The algorithms named here are those of Jung et al., "Over 100x Faster
-// Bootstrapping in Fully Homomorphic Encryption through Memory-centric
-// Optimization with GPUs", 2021.
+// What a module and its functions say of themselves: ring, gadgets, signatures.
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/ImplicitLocOpBuilder.h"
+#include "Lowering.h"
 #include "weft/Conversion/Passes.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
-#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
-#include "weft/Support/Slots.h"
-#include "weft/detail/NumberTheory.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "weft/detail/Security.h"
+
+#include <cmath>
 
 namespace weft {
 
 #define GEN_PASS_DEF_CONVERTCKKSTORNS
 #include "weft/Conversion/Passes.h.inc"
 
-namespace {
+static LogicalResult addPort(SmallVectorImpl<rns::PortAttr> &ports,
+                             ckks::PlanAttr plan, Location loc, Type type,
+                             DictionaryAttr attrs) {
+  auto ciphertext = dyn_cast<ckks::CiphertextType>(type);
+  if (!ciphertext || !ciphertext.getManaged() || ciphertext.getDegree() != 1 ||
+      ciphertext.getLevel() >= plan.countLevels())
+    return emitError(loc, "arguments and results must be ciphertexts "
+                          "of degree 1 at a level of the plan, unlike ")
+           << type;
+  Builder builder(loc.getContext());
+  ckks::Layout layout(type, attrs);
+  ports.push_back(rns::PortAttr::getChecked(
+      [&] { return emitError(loc); }, builder.getContext(),
+      builder.getDenseI64ArrayAttr(layout.shape), ciphertext.getSlots(),
+      builder.getAttr<rns::ScaleAttr>(ciphertext.getScale()),
+      builder.getDenseF64ArrayAttr({layout.range.low, layout.range.high}),
+      layout.isComplex));
+  return success(ports.back() != nullptr);
+}
 
-/// The polynomials of a ciphertext, which decrypts as the sum of c[i] s^i.
-using Parts = SmallVector<Value, 3>;
-
-class Lowering {
-public:
-  Lowering(func::FuncOp function, ckks::PlanAttr plan, FlatSymbolRefAttr gadget)
-      : function(function), plan(plan), gadget(gadget),
-        builder(function.getLoc(), function.getContext()) {}
-
-  LogicalResult run() {
-    FailureOr<rns::SignatureAttr> signature = getSignature();
-    if (failed(signature))
+static FailureOr<rns::SignatureAttr> getSignature(func::FuncOp function,
+                                                  ckks::PlanAttr plan) {
+  Location loc = function.getLoc();
+  if (!function.getBody().hasOneBlock())
+    return emitError(loc, "expected a body of one block");
+  SmallVector<rns::PortAttr> inputs;
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (failed(
+            addPort(inputs, plan, loc, type, function.getArgAttrDict(index))))
       return failure();
+  SmallVector<rns::PortAttr> outputs;
+  for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
+    if (failed(addPort(outputs, plan, loc, type,
+                       function.getResultAttrDict(index))))
+      return failure();
+  return rns::SignatureAttr::get(plan.getContext(), inputs, outputs,
+                                 plan.getPrecision());
+}
 
-    Region region;
-    Block *body = builder.createBlock(&region);
-    for (BlockArgument argument : function.getArguments())
-      for (int part = 0; part < 2; ++part)
-        parts[argument].push_back(
-            body->addArgument(getPolyType(argument), argument.getLoc()));
-    for (Operation &op : function.front().without_terminator()) {
-      if (op.hasTrait<OpTrait::ConstantLike>())
-        continue;
-      builder.setLoc(op.getLoc());
-      FailureOr<Parts> result = lower(&op);
-      if (failed(result))
-        return failure();
-      parts[op.getResult(0)] = *result;
-    }
-
-    Operation *terminator = function.front().getTerminator();
-    SmallVector<Value> results;
-    for (Value value : terminator->getOperands())
-      results.append(parts.at(value));
-    func::ReturnOp::create(builder, terminator->getLoc(), results);
-
-    function.removeArgAttrsAttr();
-    function.removeResAttrsAttr();
-    function.setFunctionType(builder.getFunctionType(
-        body->getArgumentTypes(), ValueRange(results).getTypes()));
-    function->setAttr(rns::SignatureAttr::kAttrName, *signature);
-    function.getBody().takeBody(region);
-    return success();
+/// The key under the sparse secret is secure only with a small modulus. So its
+/// one digit is level 0, and it borrows as few special primes as outweigh that.
+static FailureOr<Gadget> selectSparseGadget(ckks::PlanAttr plan, Location loc) {
+  ArrayRef<uint64_t> primes = plan.getPrimes();
+  BasisRef digit = plan.getBasis(0);
+  Basis others = subtract(makeBasis(0, primes.size()), digit);
+  llvm::sort(others,
+             [&](uint32_t a, uint32_t b) { return primes[a] < primes[b]; });
+  Basis special;
+  while (modulusBits(primes, special) < modulusBits(primes, digit)) {
+    if (others.empty())
+      return emitError(loc, "bootstrapping needs primes outside level 0 whose "
+                            "product is at least that level's modulus");
+    special = unite(special, others.pop_back_val());
   }
 
-private:
-  //===--------------------------------------------------------------------===//
-  // Types and constants
-  //===--------------------------------------------------------------------===//
+  auto bits = static_cast<unsigned>(
+      std::ceil(modulusBits(primes, unite(digit, special))));
+  unsigned limit = rt::maxSparseModulusBits(plan.getSecurity(), plan.getLogN());
+  if (plan.getSecurity() != 0 && bits > limit)
+    return emitError(loc, "bootstrapping needs a key of ")
+           << bits << " bits under its sparse secret, but "
+           << plan.getSecurity() << "-bit security at N = 2^" << plan.getLogN()
+           << " allows at most " << limit << "; make level 0 smaller";
+  return Gadget{{Basis(digit)}, special};
+}
 
-  rns::PolyType getPolyType(Value ciphertext) const {
-    unsigned level = ckks::getCiphertextType(ciphertext).getLevel();
-    return rns::PolyType::get(plan.getContext(), plan.getBasis(level));
-  }
+static FailureOr<Gadgets> createGadgets(ModuleOp module, ckks::PlanAttr plan) {
+  OpBuilder builder(module.getContext());
+  SymbolTable symbols(module);
+  auto create = [&](StringRef name, Block::iterator place) {
+    auto gadget = rns::GadgetOp::create(builder, module.getLoc(), name, nullptr,
+                                        nullptr, nullptr, nullptr);
+    symbols.insert(gadget, place);
+    return gadget;
+  };
+  rns::GadgetOp main = create("gadget", module.begin());
+  Gadgets gadgets{FlatSymbolRefAttr::get(main.getSymNameAttr()), {}};
 
-  LogicalResult addPort(SmallVectorImpl<rns::PortAttr> &ports, Type type,
-                        DictionaryAttr attrs) {
-    auto ciphertext = dyn_cast<ckks::CiphertextType>(type);
-    if (!ciphertext || !ciphertext.getManaged() ||
-        ciphertext.getDegree() != 1 ||
-        ciphertext.getLevel() >= plan.getLevels().size())
-      return emitError(function.getLoc(),
-                       "arguments and results must be ciphertexts "
-                       "of degree 1 at a level of the plan, unlike ")
-             << type;
-    ckks::Layout layout(type, attrs);
-    ports.push_back(rns::PortAttr::getChecked(
-        [&] { return emitError(function.getLoc()); }, builder.getContext(),
-        builder.getDenseI64ArrayAttr(layout.shape), ciphertext.getSlots(),
-        builder.getAttr<rns::ScaleAttr>(ciphertext.getScale()),
-        builder.getDenseF64ArrayAttr({layout.range.low, layout.range.high}),
-        layout.isComplex));
-    return success(ports.back() != nullptr);
-  }
+  ckks::ModRaiseOp raise;
+  module.walk([&](ckks::ModRaiseOp op) {
+    raise = op;
+    return WalkResult::interrupt();
+  });
+  if (!raise)
+    return gadgets;
+  FailureOr<Gadget> selected = selectSparseGadget(plan, raise.getLoc());
+  if (failed(selected))
+    return failure();
+  rns::GadgetOp sparse = create("sparse", std::next(main->getIterator()));
+  sparse.setValue(*selected);
+  gadgets.sparse = FlatSymbolRefAttr::get(sparse.getSymNameAttr());
+  return gadgets;
+}
 
-  FailureOr<rns::SignatureAttr> getSignature() {
-    if (!function.getBody().hasOneBlock())
-      return emitError(function.getLoc(), "expected a body of one block");
-    SmallVector<rns::PortAttr> inputs;
-    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
-      if (failed(addPort(inputs, type, function.getArgAttrDict(index))))
-        return failure();
-    SmallVector<rns::PortAttr> outputs;
-    for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
-      if (failed(addPort(outputs, type, function.getResultAttrDict(index))))
-        return failure();
-    return builder.getAttr<rns::SignatureAttr>(inputs, outputs,
-                                               plan.getPrecision());
-  }
-
-  /// Encodes only one period of the slots.
-  Value encode(ArrayRef<Complex> slots, Scale scale, Type type) {
-    while (slots.size() > 1 && slots.take_front(slots.size() / 2) ==
-                                   slots.take_back(slots.size() / 2))
-      slots = slots.take_front(slots.size() / 2);
-    return rns::EncodeOp::create(
-        builder, type, createSlotsConstant(builder, builder.getLoc(), slots),
-        builder.getAttr<rns::ScaleAttr>(scale));
-  }
-
-  Attribute encodeInteger(double value, Scale scale) {
-    return rns::getIntegerScalar(builder.getContext(),
-                                 scale.roundedProduct(value));
-  }
-
-  //===--------------------------------------------------------------------===//
-  // Operations
-  //===--------------------------------------------------------------------===//
-
-  template <class Op, class... Args> Value build(Args... args) {
-    return builder.createOrFold<Op>(args...);
-  }
-
-  /// Algorithm 9: a ciphertext of `poly` times the key's source secret.
-  Parts switchKeys(Value poly, uint32_t galois) {
-    auto digitsType =
-        builder.getType<rns::DigitsType>(rns::getBasis(poly), gadget);
-    Value digits = rns::ModUpOp::create(builder, digitsType, poly);
-    auto raised = rns::KeyProductOp::create(builder, digits, galois);
-    return {
-        rns::ModDownOp::create(builder, poly.getType(), raised.getFirst()),
-        rns::ModDownOp::create(builder, poly.getType(), raised.getSecond())};
-  }
-
-  /// Algorithm 5, up to the key switch.
-  Parts multiply(const Parts &a, const Parts &b) {
-    auto mul = [&](int i, int j) { return build<rns::MulOp>(a[i], b[j]); };
-    Value constant = mul(0, 0);
-    Value cross = mul(0, 1);
-    Value linear = build<rns::AddOp>(cross, a == b ? cross : mul(1, 0));
-    return {constant, linear, mul(1, 1)};
-  }
-
-  /// Algorithm 5, from the key switch.
-  Parts relinearize(const Parts &c) {
-    Parts switched = switchKeys(c[2], rt::KeySpec::kRelinearization);
-    return {build<rns::AddOp>(c[0], switched[0]),
-            build<rns::AddOp>(c[1], switched[1])};
-  }
-
-  /// Algorithm 6, with the automorphism last.
-  Parts permute(const Parts &c, uint32_t galois) {
-    if (galois == 1)
-      return c;
-    Parts switched = switchKeys(c[1], galois);
-    return {build<rns::AutomorphismOp>(build<rns::AddOp>(c[0], switched[0]),
-                                       galois),
-            build<rns::AutomorphismOp>(switched[1], galois)};
-  }
-
-  /// Algorithm 7. The shorter ciphertext continues with zeros.
-  template <class Op> Parts combine(Parts a, Parts b) {
-    for (Parts *c : {&a, &b})
-      if (c->size() < std::max(a.size(), b.size()))
-        c->push_back(rns::ZeroOp::create(builder, a[0].getType()));
-    for (auto [lhs, rhs] : llvm::zip_equal(a, b))
-      lhs = build<Op>(lhs, rhs);
-    return a;
-  }
-
-  FailureOr<Parts> lowerPlain(Operation *op, Parts c) {
-    Value plain = op->getOperand(1);
-    std::optional<Slots> slots = getConstantSlots(plain);
-    if (!slots)
-      return op->emitOpError("needs a constant plaintext");
-    std::optional<double> splat = getRealSplat(plain);
-    Scale scale = ckks::getCiphertextType(op->getResult(0)).getScale();
-    Type type = c[0].getType();
-
-    if (auto product = dyn_cast<ckks::MulPlainOp>(op)) {
-      scale = scale / product.getInput().getType().getScale();
-      Value factor = splat ? Value() : encode(*slots, scale, type);
-      for (Value &part : c)
-        part = splat ? build<rns::ScaleOp>(part, encodeInteger(*splat, scale))
-                     : build<rns::MulOp>(factor, part);
-      return c;
-    }
-    bool adds = isa<ckks::AddPlainOp>(op);
-    if (splat)
-      c[0] = build<rns::OffsetOp>(
-          c[0], encodeInteger(adds ? *splat : -*splat, scale));
-    else if (adds)
-      c[0] = build<rns::AddOp>(c[0], encode(*slots, scale, type));
-    else
-      c[0] = build<rns::SubOp>(c[0], encode(*slots, scale, type));
-    return c;
-  }
-
-  FailureOr<Parts> lower(Operation *op) {
-    if (!isa_and_present<ckks::CKKSDialect>(op->getDialect()) ||
-        !ckks::getCiphertextType(op->getResult(0)).getManaged())
-      return op->emitOpError("has no level; run --ckks-manage-levels");
-    Type type = getPolyType(op->getResult(0));
-    if (auto zero = dyn_cast<ckks::ZeroOp>(op))
-      return Parts(zero.getType().getDegree() + 1,
-                   rns::ZeroOp::create(builder, type));
-
-    Parts c = parts.at(op->getOperand(0));
-    auto second = [&] { return parts.at(op->getOperand(1)); };
-    auto eachPart = [&]<class Op>() {
-      for (Value &part : c)
-        part = build<Op>(type, part);
-      return c;
-    };
-    using namespace ckks;
-    return llvm::TypeSwitch<Operation *, FailureOr<Parts>>(op)
-        .Case([&](AddOp) { return combine<rns::AddOp>(c, second()); })
-        .Case([&](SubOp) { return combine<rns::SubOp>(c, second()); })
-        .Case([&](MulOp) { return multiply(c, second()); })
-        .Case<AddPlainOp, SubPlainOp, MulPlainOp>(
-            [&](auto) { return lowerPlain(op, c); })
-        .Case([&](RelinearizeOp) { return relinearize(c); })
-        .Case([&](RotateOp rotate) {
-          return permute(
-              c, rt::rotationElement(rotate.getSteps(), plan.getLogN()));
-        })
-        .Case([&](ConjugateOp) {
-          return permute(c, rt::conjugationElement(plan.getLogN()));
-        })
-        .Case([&](NegateOp) { return eachPart.operator()<rns::NegOp>(); })
-        .Case([&](RescaleOp) { return eachPart.operator()<rns::RescaleOp>(); })
-        .Case([&](DropLevelOp) { return eachPart.operator()<rns::SliceOp>(); })
-        .Case<ResizeOp, PromiseOp>([&](auto) { return c; })
-        .Default([](Operation *other) {
-          return other->emitOpError("has no lowering");
-        });
-  }
-
-  func::FuncOp function;
-  ckks::PlanAttr plan;
-  FlatSymbolRefAttr gadget;
-  ImplicitLocOpBuilder builder;
-  DenseMap<Value, Parts> parts;
-};
-
+namespace {
 struct CKKSToRNSPass : impl::ConvertCKKSToRNSBase<CKKSToRNSPass> {
   using Base::Base;
 
@@ -269,18 +122,25 @@ struct CKKSToRNSPass : impl::ConvertCKKSToRNSBase<CKKSToRNSPass> {
     module->removeAttr(ckks::PlanAttr::kAttrName);
     module->setAttr(rns::RingAttr::kAttrName,
                     rns::RingAttr::get(&getContext(), plan.getRing()));
-
-    OpBuilder builder(&getContext());
     if (!arithmetic.empty())
-      module->setAttr(rns::kArithmeticAttr, builder.getStringAttr(arithmetic));
-    auto gadget = rns::GadgetOp::create(builder, module.getLoc(), "gadget",
-                                        nullptr, nullptr, nullptr, nullptr);
-    StringAttr name = SymbolTable(module).insert(gadget, module.begin());
-    for (func::FuncOp function : module.getOps<func::FuncOp>())
-      if (failed(Lowering(function, plan, FlatSymbolRefAttr::get(name)).run()))
+      module->setAttr(rns::kArithmeticAttr,
+                      StringAttr::get(&getContext(), arithmetic));
+    FailureOr<Gadgets> gadgets = createGadgets(module, plan);
+    if (failed(gadgets))
+      return signalPassFailure();
+
+    for (func::FuncOp function : module.getOps<func::FuncOp>()) {
+      FailureOr<rns::SignatureAttr> signature = getSignature(function, plan);
+      if (failed(signature))
         return signalPassFailure();
+      function.removeArgAttrsAttr();
+      function.removeResAttrsAttr();
+      if (failed(lowerToPolynomials(function, plan, *gadgets)))
+        return signalPassFailure();
+      function->setAttr(rns::SignatureAttr::kAttrName, *signature);
+    }
   }
 };
-
 } // namespace
+
 } // namespace weft

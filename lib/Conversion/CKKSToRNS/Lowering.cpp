@@ -1,0 +1,306 @@
+// The algorithms named here are those of Jung et al., "Over 100x Faster
+// Bootstrapping in Fully Homomorphic Encryption through Memory-centric
+// Optimization with GPUs", 2021.
+
+#include "Lowering.h"
+
+#include "Plaintexts.h"
+#include "weft/Support/Loops.h"
+#include "weft/detail/NumberTheory.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace weft {
+namespace {
+
+/// The polynomials of a ciphertext, which decrypts as the sum of c[i] s^i.
+using Parts = SmallVector<Value, 3>;
+
+class Lowering {
+public:
+  Lowering(ckks::PlanAttr plan, Gadgets gadgets, Location loc)
+      : plan(plan), gadgets(gadgets), builder(loc, loc.getContext()),
+        plaintexts(builder, counters) {}
+
+  LogicalResult run(func::FuncOp function) {
+    Region region;
+    Block *body = builder.createBlock(&region);
+    for (BlockArgument argument : function.getArguments())
+      for (int part = 0; part < 2; ++part)
+        parts[argument].push_back(
+            body->addArgument(getPolyType(argument), argument.getLoc()));
+    if (failed(lowerBlock(function.front())))
+      return failure();
+
+    Operation *terminator = function.front().getTerminator();
+    SmallVector<Value> results = flatten(terminator->getOperands());
+    func::ReturnOp::create(builder, terminator->getLoc(), results);
+    function.setFunctionType(builder.getFunctionType(
+        body->getArgumentTypes(), ValueRange(results).getTypes()));
+    function.getBody().takeBody(region);
+    return success();
+  }
+
+private:
+  rns::PolyType getPolyType(Value ciphertext) const {
+    unsigned level = ckks::getCiphertextType(ciphertext).getLevel();
+    return rns::PolyType::get(plan.getContext(), plan.getBasis(level));
+  }
+
+  //===--------------------------------------------------------------------===//
+  // Blocks and loops
+  //===--------------------------------------------------------------------===//
+
+  SmallVector<Value> flatten(ValueRange ciphertexts) const {
+    SmallVector<Value> polys;
+    for (Value ciphertext : ciphertexts)
+      polys.append(parts.at(ciphertext));
+    return polys;
+  }
+
+  void unflatten(ValueRange ciphertexts, ValueRange polys) {
+    for (Value ciphertext : ciphertexts) {
+      unsigned count = ckks::getCiphertextType(ciphertext).getDegree() + 1;
+      parts[ciphertext] = polys.take_front(count);
+      polys = polys.drop_front(count);
+    }
+  }
+
+  LogicalResult lowerBlock(Block &block) {
+    for (Operation &op : block.without_terminator()) {
+      // A plaintext is encoded where it is used, which decides its scale.
+      if (op.hasTrait<OpTrait::ConstantLike>() ||
+          (isa<ckks::PickOp>(op) && !ckks::isCiphertext(op.getResult(0))))
+        continue;
+      builder.setLoc(op.getLoc());
+      if (op.getNumRegions() != 0) {
+        if (failed(lowerLoop(&op)))
+          return failure();
+        continue;
+      }
+      FailureOr<Parts> result = lower(&op);
+      if (failed(result))
+        return failure();
+      parts[op.getResult(0)] = *result;
+    }
+    return success();
+  }
+
+  LogicalResult lowerLoop(Operation *loop) {
+    std::optional<uint64_t> trips = getTripCount(loop);
+    if (!trips || !llvm::all_of(loop->getResults(), ckks::isCiphertext))
+      return loop->emitOpError("must be an scf.for from 0 to a constant, in "
+                               "steps of 1, that carries only ciphertexts");
+    Operation *lowered = createLoop(builder, loop->getLoc(), *trips,
+                                    flatten(getLoopInits(loop)));
+    Block &from = getLoopBody(loop);
+    Block &to = getLoopBody(lowered);
+    counters.map(from.getArgument(0), to.getArgument(0));
+    unflatten(from.getArguments().drop_front(), to.getArguments().drop_front());
+    unflatten(loop->getResults(), lowered->getResults());
+
+    builder.setInsertionPointToEnd(&to);
+    if (failed(lowerBlock(from)))
+      return failure();
+    Operation *yield = from.getTerminator();
+    createYield(builder, yield->getLoc(), flatten(yield->getOperands()));
+    builder.setInsertionPointToEnd(lowered->getBlock());
+    return success();
+  }
+
+  Parts lowerPick(ckks::PickOp pick) {
+    if (Value choice = skipConstantPicks(pick); choice != pick)
+      return parts.at(choice);
+    Parts c = parts.at(pick.getChoices().front());
+    for (auto [index, part] : llvm::enumerate(c))
+      part = rns::PickOp::create(
+          builder, part.getType(), counters.lookup(pick.getCounter()),
+          llvm::map_to_vector(pick.getChoices(), [&](Value choice) {
+            return parts.at(choice)[index];
+          }));
+    return c;
+  }
+
+  //===--------------------------------------------------------------------===//
+  // Operations
+  //===--------------------------------------------------------------------===//
+
+  template <class Op, class... Args> Value build(Args... args) {
+    return builder.createOrFold<Op>(args...);
+  }
+
+  /// Algorithm 9: a ciphertext of `poly` times the key's source secret.
+  Parts switchKeys(Value poly, uint32_t galois) {
+    FlatSymbolRefAttr gadget =
+        galois == rt::KeySpec::kToSparse ? gadgets.sparse : gadgets.main;
+    auto digitsType =
+        builder.getType<rns::DigitsType>(rns::getBasis(poly), gadget);
+    Value digits = rns::ModUpOp::create(builder, digitsType, poly);
+    auto raised = rns::KeyProductOp::create(builder, digits, galois);
+    return {
+        rns::ModDownOp::create(builder, poly.getType(), raised.getFirst()),
+        rns::ModDownOp::create(builder, poly.getType(), raised.getSecond())};
+  }
+
+  /// Algorithm 5, up to the key switch.
+  Parts multiply(const Parts &a, const Parts &b) {
+    auto mul = [&](int i, int j) { return build<rns::MulOp>(a[i], b[j]); };
+    Value constant = mul(0, 0);
+    Value cross = mul(0, 1);
+    Value linear = build<rns::AddOp>(cross, a == b ? cross : mul(1, 0));
+    return {constant, linear, mul(1, 1)};
+  }
+
+  /// Algorithm 5, from the key switch.
+  Parts relinearize(const Parts &c) {
+    Parts switched = switchKeys(c[2], rt::KeySpec::kRelinearization);
+    return {build<rns::AddOp>(c[0], switched[0]),
+            build<rns::AddOp>(c[1], switched[1])};
+  }
+
+  /// The same message, under the secret that the key switches to.
+  Parts switchSecret(const Parts &c, uint32_t galois) {
+    Parts switched = switchKeys(c[1], galois);
+    return {build<rns::AddOp>(c[0], switched[0]), switched[1]};
+  }
+
+  /// Algorithm 6, with the automorphism last.
+  Parts permute(Parts c, uint32_t galois) {
+    if (galois == 1)
+      return c;
+    c = switchSecret(c, galois);
+    for (Value &part : c)
+      part = build<rns::AutomorphismOp>(part, galois);
+    return c;
+  }
+
+  /// Sparse-secret encapsulation. The product comes before the switch back, so
+  /// that it does not multiply that switch's noise.
+  FailureOr<Parts> raiseModulus(ckks::ModRaiseOp op, Parts c) {
+    APInt factor =
+        (op.getType().getScale() / op.getInput().getType().getScale())
+            .roundedProduct(1);
+    if (factor.isZero())
+      return op.emitOpError("cannot lower the scale");
+    c = switchSecret(c, rt::KeySpec::kToSparse);
+    for (Value &part : c)
+      part = build<rns::ScaleOp>(
+          build<rns::ModRaiseOp>(getPolyType(op), part),
+          rns::getIntegerScalar(builder.getContext(), factor));
+    return switchSecret(c, rt::KeySpec::kFromSparse);
+  }
+
+  /// Algorithm 7. The shorter ciphertext continues with zeros.
+  template <class Op> Parts combine(Parts a, Parts b) {
+    for (Parts *c : {&a, &b})
+      if (c->size() < std::max(a.size(), b.size()))
+        c->push_back(rns::ZeroOp::create(builder, a[0].getType()));
+    for (auto [lhs, rhs] : llvm::zip_equal(a, b))
+      lhs = build<Op>(lhs, rhs);
+    return a;
+  }
+
+  Parts multiplyBy(Value plaintext, Parts c) {
+    for (Value &part : c)
+      part = build<rns::MulOp>(plaintext, part);
+    return c;
+  }
+
+  FailureOr<Parts> lowerPlain(Operation *op, Parts c) {
+    bool multiplies = isa<ckks::MulPlainOp>(op);
+    bool subtracts = isa<ckks::SubPlainOp>(op);
+    Scale scale = ckks::getCiphertextType(op->getResult(0)).getScale();
+    if (multiplies)
+      scale = scale / ckks::getCiphertextType(op->getOperand(0)).getScale();
+
+    if (std::optional<double> splat = getRealSplat(op->getOperand(1))) {
+      Attribute integer = rns::getIntegerScalar(
+          builder.getContext(),
+          scale.roundedProduct(subtracts ? -*splat : *splat));
+      if (multiplies)
+        for (Value &part : c)
+          part = build<rns::ScaleOp>(part, integer);
+      else
+        c[0] = build<rns::OffsetOp>(c[0], integer);
+      return c;
+    }
+
+    Value plain = plaintexts.encode(op->getOperand(1), scale, c[0].getType());
+    if (!plain)
+      return op->emitOpError("needs a constant plaintext");
+    if (multiplies)
+      return multiplyBy(plain, c);
+    c[0] = subtracts ? build<rns::SubOp>(c[0], plain)
+                     : build<rns::AddOp>(c[0], plain);
+    return c;
+  }
+
+  FailureOr<Parts> lower(Operation *op) {
+    if (!isa_and_present<ckks::CKKSDialect>(op->getDialect()) ||
+        !ckks::getCiphertextType(op->getResult(0)).getManaged())
+      return op->emitOpError("has no level; run --ckks-manage-levels");
+    Type type = getPolyType(op->getResult(0));
+    if (auto zero = dyn_cast<ckks::ZeroOp>(op))
+      return Parts(zero.getType().getDegree() + 1,
+                   rns::ZeroOp::create(builder, type));
+
+    if (auto pick = dyn_cast<ckks::PickOp>(op))
+      return lowerPick(pick);
+
+    Parts c = parts.at(op->getOperand(0));
+    auto second = [&] { return parts.at(op->getOperand(1)); };
+    auto eachPart = [&]<class Op>() {
+      for (Value &part : c)
+        part = build<Op>(type, part);
+      return c;
+    };
+    using namespace ckks;
+    return llvm::TypeSwitch<Operation *, FailureOr<Parts>>(op)
+        .Case([&](AddOp) { return combine<rns::AddOp>(c, second()); })
+        .Case([&](SubOp) { return combine<rns::SubOp>(c, second()); })
+        .Case([&](MulOp) { return multiply(c, second()); })
+        .Case<AddPlainOp, SubPlainOp, MulPlainOp>(
+            [&](auto) { return lowerPlain(op, c); })
+        .Case([&](RelinearizeOp) { return relinearize(c); })
+        .Case([&](RotateOp rotate) {
+          return permute(
+              c, rt::rotationElement(rotate.getSteps(), plan.getLogN()));
+        })
+        .Case([&](ConjugateOp) {
+          return permute(c, rt::conjugationElement(plan.getLogN()));
+        })
+        .Case([&](NegateOp) { return eachPart.operator()<rns::NegOp>(); })
+        .Case([&](RescaleOp) { return eachPart.operator()<rns::RescaleOp>(); })
+        .Case([&](DropLevelOp) { return eachPart.operator()<rns::SliceOp>(); })
+        .Case([&](MulMonomialOp product) {
+          return multiplyBy(
+              plaintexts.encodeMonomial(product.getType().getSlots(),
+                                        product.getPower(), type),
+              c);
+        })
+        .Case([&](ModRaiseOp raise) { return raiseModulus(raise, c); })
+        .Case([](BootstrapOp bootstrap) {
+          return bootstrap.emitOpError(
+              "must be expanded; run --ckks-expand-bootstrap");
+        })
+        .Case<ResizeOp, PromiseOp>([&](auto) { return c; })
+        .Default([](Operation *other) {
+          return other->emitOpError("has no lowering");
+        });
+  }
+
+  ckks::PlanAttr plan;
+  Gadgets gadgets;
+  ImplicitLocOpBuilder builder;
+  DenseMap<Value, Parts> parts;
+  IRMapping counters;
+  Plaintexts plaintexts;
+};
+
+} // namespace
+
+LogicalResult lowerToPolynomials(func::FuncOp function, ckks::PlanAttr plan,
+                                 Gadgets gadgets) {
+  return Lowering(plan, gadgets, function.getLoc()).run(function);
+}
+
+} // namespace weft
