@@ -53,7 +53,9 @@ static SmallVector<Terms> findSums(Block &block) {
     }
     sums[entry->second].push_back(op);
   }
-  llvm::erase_if(sums, [](const Terms &terms) { return terms.size() < 2; });
+  llvm::erase_if(sums, [](const Terms &terms) {
+    return terms.size() < 2 && getKind(terms.front()) < 0;
+  });
   // Twins end next to each other.
   llvm::sort(sums, [](const Terms &a, const Terms &b) {
     return a.back()->isBeforeInBlock(b.back());

@@ -42,7 +42,7 @@ public:
     if (auto up = dyn_cast<ModUpOp>(op))
       digitsOf[result] = modUp(op->getOperand(0), *gadget);
     else if (auto product = dyn_cast<KeyProductOp>(op))
-      op->replaceAllUsesWith(keyProduct(product, name.getValue()));
+      op->replaceAllUsesWith(keyProduct(product, name));
     else if (isa<RaiseOp>(op))
       result.replaceAllUsesWith(raise(op->getOperand(0), *gadget));
     else if (isa<ModDownOp, RescaleOp>(op))
@@ -78,13 +78,20 @@ private:
     return builder.createOrFold<SliceOp>(getPolyType(x).withBasis(basis), x);
   }
 
+  Value zero(BasisRef basis) {
+    Value &zero = zeros[{builder.getBlock(), poly(basis)}];
+    if (!zero)
+      zero = ZeroOp::create(builder, poly(basis));
+    return zero;
+  }
+
   /// The limbs of `x` that `basis` has, and zeros for its other primes.
   Value fitTo(Value x, BasisRef basis) {
     SmallVector<Value, 2> parts;
     if (Basis kept = intersect(getBasis(x), basis); !kept.empty())
       parts.push_back(slice(x, kept));
     if (Basis added = subtract(basis, getBasis(x)); !added.empty())
-      parts.push_back(ZeroOp::create(builder, poly(added)));
+      parts.push_back(zero(added));
     return builder.createOrFold<ConcatOp>(poly(basis), parts);
   }
 
@@ -148,12 +155,17 @@ private:
   }
 
   /// The inner product of Algorithm 9.
-  SmallVector<Value, 2> keyProduct(KeyProductOp op, StringRef gadget) {
+  SmallVector<Value, 2> keyProduct(KeyProductOp op, FlatSymbolRefAttr gadget) {
     SmallVector<Value, 2> sums;
     for (const Digit &digit : digitsOf.at(op.getDigits())) {
-      auto key = [&](unsigned part) -> Value {
-        return KeyOp::create(builder, digit.value.getType(), gadget,
-                             op.getGalois(), digit.index, part);
+      auto key = [&](unsigned part) {
+        Type type = digit.value.getType();
+        Value &key = keys[{op->getBlock(), type, gadget, op.getGalois(),
+                           digit.index, part}];
+        if (!key)
+          key = KeyOp::create(builder, type, gadget.getValue(), op.getGalois(),
+                              digit.index, part);
+        return key;
       };
       SmallVector<Value, 2> terms = {key(0), key(1)};
       for (Value &term : terms)
@@ -200,6 +212,11 @@ private:
   ArrayRef<uint64_t> primes;
   DenseMap<Attribute, Gadget> gadgets;
   DenseMap<Value, SmallVector<Digit>> digitsOf;
+  // A block has each of these once.
+  DenseMap<std::pair<Block *, Type>, Value> zeros;
+  DenseMap<std::tuple<Block *, Type, Attribute, uint32_t, unsigned, unsigned>,
+           Value>
+      keys;
 };
 
 struct ExpandPass : impl::RNSExpandBase<ExpandPass> {

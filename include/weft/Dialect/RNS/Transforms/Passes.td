@@ -43,7 +43,8 @@ def RNSBatch : Pass<"rns-batch", "::mlir::func::FuncOp"> {
   let description = [{
     The products of a sum become one accumulation, which reduces once. Two sums
     with the same left factors, such as the halves of a ciphertext, read them
-    once.
+    once. A product with a key becomes a dot even if it has one term, so that a
+    program's kernels are the same for every dnum.
   }];
   let statistics = [
     Statistic<"numProducts", "products-batched", "Products moved into a dot">
@@ -78,7 +79,7 @@ def RNSFuse : Pass<"rns-fuse", "::mlir::func::FuncOp"> {
            "The most operations in a kernel; 1 switches fusion off">,
     Option<"maxKernels", "max-kernels", "unsigned", "48",
            "The most distinct kernels, unless single operations need more">,
-    Option<"maxConversion", "max-conversion", "unsigned", "3",
+    Option<"maxConversion", "max-conversion", "unsigned", "kMaxFusedConversion",
            "The most limbs that a conversion fused into an NTT may read">
   ];
   let statistics = [
