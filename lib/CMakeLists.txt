@@ -33,17 +33,23 @@ weft_add_library(WeftAnalysis
   Analysis/Launches.cpp
   Analysis/Ranges.cpp
   Interpreter/Clear.cpp
+  Interpreter/ClearOps.cpp
   Interpreter/Precision.cpp
   Interpreter/Reference.cpp
   Interpreter/Simulator.cpp
-  LINK WeftIR MLIRLinalgDialect MLIRTensorDialect)
+  LINK WeftIR MLIRAffineDialect MLIRLinalgDialect MLIRMathDialect
+       MLIRTensorDialect)
 
 weft_add_library(WeftPasses
   Conversion/CKKSToRNS/CKKSToRNS.cpp
   Conversion/CKKSToRNS/Lowering.cpp
   Conversion/CKKSToRNS/Plaintexts.cpp
   Conversion/Prepare.cpp
+  Conversion/TensorToCKKS/Converter.cpp
+  Conversion/TensorToCKKS/LoopRoller.cpp
+  Conversion/TensorToCKKS/PackOperation.cpp
   Conversion/TensorToCKKS/PackedBuilder.cpp
+  Conversion/TensorToCKKS/Secrets.cpp
   Conversion/TensorToCKKS/TensorToCKKS.cpp
   Dialect/CKKS/Transforms/AssignLevels.cpp
   Dialect/CKKS/Transforms/Bsgs.cpp

@@ -1,8 +1,9 @@
-
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "weft/Conversion/Passes.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
-#include "weft/Support/Slots.h"
+#include "weft/Interpreter/ClearOps.h"
 
 #include <cmath>
 
@@ -145,6 +146,42 @@ static LogicalResult checkArgument(func::FuncOp function,
   return success();
 }
 
+/// The generic form can give a named operation any body, and the lowering goes
+/// by the name.
+static LogicalResult checkBody(linalg::LinalgOp op) {
+  if (!getElementwise(op) &&
+      !isa<linalg::DotOp, linalg::FillOp, linalg::MatvecOp>(op))
+    return success();
+  Region expected;
+  ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
+  Block *block = builder.createBlock(&expected);
+  for (Value operand : op->getOperands())
+    block->addArgument(getElementTypeOrSelf(operand), op.getLoc());
+  bool hasFailed = false;
+  op.getRegionBuilder()(builder, *block, {}, [&] {
+    hasFailed = true;
+    return emitError(op.getLoc());
+  });
+  if (hasFailed)
+    return failure();
+  if (OperationEquivalence::isRegionEquivalentTo(
+          &expected, &op->getRegion(0), OperationEquivalence::IgnoreLocations))
+    return success();
+  return emitError(op.getLoc(), "the body of this '")
+         << op->getName() << "' is not the one that its name says";
+}
+
+static LogicalResult checkOperation(Operation *op) {
+  if (isa<CallOpInterface>(op))
+    return emitError(op->getLoc(),
+                     "calls are not supported; inline the function");
+  for (Value result : op->getResults())
+    if (failed(checkValue(result)))
+      return failure();
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  return structured ? checkBody(structured) : success();
+}
+
 static LogicalResult checkEntry(func::FuncOp function) {
   if (!function.getBody().hasOneBlock())
     return emitError(function.getLoc(),
@@ -154,11 +191,9 @@ static LogicalResult checkEntry(func::FuncOp function) {
   for (BlockArgument argument : function.getArguments())
     if (failed(checkArgument(function, argument)))
       return failure();
-  for (Operation &op : function.front())
-    for (Value result : op.getResults())
-      if (failed(checkValue(result)))
-        return failure();
-  return success();
+  WalkResult walk = function.walk<WalkOrder::PreOrder>(
+      [](Operation *op) -> WalkResult { return checkOperation(op); });
+  return failure(walk.wasInterrupted());
 }
 
 FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
@@ -225,12 +260,6 @@ struct PreparePass : impl::HEPrepareBase<PreparePass> {
     FailureOr<func::FuncOp> function = findEntry(getOperation(), entry);
     if (failed(function))
       return signalPassFailure();
-    for (Operation &op : function->front())
-      if (isa<CallOpInterface>(op)) {
-        emitError(op.getLoc(), "calls are not supported; inline the function");
-        return signalPassFailure();
-      }
-
     for (Operation &op : llvm::make_early_inc_range(*getOperation().getBody()))
       if (&op != *function)
         op.erase();

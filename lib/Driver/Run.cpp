@@ -102,11 +102,18 @@ static SmallVector<Slots> getNoisy(const Simulation &simulation) {
   return project(simulation, [](const auto &slot) { return slot.value(); });
 }
 
-/// Evaluates the program as the user wrote it, untouched by any pass.
+/// Evaluates the program as the user wrote it, before any optimization.
 static FailureOr<SmallVector<Slots>> evaluateSource(func::FuncOp function,
                                                     ArrayRef<Slots> inputs) {
   if (!ckks::isCiphertext(function.getArgument(0)))
     return evaluateInClear(function, inputs);
+  // The simulator knows only one form of loop.
+  OwningOpRef<ModuleOp> module = function->getParentOfType<ModuleOp>().clone();
+  function = module->lookupSymbol<func::FuncOp>(function.getName());
+  auto passes = PassManager::on<func::FuncOp>(function.getContext());
+  passes.addPass(createConvertTensorToCKKS());
+  if (failed(passes.run(function)))
+    return failure();
   FailureOr<Simulation> simulation =
       ckks::simulate(function, inputs, {rt::kMaxLogN, {}});
   if (failed(simulation))

@@ -1,121 +1,149 @@
 #include "weft/Interpreter/Clear.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "weft/Support/Loops.h"
 
 namespace weft {
 
-std::optional<Elementwise> getElementwise(Operation *op) {
-  if (isa<arith::AddFOp, linalg::AddOp>(op))
-    return Elementwise::Add;
-  if (isa<arith::SubFOp, linalg::SubOp>(op))
-    return Elementwise::Sub;
-  if (isa<arith::MulFOp, linalg::MulOp>(op))
-    return Elementwise::Mul;
-  if (isa<arith::NegFOp, linalg::NegFOp>(op))
-    return Elementwise::Neg;
-  return std::nullopt;
+bool isSourceLoop(Operation *op) {
+  return isa<scf::ForOp, affine::AffineForOp>(op);
 }
 
-ArrayRef<int64_t> getShape(Value value) {
-  auto tensor = dyn_cast<RankedTensorType>(value.getType());
-  return tensor ? tensor.getShape() : ArrayRef<int64_t>();
+InFlightDiagnostic emitTooManySteps(Operation *op) {
+  return emitError(op->getLoc(), "with its loops multiplied out, the program "
+                                 "runs more than ")
+         << kMaxSteps << " operations";
 }
 
-size_t getSize(Value value) { return llvm::product_of(getShape(value)); }
-
-InFlightDiagnostic emitUnsupported(Operation *op) {
-  return emitError(op->getLoc())
-         << "'" << op->getName()
-         << "' is not supported here; a program may use constants, "
-            "element-wise "
-            "add, subtract, multiply and negate, linalg.fill, linalg.dot, "
-            "linalg.matvec with a constant matrix, and slices concatenated "
-            "into "
-            "a cyclic shift of a vector whose length is a power of two";
+ClearValue Iterations::getCounter(uint64_t trip) const {
+  return {{}, {llvm::SignExtend64(first + trip * step, width)}};
 }
 
-static Complex apply(Elementwise kind, Complex lhs, Complex rhs) {
-  switch (kind) {
-  case Elementwise::Add:
-    return lhs + rhs;
-  case Elementwise::Sub:
-    return lhs - rhs;
-  case Elementwise::Mul:
-    return lhs * rhs;
-  case Elementwise::Neg:
-    return -lhs;
-  }
-  llvm_unreachable("unknown element-wise operation");
+/// The results of an affine map, or none if it divides by zero.
+static SmallVector<int64_t> applyMap(AffineMap map, ValueRange operands,
+                                     const ClearValues &values) {
+  auto constants = llvm::map_to_vector(operands, [&](Value value) -> Attribute {
+    return values.at(value).toAttr(value.getType());
+  });
+  SmallVector<int64_t> results;
+  map.partialConstantFold(constants, &results);
+  return results;
 }
 
-static bool isVector(Value value) { return getShape(value).size() == 1; }
+FailureOr<Iterations> ClearInterpreter::getIterations(Operation *loop) const {
+  int64_t first = 0;
+  int64_t end = 0;
+  int64_t step = 0;
+  bool isUnsigned = false;
+  if (auto affine = dyn_cast<affine::AffineForOp>(loop)) {
+    SmallVector<int64_t> lower = applyMap(
+        affine.getLowerBoundMap(), affine.getLowerBoundOperands(), values);
+    SmallVector<int64_t> upper = applyMap(
+        affine.getUpperBoundMap(), affine.getUpperBoundOperands(), values);
+    if (lower.empty() || upper.empty())
+      return emitError(loop->getLoc(), "a bound of this loop has no value");
+    first = *llvm::max_element(lower);
+    end = *llvm::min_element(upper);
+    step = affine.getStepAsInt();
+  } else {
+    auto counted = cast<scf::ForOp>(loop);
+    first = values.at(counted.getLowerBound()).integers.front();
+    end = values.at(counted.getUpperBound()).integers.front();
+    step = values.at(counted.getStep()).integers.front();
+    isUnsigned = counted.getUnsignedCmp();
+  }
+  if (step <= 0)
+    return emitError(loop->getLoc(), "a loop's step must be positive, not ")
+           << step;
 
-FailureOr<Slots> evaluateInClear(Operation *op,
-                                 function_ref<const Slots &(Value)> get) {
-  if (op->getNumResults() != 1)
-    return emitUnsupported(op);
-  Slots result(getSize(op->getResult(0)));
+  Type type = getLoopBody(loop).getArgument(0).getType();
+  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  // Sign extension keeps the unsigned order too.
+  bool runs = isUnsigned ? uint64_t(first) < uint64_t(end) : first < end;
+  uint64_t distance =
+      (uint64_t(end) - first) & llvm::maskTrailingOnes<uint64_t>(width);
+  uint64_t trips = runs ? (distance - 1) / step + 1 : 0;
+  if (trips > kMaxSteps)
+    return emitTooManySteps(loop);
+  return Iterations{first, step, trips, width};
+}
 
-  if (std::optional<Elementwise> kind = getElementwise(op)) {
-    const Slots &lhs = get(op->getOperand(0));
-    const Slots &rhs = get(op->getOperand(kind != Elementwise::Neg));
-    for (size_t i = 0; i < result.size(); ++i)
-      result[i] = apply(*kind, lhs[i], rhs[i]);
-    return result;
+LogicalResult ClearInterpreter::countSteps(Operation *loop, uint64_t trips) {
+  uint64_t steps = trips * getLoopBody(loop).getOperations().size();
+  if (steps > stepsLeft)
+    return emitTooManySteps(loop);
+  stepsLeft -= steps;
+  return success();
+}
+
+Block *ClearInterpreter::getBranch(Operation *op) const {
+  auto branch = cast<scf::IfOp>(op);
+  return values.at(branch.getCondition()).integers.front() ? branch.thenBlock()
+                                                           : branch.elseBlock();
+}
+
+void ClearInterpreter::assign(ValueRange targets, ValueRange sources) {
+  // A loop may swap its carried values, so all are read first.
+  auto copies = llvm::map_to_vector<4>(
+      sources, [&](Value source) { return values.at(source); });
+  for (auto [target, copy] : llvm::zip_equal(targets, copies))
+    values[target] = std::move(copy);
+}
+
+LogicalResult ClearInterpreter::runBlock(Block &block, ValueRange targets) {
+  for (Operation &op : block.without_terminator())
+    if (failed(run(&op)))
+      return failure();
+  assign(targets, block.getTerminator()->getOperands());
+  return success();
+}
+
+LogicalResult ClearInterpreter::runLoop(Operation *loop) {
+  FailureOr<Iterations> iterations = getIterations(loop);
+  if (failed(iterations) || failed(countSteps(loop, iterations->trips)))
+    return failure();
+  Block &body = getLoopBody(loop);
+  ValueRange carried = body.getArguments().drop_front();
+  assign(carried, getLoopInits(loop));
+  for (uint64_t trip = 0; trip < iterations->trips; ++trip) {
+    values[body.getArgument(0)] = iterations->getCounter(trip);
+    if (failed(runBlock(body, carried)))
+      return failure();
   }
-  if (isa<linalg::DotOp, linalg::MatvecOp>(op)) {
-    const Slots &rows = get(op->getOperand(0));
-    const Slots &column = get(op->getOperand(1));
-    result = get(op->getOperand(2));
-    for (size_t i = 0; i < rows.size(); ++i)
-      result[i / column.size()] += rows[i] * column[i % column.size()];
-    return result;
+  assign(loop->getResults(), carried);
+  return success();
+}
+
+LogicalResult ClearInterpreter::run(Operation *op) {
+  if (isSourceLoop(op))
+    return runLoop(op);
+  if (isa<scf::IfOp>(op)) {
+    Block *branch = getBranch(op);
+    return branch ? runBlock(*branch, op->getResults()) : success();
   }
-  if (isa<tensor::EmptyOp>(op))
-    return result;
-  if (isa<linalg::FillOp>(op))
-    return Slots(result.size(), get(op->getOperand(0)).front());
-  if (isa<arith::ConstantOp>(op)) {
-    if (std::optional<Slots> elements = getConstantSlots(op->getResult(0)))
-      return *elements;
-    return emitError(op->getLoc(), "only dense constants are supported");
-  }
-  if (auto slice = dyn_cast<tensor::ExtractSliceOp>(op);
-      slice && op->getNumOperands() == 1 && isVector(slice.getSource())) {
-    const Slots &source = get(slice.getSource());
-    for (size_t i = 0; i < result.size(); ++i)
-      result[i] =
-          source[slice.getStaticOffset(0) + i * slice.getStaticStride(0)];
-    return result;
-  }
-  if (auto concat = dyn_cast<tensor::ConcatOp>(op);
-      concat && concat.getDim() == 0) {
-    result.clear();
-    for (Value part : concat.getInputs())
-      llvm::append_range(result, get(part));
-    return result;
-  }
-  return emitUnsupported(op);
+  // A table in a loop is read once.
+  if (op->hasTrait<OpTrait::ConstantLike>() &&
+      values.contains(op->getResult(0)))
+    return success();
+  FailureOr<ClearValue> result = evaluateInClear(op, values);
+  if (succeeded(result))
+    values[op->getResult(0)] = std::move(*result);
+  return result;
 }
 
 FailureOr<SmallVector<Slots>> evaluateInClear(func::FuncOp function,
                                               ArrayRef<Slots> inputs) {
-  DenseMap<Value, Slots> values;
-  auto get = [&](Value value) -> const Slots & { return values.at(value); };
+  ClearInterpreter interpreter;
   for (auto [argument, input] :
        llvm::zip_equal(function.getArguments(), inputs))
-    values[argument] = input;
-  for (Operation &op : function.front().without_terminator()) {
-    FailureOr<Slots> result = evaluateInClear(&op, get);
-    if (failed(result))
+    interpreter.values[argument].floats = input;
+  for (Operation &op : function.front().without_terminator())
+    if (failed(interpreter.run(&op)))
       return failure();
-    values[op.getResult(0)] = std::move(*result);
-  }
-  return llvm::map_to_vector(function.front().getTerminator()->getOperands(),
-                             get);
+  return llvm::map_to_vector(
+      function.front().getTerminator()->getOperands(),
+      [&](Value value) { return interpreter.values.at(value).floats; });
 }
 
 } // namespace weft

@@ -123,3 +123,26 @@ func.func @empty(%x: tensor<0xf64> {secret.secret}) -> tensor<0xf64> {
 func.func @vast(%x: tensor<4294967296x4294967296xf64> {secret.secret}) -> tensor<4294967296x4294967296xf64> {
   return %x : tensor<4294967296x4294967296xf64>
 }
+
+// -----
+
+func.func @in_a_loop(%x: f64 {secret.secret}) -> f64 {
+  affine.for %i = 0 to 2 {
+    // expected-error @+1 {{calls are not supported}}
+    %0 = func.call @in_a_loop(%x) : (f64) -> f64
+  }
+  return %x : f64
+}
+
+// -----
+
+!v = tensor<2xf64>
+func.func @false_name(%x: !v {secret.secret}) -> !v {
+  // expected-error @+1 {{the body of this 'linalg.add' is not the one that its name says}}
+  %0 = "linalg.add"(%x, %x, %x) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%a: f64, %b: f64, %out: f64):
+    %product = arith.mulf %a, %b : f64
+    linalg.yield %product : f64
+  }) : (!v, !v, !v) -> !v
+  return %0 : !v
+}

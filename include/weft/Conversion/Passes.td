@@ -10,9 +10,10 @@ def HEPrepare : Pass<"he-prepare", "::mlir::ModuleOp"> {
   let description = [{
     Keeps only the entry: the first function with a secret argument, unless
     `entry` names one. Refuses unknown `secret.*` and `he.*` attributes, dynamic
-    shapes, and values that are not finite floats. Gives an argument without a
-    range the range [-1, 1], with a warning. Turns `he.range` on a `ckks`
-    operation into a `ckks.promise`.
+    shapes, constants that are not finite, and named `linalg` operations with
+    another body than their own. Gives an argument without a range the range
+    [-1, 1], with a warning. Turns `he.range` on a ciphertext into a
+    `ckks.promise`.
   }];
   let options = [
     Option<"entry", "entry", "std::string", "", "The function to compile">
@@ -21,15 +22,21 @@ def HEPrepare : Pass<"he-prepare", "::mlir::ModuleOp"> {
 
 def ConvertTensorToCKKS
     : Pass<"convert-tensor-to-ckks", "::mlir::func::FuncOp"> {
-  let summary = "Pack secret tensors into ciphertexts";
+  let summary = "Pack secret tensors into ciphertexts, and normalize loops";
   let description = [{
     A secret tensor becomes one ciphertext, whose slots are its elements in
-    row-major order and then zeros, up to a power of two. Work on constants
-    alone is done in the clear. A matrix-vector product becomes a
-    `ckks.linear_transform` with as many diagonals as the shorter side has
-    slots. An operation that has no lowering is refused at its line.
+    row-major order and then zeros, up to a power of two. A matrix-vector
+    product becomes a `ckks.linear_transform` with as many diagonals as the
+    shorter side has slots. An operation that has no lowering is refused at its
+    line.
+
+    In tensor and `ckks` programs alike, work on public values is done in the
+    clear. A loop becomes an `scf.for` from 0 in steps of 1 that carries only
+    ciphertexts, and takes what depends on its counter from `ckks.pick`s.
+    Iterations that differ in more than such operands are unrolled.
   }];
-  let dependentDialects = ["::weft::ckks::CKKSDialect"];
+  let dependentDialects = ["::mlir::scf::SCFDialect",
+                           "::weft::ckks::CKKSDialect"];
 }
 
 def ConvertCKKSToRNS : Pass<"convert-ckks-to-rns", "::mlir::ModuleOp"> {

@@ -1,34 +1,58 @@
-// Runs the operations of a source program on clear tensors.
+// Runs a source program, or its public part, on clear tensors.
 
 #ifndef WEFT_INTERPRETER_CLEAR_H
 #define WEFT_INTERPRETER_CLEAR_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "weft/Support/Slots.h"
+#include "weft/Interpreter/ClearOps.h"
 
 namespace weft {
 
-enum class Elementwise { Add, Sub, Mul, Neg };
+/// Whether `op` is an `scf.for` or an `affine.for`.
+bool isSourceLoop(Operation *op);
 
-/// What an `arith` or named `linalg` operation does to its first operands.
-std::optional<Elementwise> getElementwise(Operation *op);
+/// The values of such a loop's counter.
+struct Iterations {
+  int64_t first;
+  int64_t step;
+  uint64_t trips;
+  unsigned width;
 
-/// The shape of a tensor, or the empty one of a scalar.
-ArrayRef<int64_t> getShape(Value value);
-size_t getSize(Value value);
+  ClearValue getCounter(uint64_t trip) const;
+};
 
-/// The row-major elements of an operation's result, given those of its
-/// operands. Fails, with a diagnostic, on an operation that Weft does not
-/// support.
-FailureOr<Slots> evaluateInClear(Operation *op,
-                                 function_ref<const Slots &(Value)> get);
+class ClearInterpreter {
+public:
+  /// It refuses loops that together run more than `maxSteps` operations.
+  explicit ClearInterpreter(uint64_t maxSteps = UINT64_MAX)
+      : stepsLeft(maxSteps) {}
+
+  /// Gives the results of `op` their values.
+  LogicalResult run(Operation *op);
+
+  FailureOr<Iterations> getIterations(Operation *loop) const;
+  /// Counts the iterations of a loop that the caller runs itself.
+  LogicalResult countSteps(Operation *loop, uint64_t trips);
+  /// The block that an `scf.if` runs, if any.
+  Block *getBranch(Operation *op) const;
+
+  ClearValues values;
+
+private:
+  LogicalResult runLoop(Operation *loop);
+  /// Runs a block, and gives `targets` the values that it yields.
+  LogicalResult runBlock(Block &block, ValueRange targets);
+  void assign(ValueRange targets, ValueRange sources);
+
+  uint64_t stepsLeft;
+};
 
 /// The results of a whole function.
 FailureOr<SmallVector<Slots>> evaluateInClear(func::FuncOp function,
                                               ArrayRef<Slots> inputs);
 
-/// The error for an operation that Weft does not support.
-InFlightDiagnostic emitUnsupported(Operation *op);
+/// The error for a program that passes `kMaxSteps` at `op`.
+InFlightDiagnostic emitTooManySteps(Operation *op);
 
 } // namespace weft
 

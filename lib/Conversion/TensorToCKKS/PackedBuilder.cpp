@@ -2,13 +2,18 @@
 
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 
+#include <map>
+
 namespace weft {
 
 using namespace ckks;
 
+/// The most numbers in the diagonals of a strided slice.
+constexpr int64_t kMaxDiagonalElements = int64_t{1} << 24;
+
 template <class Op, class... Operands>
 static Packed build(PackedBuilder &builder, Value first, Operands... others) {
-  return {builder.createOrFold<Op>(first.getType(), first, others...), {}};
+  return {Op::create(builder, first.getType(), first, others...), {}};
 }
 
 Type PackedBuilder::getPackedType(size_t size) {
@@ -96,6 +101,42 @@ Packed PackedBuilder::matvec(ArrayRef<Complex> matrix, size_t rows,
       createSlotsConstant(*this, getLoc(), diagonals, {count, slots}),
       llvm::to_vector(llvm::seq(count)));
   return {createOrFold<SumOp>(getPackedType(m), products), {}};
+}
+
+/// Summing segments of m slots moves an element by any multiple of m. Rotations
+/// do the rest, and a contiguous slice needs only one, after the sum.
+FailureOr<Packed> PackedBuilder::gather(Value source,
+                                        ArrayRef<int64_t> positions) {
+  int64_t m = llvm::PowerOf2Ceil(positions.size());
+  int64_t slots = std::max<int64_t>(m, getCiphertextType(source).getSlots());
+  std::map<int64_t, SmallVector<int64_t>> byOffset;
+  for (auto [target, position] : llvm::enumerate(positions))
+    byOffset[(position - target) & (m - 1)].push_back(position);
+  int64_t count = byOffset.size();
+  if (count * slots > kMaxDiagonalElements)
+    return emitError("this slice is too scattered: it takes ")
+           << count << " rotations of " << slots
+           << " slots, and their product may be at most 2^24";
+
+  Type wide = getPackedType(slots);
+  Type narrow = getPackedType(m);
+  Value input = createOrFold<ResizeOp>(wide, source);
+  Slots masks(count * slots);
+  if (count == 1) {
+    for (int64_t position : positions)
+      masks[position] = 1;
+    Value kept = MulPlainOp::create(*this, wide, input, pad(masks, input));
+    return build<RotateOp>(*this, createOrFold<SumOp>(narrow, kept),
+                           byOffset.begin()->first);
+  }
+  for (auto [d, diagonal] : llvm::enumerate(byOffset))
+    for (int64_t position : diagonal.second)
+      masks[d * slots + ((position - diagonal.first) & (slots - 1))] = 1;
+  Value moved = LinearTransformOp::create(
+      *this, wide, input,
+      createSlotsConstant(*this, getLoc(), masks, {count, slots}),
+      llvm::to_vector(llvm::make_first_range(byOffset)));
+  return Packed{createOrFold<SumOp>(narrow, moved), {}};
 }
 
 } // namespace weft

@@ -12,12 +12,13 @@ namespace weft {
 /// other slots are zero, or else known.
 struct Packed {
   Value ciphertext;
-  Slots known;
+  ArrayRef<Complex> known;
 
   bool isSecret() const { return ciphertext != nullptr; }
 };
 
-/// Of the two operands of each function, one at least is secret.
+/// Of the two operands of each function, one at least is secret. The operations
+/// written depend on no known element, so that a loop's iterations are alike.
 class PackedBuilder : public ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
@@ -36,6 +37,8 @@ public:
   Packed dot(const Packed &lhs, const Packed &rhs);
   /// The product of a known row-major matrix with a secret vector.
   Packed matvec(ArrayRef<Complex> matrix, size_t rows, Value vector);
+  /// The elements of a secret at the given positions.
+  FailureOr<Packed> gather(Value source, ArrayRef<int64_t> positions);
 
 private:
   Value pad(Slots elements, Value like);

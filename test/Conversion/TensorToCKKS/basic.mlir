@@ -78,3 +78,21 @@ func.func @no_secret(%x: !v) -> !v {
   %0 = arith.mulf %x, %x : !v
   return %0 : !v
 }
+
+// CHECK-LABEL: func @contiguous_slice
+// CHECK-NEXT: %[[MASK:.*]] = arith.constant dense<[0.{{0*}}e+00, 0.{{0*}}e+00, 0.{{0*}}e+00, 1.{{0*}}e+00, 1.{{0*}}e+00, 1.{{0*}}e+00, 0.{{0*}}e+00, 0.{{0*}}e+00]>
+// CHECK-NEXT: ckks.mul_plain %arg0, %[[MASK]]
+// CHECK-NEXT: ckks.sum {{.*}} : !ckks.ct<8> -> !ckks.ct<4>
+// CHECK-NEXT: ckks.rotate {{.*}} by 3
+func.func @contiguous_slice(%x: tensor<7xf64> {secret.secret}) -> !v {
+  %0 = tensor.extract_slice %x[3] [3] [1] : tensor<7xf64> to !v
+  return %0 : !v
+}
+
+// CHECK-LABEL: func @column
+// CHECK: ckks.linear_transform %arg0, {{.*}} at [0, 1, 3]
+// CHECK-NEXT: ckks.sum {{.*}} : !ckks.ct<16> -> !ckks.ct<4>
+func.func @column(%x: tensor<3x4xf64> {secret.secret}) -> !v {
+  %0 = tensor.extract_slice %x[0, 1] [3, 1] [1, 1] : tensor<3x4xf64> to !v
+  return %0 : !v
+}

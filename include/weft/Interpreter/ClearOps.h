@@ -1,0 +1,52 @@
+// What the operations of a source program do to clear tensors.
+
+#ifndef WEFT_INTERPRETER_CLEAROPS_H
+#define WEFT_INTERPRETER_CLEAROPS_H
+
+#include "weft/Support/Slots.h"
+
+namespace weft {
+
+/// The row-major elements of a scalar or a tensor, in one list or the other.
+struct ClearValue {
+  Slots floats;
+  /// Sign-extended.
+  std::vector<int64_t> integers;
+
+  TypedAttr toAttr(Type type) const;
+};
+
+using ClearValues = DenseMap<Value, ClearValue>;
+
+enum class Elementwise { Add, Sub, Mul, Div, Neg };
+
+/// What an `arith` or named `linalg` operation does to its first operands.
+std::optional<Elementwise> getElementwise(Operation *op);
+
+/// Whether this is a `linalg` destination that only gives the result's shape.
+bool isOverwritten(OpOperand &operand);
+
+/// The shape of a tensor, or the empty one of a scalar.
+ArrayRef<int64_t> getShape(Value value);
+size_t getSize(Value value);
+
+/// The operand that `op` yields, if it is a select of whole values or a pick.
+Value getChoice(Operation *op, const ClearValues &values);
+
+/// The row-major positions that a `tensor.extract` or `extract_slice` reads.
+FailureOr<std::vector<int64_t>> getPositions(Operation *op,
+                                             const ClearValues &values);
+
+/// The product of a row-major matrix, or of one row, with a vector.
+Slots multiplyMatrix(ArrayRef<Complex> matrix, ArrayRef<Complex> vector);
+
+/// The result of an operation that is no loop or branch. Fails, with a
+/// diagnostic, if Weft does not support it or it has no finite value.
+FailureOr<ClearValue> evaluateInClear(Operation *op, const ClearValues &values);
+
+/// The error for an operation that Weft does not support.
+InFlightDiagnostic emitUnsupported(Operation *op);
+
+} // namespace weft
+
+#endif // WEFT_INTERPRETER_CLEAROPS_H
