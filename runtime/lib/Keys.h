@@ -1,4 +1,4 @@
-// The keys that a secret key makes. Neither kind keeps the secret.
+// The keys that a secret key makes.
 
 #ifndef WEFT_RUNTIME_LIB_KEYS_H
 #define WEFT_RUNTIME_LIB_KEYS_H
@@ -9,6 +9,10 @@
 #include <optional>
 
 namespace weft::detail {
+
+/// Only these refer to the secret.
+std::unique_ptr<EvaluationKeySet>
+streamSwitchingKeys(const SecretMaterial &secret);
 
 std::unique_ptr<EvaluationKeySet>
 generateSwitchingKeys(const SecretMaterial &secret);

@@ -1,4 +1,4 @@
-// The client's number-theoretic transform, in scalar code.
+// The client's number-theoretic transform.
 
 #ifndef WEFT_RUNTIME_LIB_NTT_H
 #define WEFT_RUNTIME_LIB_NTT_H

@@ -47,7 +47,7 @@ public:
   PublicEncryptor(const SecretMaterial &secret,
                   const std::optional<Seed> &testRoot)
       : signature(secret.signature), ring(signature->ring), keyId(secret.id),
-        key(encryptZero(ring, publicKeyBasis(*signature), secret.limbs,
+        key(encryptZero(secret, publicKeyBasis(*signature),
                         secret.seed.derive(Purpose::PublicKey))),
         seeds(testRoot) {}
 

@@ -4,24 +4,34 @@
 
 namespace weft::detail {
 
-std::vector<uint64_t> RlweSample::mask(const Ring &ring, uint32_t prime) const {
+std::vector<uint64_t> expandMask(const Ring &ring, const Seed &maskSeed,
+                                 uint32_t prime) {
   return sampleUniform({maskSeed, prime}, ring.primes[prime], degreeOf(ring));
 }
 
-RlweSample encryptZero(const Ring &ring, const Basis &basis,
-                       std::span<const SecretLimb> secret, const Seed &seed) {
-  RlweSample sample{seed.derive(Purpose::Mask), Limbs(ring.primes.size())};
-  SmallPolynomial error =
-      sampleError({seed.derive(Purpose::Noise), 0}, degreeOf(ring));
+RlweRandomness::RlweRandomness(const Ring &ring, const Seed &seed)
+    : maskSeed(seed.derive(Purpose::Mask)),
+      error(sampleError({seed.derive(Purpose::Noise), 0}, degreeOf(ring))) {}
+
+std::vector<uint64_t> RlweRandomness::body(const Ring &ring, uint32_t prime,
+                                           const SecretLimb &secret) const {
+  const Ntt &ntt = nttOf(ring, prime);
+  const Modulus q = ntt.modulus();
+  SecretLimb noise = evaluate(ntt, error);
+  std::vector<uint64_t> limb = expandMask(ring, maskSeed, prime);
+  for (size_t k = 0; k < limb.size(); ++k)
+    limb[k] = q.sub(noise[k], q.mul(limb[k], secret[k]));
+  return limb;
+}
+
+RlweSample encryptZero(const SecretMaterial &secret, const Basis &basis,
+                       const Seed &seed) {
+  const Ring &ring = secret.signature->ring;
+  RlweRandomness randomness(ring, seed);
+  RlweSample sample{randomness.maskSeed, Limbs(ring.primes.size())};
   parallelFor(basis.size(), degreeOf(ring), [&](size_t i) {
     uint32_t prime = basis[i];
-    const Ntt &ntt = nttOf(ring, prime);
-    const Modulus q = ntt.modulus();
-    SecretLimb noise = evaluate(ntt, error);
-    std::vector<uint64_t> limb = sample.mask(ring, prime);
-    for (size_t k = 0; k < limb.size(); ++k)
-      limb[k] = q.sub(noise[k], q.mul(limb[k], secret[prime][k]));
-    sample.body[prime] = std::move(limb);
+    sample.body[prime] = randomness.body(ring, prime, secret.limbs[prime]);
   });
   return sample;
 }

@@ -7,7 +7,6 @@
 #include "Samplers.h"
 #include "weft/detail/Scheme.h"
 
-#include <span>
 #include <vector>
 
 namespace weft::detail {
@@ -40,19 +39,37 @@ struct SecretMaterial {
   std::vector<SecretLimb> limbs;
 };
 
-/// A pair (-a s + e, a). The mask `a` is regenerated from a public seed.
+/// One limb of the uniform `a` that a public seed stands for.
+std::vector<uint64_t> expandMask(const Ring &ring, const Seed &maskSeed,
+                                 uint32_t prime);
+
+/// The `a` and `e` of a pair (-a s + e, a), which encrypts zero.
+struct RlweRandomness {
+  /// `seed` is secret, and serves for one pair.
+  RlweRandomness(const Ring &ring, const Seed &seed);
+
+  /// One limb of -a s + e, given that of s.
+  std::vector<uint64_t> body(const Ring &ring, uint32_t prime,
+                             const SecretLimb &secret) const;
+
+  Seed maskSeed;
+  SmallPolynomial error;
+};
+
+/// Such a pair, with nothing secret in it.
 struct RlweSample {
   Seed maskSeed;
   /// The first half, by the index of the prime. Other primes' limbs are empty.
   Limbs body;
 
-  std::vector<uint64_t> mask(const Ring &ring, uint32_t prime) const;
+  std::vector<uint64_t> mask(const Ring &ring, uint32_t prime) const {
+    return expandMask(ring, maskSeed, prime);
+  }
 };
 
-/// An encryption of zero over `basis`, under a secret that has a limb for each
-/// of those primes at the prime's index. `seed` is secret and serves only once.
-RlweSample encryptZero(const Ring &ring, const Basis &basis,
-                       std::span<const SecretLimb> secret, const Seed &seed);
+/// An encryption of zero over `basis`. `seed` is as for `RlweRandomness`.
+RlweSample encryptZero(const SecretMaterial &secret, const Basis &basis,
+                       const Seed &seed);
 
 /// A ciphertext for `spec`, whose limbs are still empty.
 CiphertextData blankCiphertext(const ValueSpec &spec, const KeyId &keyId);

@@ -37,6 +37,27 @@ constexpr auto kTails = [] {
 }();
 static_assert(kTails.back() == 0, "the table must reach the end of the tail");
 
+/// Lemire's method, which takes one `Word` of the stream for each attempt.
+template <class Word, class Product>
+std::vector<uint64_t> sampleBelow(RandomStream &stream, Word q, size_t count) {
+  constexpr unsigned kBits = 8 * sizeof(Word);
+  // After this many low words are rejected, every high word of the product has
+  // equally many preimages.
+  Word surplus = (0 - q) % q;
+  // The last word of the stream may give one residue too many.
+  std::vector<uint64_t> result(count + 1);
+  for (size_t i = 0; i < count;) {
+    uint64_t random = stream.next();
+    for (unsigned used = 0; used < 64; used += kBits) {
+      Product product = Product{static_cast<Word>(random >> used)} * q;
+      result[i] = static_cast<uint64_t>(product >> kBits);
+      i += static_cast<Word>(product) >= surplus;
+    }
+  }
+  result.resize(count);
+  return result;
+}
+
 } // namespace
 
 SmallPolynomial sampleTernary(RandomStream stream, size_t count) {
@@ -79,16 +100,8 @@ SmallPolynomial sampleError(RandomStream stream, size_t count) {
 
 std::vector<uint64_t> sampleUniform(RandomStream stream, uint64_t q,
                                     size_t count) {
-  // Lemire's method: after this many low words are rejected, every high word
-  // of the product has equally many preimages.
-  uint64_t surplus = (0 - q) % q;
-  std::vector<uint64_t> result(count);
-  for (size_t i = 0; i < count;) {
-    Uint128 product = Uint128{stream.next()} * q;
-    result[i] = static_cast<uint64_t>(product >> 64);
-    i += static_cast<uint64_t>(product) >= surplus;
-  }
-  return result;
+  return q >> 32 == 0 ? sampleBelow<uint32_t, uint64_t>(stream, q, count)
+                      : sampleBelow<uint64_t, Uint128>(stream, q, count);
 }
 
 } // namespace weft::detail

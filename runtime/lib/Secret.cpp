@@ -42,7 +42,7 @@ public:
     const Signature &signature = *secret.signature;
     const Ring &ring = signature.ring;
     const ValueSpec &spec = inputSpec(signature, input);
-    RlweSample zero = encryptZero(ring, spec.basis, secret.limbs, seeds.next());
+    RlweSample zero = encryptZero(secret, spec.basis, seeds.next());
     CiphertextData ciphertext = blankCiphertext(spec, secret.id);
     parallelFor(spec.basis.size(), degreeOf(ring) / 4, [&](size_t i) {
       ciphertext.parts[0][i] = std::move(zero.body[spec.basis[i]]);
@@ -54,6 +54,10 @@ public:
 
   std::unique_ptr<EvaluationKeySet> makeEvaluationKeys() override {
     return generateSwitchingKeys(secret);
+  }
+
+  std::unique_ptr<EvaluationKeySet> streamEvaluationKeys() override {
+    return streamSwitchingKeys(secret);
   }
 
   std::unique_ptr<Encryptor> makePublicKey() override {

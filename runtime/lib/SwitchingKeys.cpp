@@ -6,13 +6,12 @@
 #include "weft/Error.h"
 #include "weft/detail/Security.h"
 
+#include <algorithm>
 #include <string>
+#include <variant>
 
 namespace weft::detail {
 namespace {
-
-/// One sample for each digit.
-using SwitchingKey = std::vector<RlweSample>;
 
 /// The seed follows from what the key is, not from its place in the signature,
 /// so a test seed gives the same key however the compiler orders them.
@@ -28,132 +27,192 @@ Seed seedOf(const SecretMaterial &secret, const KeySpec &spec) {
   return secret.seed.derive(Purpose::SwitchingKey, label);
 }
 
-/// s(X^galois) over `basis`, by the index of the prime.
-std::vector<SecretLimb> permutedSecret(const SecretMaterial &secret,
-                                       const Basis &basis, uint32_t galois) {
-  const Ring &ring = secret.signature->ring;
-  std::vector<uint32_t> sources(degreeOf(ring));
-  for (uint32_t i = 0; i < sources.size(); ++i)
-    sources[i] = automorphismSource(i, galois, ring.logN);
-
-  std::vector<SecretLimb> limbs(ring.primes.size());
-  parallelFor(basis.size(), sources.size() / 4, [&](size_t i) {
-    SecretLimb &limb = limbs[basis[i]];
-    limb.resize(sources.size());
-    for (size_t k = 0; k < limb.size(); ++k)
-      limb[k] = secret.limbs[basis[i]][sources[k]];
-  });
-  return limbs;
-}
-
-/// The ephemeral secret of bootstrapping, likewise.
-std::vector<SecretLimb> sparseSecret(const SecretMaterial &secret,
-                                     const Basis &basis) {
-  const Ring &ring = secret.signature->ring;
-  SmallPolynomial sparse =
-      sampleSparse({secret.seed.derive(Purpose::SparseSecret), 0},
-                   degreeOf(ring), kSparseWeight);
-  std::vector<SecretLimb> limbs(ring.primes.size());
-  parallelFor(basis.size(), sparse.size(), [&](size_t i) {
-    limbs[basis[i]] = evaluate(nttOf(ring, basis[i]), sparse);
-  });
-  return limbs;
-}
-
-/// s^2, likewise.
-std::vector<SecretLimb> squaredSecret(const SecretMaterial &secret,
-                                      const Basis &basis) {
-  const Ring &ring = secret.signature->ring;
-  std::vector<SecretLimb> limbs(ring.primes.size());
-  parallelFor(basis.size(), degreeOf(ring) / 4, [&](size_t i) {
-    const Modulus q(ring.primes[basis[i]]);
-    limbs[basis[i]] = secret.limbs[basis[i]];
-    for (uint64_t &word : limbs[basis[i]])
-      word = q.mul(word, word);
-  });
-  return limbs;
-}
-
-/// Adds P times a limb of the secret that the key switches from.
-void addSource(const Ring &ring, const KeySpec &spec, uint32_t prime,
-               const SecretLimb &source, std::span<uint64_t> limb) {
-  const Modulus q(ring.primes[prime]);
-  uint64_t product = 1;
-  for (uint32_t special : spec.special)
-    product = q.mul(product, ring.primes[special]);
-  Multiplier factor = q.prepare(product);
-  for (size_t k = 0; k < limb.size(); ++k)
-    limb[k] = q.add(limb[k], q.mul(source[k], factor));
-}
-
-SwitchingKey generateKey(const SecretMaterial &secret, const KeySpec &spec) {
-  const Ring &ring = secret.signature->ring;
-  Basis basis = basisOf(spec);
-  Seed seed = seedOf(secret, spec);
-  auto encrypt = [&](std::span<const SecretLimb> from,
-                     std::span<const SecretLimb> to) {
-    SwitchingKey key;
-    for (const Basis &digit : spec.digits) {
-      RlweSample sample = encryptZero(
-          ring, basis, to, seed.derive(Purpose::SwitchingKey, key.size()));
-      for (uint32_t prime : digit)
-        addSource(ring, spec, prime, from[prime], sample.body[prime]);
-      key.push_back(std::move(sample));
-    }
-    return key;
-  };
-  switch (spec.galois) {
-  case KeySpec::kRelinearization:
-    return encrypt(squaredSecret(secret, basis), secret.limbs);
-  case KeySpec::kToSparse:
-    return encrypt(secret.limbs, sparseSecret(secret, basis));
-  case KeySpec::kFromSparse:
-    return encrypt(sparseSecret(secret, basis), secret.limbs);
-  default:
-    return encrypt(
-        secret.limbs,
-        permutedSecret(secret, basis, inverseElement(spec.galois, ring.logN)));
-  }
-}
-
-class SwitchingKeys final : public EvaluationKeySet {
+/// Makes one key, a limb at a time.
+class KeyMaker {
 public:
-  explicit SwitchingKeys(const SecretMaterial &secret)
-      : program(secret.signature), keyId(secret.id),
-        keys(program->keys.size()) {
-    const Ring &ring = program->ring;
-    parallelFor(
-        keys.size(), ring.primes.size() * degreeOf(ring),
-        [&](size_t i) { keys[i] = generateKey(secret, program->keys[i]); });
+  KeyMaker(const SecretMaterial &secret, const KeySpec &spec)
+      : secret(secret), ring(secret.signature->ring), spec(spec) {
+    Seed seed = seedOf(secret, spec);
+    for (size_t digit = 0; digit < spec.digits.size(); ++digit)
+      digits.emplace_back(ring, seed.derive(Purpose::SwitchingKey, digit));
+    if (spec.galois % 2 != 0) {
+      uint32_t inverse = inverseElement(spec.galois, ring.logN);
+      for (uint32_t i = 0; i < degreeOf(ring); ++i)
+        permutation.push_back(automorphismSource(i, inverse, ring.logN));
+    } else if (spec.galois != KeySpec::kRelinearization) {
+      sparse = sampleSparse({secret.seed.derive(Purpose::SparseSecret), 0},
+                            degreeOf(ring), kSparseWeight);
+    }
   }
 
-  const Signature &signature() const override { return *program; }
-  KeyId id() const override { return keyId; }
+  const Seed &maskSeed(uint32_t digit) const { return digits[digit].maskSeed; }
+
+  std::vector<uint64_t> body(uint32_t digit, uint32_t prime) const {
+    std::vector<uint64_t> limb = digits[digit].body(ring, prime, target(prime));
+    if (std::ranges::count(spec.digits[digit], prime) == 0)
+      return limb;
+    const Modulus q(ring.primes[prime]);
+    uint64_t product = 1;
+    for (uint32_t special : spec.special)
+      product = q.mul(product, ring.primes[special]);
+    Multiplier factor = q.prepare(product);
+    SecretLimb from = source(prime);
+    for (size_t k = 0; k < limb.size(); ++k)
+      limb[k] = q.add(limb[k], q.mul(from[k], factor));
+    return limb;
+  }
+
+private:
+  /// A limb of the secret that the key switches from.
+  SecretLimb source(uint32_t prime) const {
+    if (spec.galois == KeySpec::kFromSparse)
+      return evaluate(nttOf(ring, prime), sparse);
+    SecretLimb limb = secret.limbs[prime];
+    if (spec.galois == KeySpec::kRelinearization) {
+      const Modulus q(ring.primes[prime]);
+      for (uint64_t &word : limb)
+        word = q.mul(word, word);
+    }
+    return limb;
+  }
+
+  /// A limb of the secret that the key switches to, and is encrypted under.
+  SecretLimb target(uint32_t prime) const {
+    if (spec.galois == KeySpec::kToSparse)
+      return evaluate(nttOf(ring, prime), sparse);
+    const SecretLimb &s = secret.limbs[prime];
+    if (permutation.empty())
+      return s;
+    SecretLimb limb(s.size());
+    for (size_t k = 0; k < limb.size(); ++k)
+      limb[k] = s[permutation[k]];
+    return limb;
+  }
+
+  const SecretMaterial &secret;
+  const Ring &ring;
+  const KeySpec &spec;
+  std::vector<RlweRandomness> digits;
+  std::vector<uint32_t> permutation;
+  /// The ephemeral secret of bootstrapping.
+  SmallPolynomial sparse;
+};
+
+/// Keys whose masks are expanded from seeds.
+class SeededKeys : public EvaluationKeySet {
+public:
+  explicit SeededKeys(const SecretMaterial &secret)
+      : program(secret.signature), keyId(secret.id) {}
+
+  const Signature &signature() const final { return *program; }
+  KeyId id() const final { return keyId; }
 
   std::vector<uint64_t> limb(uint32_t key, uint32_t digit, uint32_t part,
-                             uint32_t prime) const override {
-    if (key >= keys.size() || digit >= keys[key].size() || part > 1 ||
-        prime >= program->ring.primes.size() ||
-        keys[key][digit].body[prime].empty())
+                             uint32_t prime) const final {
+    const std::vector<KeySpec> &specs = program->keys;
+    if (key >= specs.size() || digit >= specs[key].digits.size() || part > 1 ||
+        std::ranges::count(basisOf(specs[key]), prime) == 0)
       throw Error("evaluation key " + std::to_string(key) +
                   " has no limb for digit " + std::to_string(digit) +
                   ", part " + std::to_string(part) + " and prime " +
                   std::to_string(prime));
-    const RlweSample &sample = keys[key][digit];
-    return part == 0 ? sample.body[prime] : sample.mask(program->ring, prime);
+    return part == 0 ? body(key, digit, prime)
+                     : expandMask(program->ring, maskSeed(key, digit), prime);
   }
+
+  virtual const Seed &maskSeed(uint32_t key, uint32_t digit) const = 0;
+  virtual std::vector<uint64_t> body(uint32_t key, uint32_t digit,
+                                     uint32_t prime) const = 0;
 
 private:
   std::shared_ptr<const Signature> program;
   KeyId keyId;
-  std::vector<SwitchingKey> keys;
+};
+
+class StreamedKeys final : public SeededKeys {
+public:
+  explicit StreamedKeys(const SecretMaterial &secret)
+      : SeededKeys(secret), makers(signature().keys.size()) {
+    parallelFor(makers.size(), degreeOf(signature().ring), [&](size_t i) {
+      makers[i] = std::make_unique<KeyMaker>(secret, signature().keys[i]);
+    });
+  }
+
+  const Seed &maskSeed(uint32_t key, uint32_t digit) const override {
+    return makers[key]->maskSeed(digit);
+  }
+
+  std::vector<uint64_t> body(uint32_t key, uint32_t digit,
+                             uint32_t prime) const override {
+    return makers[key]->body(digit, prime);
+  }
+
+private:
+  std::vector<std::unique_ptr<KeyMaker>> makers;
+};
+
+class StoredKeys final : public SeededKeys {
+public:
+  explicit StoredKeys(const SecretMaterial &secret) : SeededKeys(secret) {
+    const Ring &ring = signature().ring;
+    StreamedKeys stream(secret);
+    std::vector<std::array<uint32_t, 3>> places;
+    for (const KeySpec &spec : signature().keys) {
+      auto key = static_cast<uint32_t>(keys.size());
+      keys.emplace_back();
+      for (uint32_t digit = 0; digit < spec.digits.size(); ++digit) {
+        keys[key].push_back({stream.maskSeed(key, digit),
+                             std::vector<StoredLimb>(ring.primes.size())});
+        for (uint32_t prime : basisOf(spec))
+          places.push_back({key, digit, prime});
+      }
+    }
+    parallelFor(places.size(), degreeOf(ring), [&](size_t i) {
+      auto [key, digit, prime] = places[i];
+      std::vector<uint64_t> limb = stream.body(key, digit, prime);
+      StoredLimb &stored = keys[key][digit].body[prime];
+      if (ring.primes[prime] >> 32 == 0)
+        stored = std::vector<uint32_t>(limb.begin(), limb.end());
+      else
+        stored = std::move(limb);
+    });
+  }
+
+  const Seed &maskSeed(uint32_t key, uint32_t digit) const override {
+    return keys[key][digit].maskSeed;
+  }
+
+  std::vector<uint64_t> body(uint32_t key, uint32_t digit,
+                             uint32_t prime) const override {
+    return std::visit(
+        [](const auto &words) {
+          return std::vector<uint64_t>(words.begin(), words.end());
+        },
+        keys[key][digit].body[prime]);
+  }
+
+private:
+  using StoredLimb = std::variant<std::vector<uint32_t>, std::vector<uint64_t>>;
+
+  struct Digit {
+    Seed maskSeed;
+    /// By the index of the prime.
+    std::vector<StoredLimb> body;
+  };
+
+  std::vector<std::vector<Digit>> keys;
 };
 
 } // namespace
 
 std::unique_ptr<EvaluationKeySet>
+streamSwitchingKeys(const SecretMaterial &secret) {
+  return std::make_unique<StreamedKeys>(secret);
+}
+
+std::unique_ptr<EvaluationKeySet>
 generateSwitchingKeys(const SecretMaterial &secret) {
-  return std::make_unique<SwitchingKeys>(secret);
+  return std::make_unique<StoredKeys>(secret);
 }
 
 } // namespace weft::detail

@@ -108,7 +108,7 @@ TEST(Modulus, AgreesWithDivision) {
 TEST(Ntt, EvaluatesAtThePinnedPoints) {
   for (unsigned logN : {1, 2, 7, 17}) {
     size_t n = size_t{1} << logN;
-    for (uint64_t q : makeRing(logN, {30, 61}).primes) {
+    for (uint64_t q : makeRing(logN, {30, 31, 61}).primes) {
       const Ntt &ntt = Ntt::get(q, logN);
       uint64_t psi = minimalRoot(q, logN);
       for (const Limb &coefficients : hardLimbs(n, q)) {

@@ -1,5 +1,6 @@
 // The structure and the noise of keys and fresh ciphertexts.
 
+#include "Checks.h"
 #include "Rlwe.h"
 #include "Support.h"
 #include "weft/detail/NumberTheory.h"
@@ -193,6 +194,18 @@ TEST_F(Keys, SatisfyTheirEquationOverExactlyTheirPrimes) {
       }
     }
   }
+}
+
+TEST_F(Keys, AreTheSameStreamedOrStored) {
+  std::unique_ptr<EvaluationKeySet> stream = secret->streamEvaluationKeys();
+  for (uint32_t key = 0; key < signature.keys.size(); ++key)
+    for (uint32_t digit = 0; digit < signature.keys[key].digits.size(); ++digit)
+      for (uint32_t prime : basisOf(signature.keys[key]))
+        for (uint32_t part = 0; part < 2; ++part)
+          EXPECT_TRUE(stream->limb(key, digit, part, prime) ==
+                      keys->limb(key, digit, part, prime));
+  EXPECT_EQ(signature.keys[4].galois, KeySpec::kToSparse);
+  EXPECT_TRUE(refuses([&] { stream->limb(4, 0, 0, 2); }, {"no limb"}));
 }
 
 TEST_F(Keys, SecretKeyEncryptionAddsOneError) {

@@ -92,7 +92,7 @@ TEST(Samplers, ErrorIsGaussianOfTheStatedWidth) {
 }
 
 TEST(Samplers, ResiduesAreUniform) {
-  // Without rejection, the last modulus would favour two residues in three.
+  // Without rejection, the last two moduli would favour some residues.
   for (uint64_t q : {uint64_t{97}, uint64_t{3} << 28, uint64_t{3} << 59}) {
     std::vector<uint64_t> a = sampleUniform(stream(2), q, kSamples);
     size_t bins = std::min<uint64_t>(q, 192);

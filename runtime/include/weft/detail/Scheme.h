@@ -80,6 +80,10 @@ public:
            std::optional<uint64_t> testSeed = std::nullopt);
 
   virtual std::unique_ptr<EvaluationKeySet> makeEvaluationKeys() = 0;
+  /// The same keys, for an evaluator in this process. Each limb is made when it
+  /// is asked for, so they take next to no memory, but they are as secret as
+  /// this object and must not outlive it.
+  virtual std::unique_ptr<EvaluationKeySet> streamEvaluationKeys() = 0;
   virtual std::unique_ptr<Encryptor> makePublicKey() = 0;
 
   /// The elements of an output, not rounded. A real one has no imaginary parts.
