@@ -2,9 +2,15 @@
 
 #include "weft/Error.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <cstdlib>
+#include <fcntl.h>
 #include <filesystem>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace weft {
 
@@ -16,16 +22,21 @@ namespace fs = llvm::sys::fs;
 }
 
 OutputFiles::~OutputFiles() {
-  for (File &file : files)
-    if (file.temporary)
-      llvm::consumeError(file.temporary->discard());
+  for (File &file : files) {
+    if (file.descriptor >= 0)
+      close(file.descriptor);
+    if (!file.temporary.empty()) {
+      unlink(file.temporary.c_str());
+      llvm::sys::DontRemoveFileOnSignal(file.temporary);
+    }
+  }
 }
 
 void OutputFiles::reserve(const std::string &path) {
   if (fs::is_directory(path))
     refuse(path, "it is a directory");
   if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
-    files.push_back({path, path, std::nullopt, {}});
+    files.push_back({path, path});
     return;
   }
 
@@ -42,17 +53,16 @@ void OutputFiles::reserve(const std::string &path) {
       }))
     refuse(path, "it is named for two outputs");
 
-  // A '%' in the model, even in a folder's name, would be replaced.
-  std::string folder = std::filesystem::path(destination).parent_path();
-  if (llvm::is_contained(folder, '%') && fs::is_directory(folder)) {
-    files.push_back({path, destination, std::nullopt, {}});
-    return;
-  }
-  llvm::Expected<fs::TempFile> temporary =
-      fs::TempFile::create(folder + "/.weft-%%%%%%%%");
-  if (!temporary)
-    refuse(path, llvm::toString(temporary.takeError()));
-  files.push_back({path, destination, std::move(*temporary), {}});
+  // LLVM's temporary files would replace a '%' in the folder's name.
+  std::string temporary =
+      std::filesystem::path(destination).replace_filename(".weft-XXXXXX");
+  int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0)
+    refuse(path, llvm::errnoAsErrorCode().message());
+  files.push_back({path, destination, temporary, descriptor});
+  llvm::sys::RemoveFileOnSignal(temporary);
+  // It is private at first. A file system without modes may leave it so.
+  fchmod(descriptor, DEFFILEMODE & ~fs::getUmask());
 }
 
 void OutputFiles::set(const std::string &path, std::string contents) {
@@ -73,23 +83,28 @@ void OutputFiles::commit() {
       refuse(file.path, error.message());
   };
   for (File &file : files)
-    if (file.temporary) {
-      llvm::raw_fd_ostream os(file.temporary->FD, /*shouldClose=*/false);
+    if (!file.temporary.empty()) {
+      llvm::raw_fd_ostream os(file.descriptor, /*shouldClose=*/false);
       write(os, file);
     }
   for (File &file : files)
-    if (!file.temporary) {
+    if (file.temporary.empty()) {
       std::error_code error;
       llvm::raw_fd_ostream os(file.destination, error);
       if (error)
         refuse(file.path, error.message());
       write(os, file);
     }
-  for (File &file : files)
-    if (file.temporary)
-      if (llvm::Error error =
-              std::exchange(file.temporary, {})->keep(file.destination))
-        refuse(file.path, llvm::toString(std::move(error)));
+  for (File &file : files) {
+    if (file.temporary.empty())
+      continue;
+    if (!fs::rename(file.temporary, file.destination))
+      llvm::sys::DontRemoveFileOnSignal(std::exchange(file.temporary, {}));
+    // A file that is itself a mount point can only be overwritten.
+    else if (std::error_code error =
+                 fs::copy_file(file.temporary, file.destination))
+      refuse(file.path, error.message());
+  }
 }
 
 } // namespace weft

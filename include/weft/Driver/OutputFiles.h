@@ -4,9 +4,7 @@
 #define WEFT_DRIVER_OUTPUTFILES_H
 
 #include "weft/Support/LLVM.h"
-#include "llvm/Support/FileSystem.h"
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,8 +36,9 @@ private:
     /// With symbolic links followed.
     std::string destination;
     /// A device or a pipe has none, and is written in place.
-    std::optional<llvm::sys::fs::TempFile> temporary;
-    std::string contents;
+    std::string temporary{};
+    int descriptor = -1;
+    std::string contents{};
   };
 
   std::vector<std::string> inputs;
