@@ -27,6 +27,7 @@ weft_add_library(WeftIR
        MLIRSCFDialect)
 
 weft_add_library(WeftAnalysis
+  Analysis/Census.cpp
   Analysis/Cost.cpp
   Analysis/Interface.cpp
   Analysis/KernelCode.cpp
@@ -92,6 +93,7 @@ weft_add_library(WeftDriver
   Driver/Execute.cpp
   Driver/Host.cpp
   Driver/Inputs.cpp
+  Driver/Memory.cpp
   Driver/OutputFiles.cpp
   Driver/Profile.cpp
   Driver/ProgramCache.cpp

@@ -1,5 +1,6 @@
 #include "Execute.h"
 
+#include "Memory.h"
 #include "ProgramCache.h"
 #include "Progress.h"
 #include "weft/Interpreter/Reference.h"
@@ -56,7 +57,7 @@ static std::string getDigest(const Ciphertexts &ciphertexts) {
 }
 
 static FailureOr<Ciphertexts> runCompiled(const rns::Interface &program,
-                                          const rt::EvaluationKeySet &keys,
+                                          rt::Secret &secret,
                                           const Ciphertexts &inputs,
                                           const ExecutionOptions &options,
                                           Execution &execution) {
@@ -68,41 +69,59 @@ static FailureOr<Ciphertexts> runCompiled(const rns::Interface &program,
     return failure();
   const rt::CompiledProgram &compiled = loadProgram(*emitted, options.target);
 
-  std::optional<Progress> progress("Loading keys and weights");
-  rt::LoadedProgram loaded(compiled, keys, emitted->weights);
-  loaded.setInputs(inputs);
+  std::optional<Progress> progress("Making keys and loading weights");
+  std::optional<rt::LoadedProgram> loaded;
+  // The keys go straight to the engine, so the host never has a second copy.
+  execution.setupMilliseconds += measure(1, [&] {
+    loaded.emplace(compiled, *secret.streamEvaluationKeys(), emitted->weights);
+  });
+  loaded->setInputs(inputs);
   progress.emplace("Evaluating");
   // The first evaluation also pays for page faults and for starting threads.
   if (options.repeat > 1)
-    loaded.run();
-  execution.milliseconds = measure(options.repeat, [&] { loaded.run(); });
+    loaded->run();
+  execution.milliseconds = measure(options.repeat, [&] { loaded->run(); });
   if (options.profile)
-    execution.launchMicroseconds = timeLaunches(loaded, options.repeat);
-  return loaded.getOutputs();
+    execution.launchMicroseconds = timeLaunches(*loaded, options.repeat);
+  return loaded->getOutputs();
+}
+
+static FailureOr<Ciphertexts> runInterpreted(const rns::Interface &program,
+                                             rt::Secret &secret,
+                                             const Ciphertexts &inputs,
+                                             const ExecutionOptions &options,
+                                             Execution &execution) {
+  std::optional<Progress> progress("Making keys");
+  std::unique_ptr<rt::EvaluationKeySet> keys;
+  execution.setupMilliseconds +=
+      measure(1, [&] { keys = secret.makeEvaluationKeys(); });
+  progress.emplace("Interpreting");
+  FailureOr<Ciphertexts> outputs;
+  execution.milliseconds = measure(options.repeat, [&] {
+    outputs = rns::interpret(program, *keys, inputs);
+  });
+  return outputs;
 }
 
 FailureOr<Execution> execute(const rns::Interface &program,
                              ArrayRef<Slots> inputs,
                              const ExecutionOptions &options) {
-  std::optional<Progress> progress("Making keys");
-  std::unique_ptr<rt::Secret> secret =
-      rt::Secret::generate(program.getSignature(), options.testSeed);
-  std::unique_ptr<rt::EvaluationKeySet> keys = secret->makeEvaluationKeys();
+  checkMemory(program, options.target);
+  reuseFreedMemory();
+  Execution execution;
+  std::optional<Progress> progress("Encrypting");
+  std::unique_ptr<rt::Secret> secret;
+  execution.setupMilliseconds = measure(1, [&] {
+    secret = rt::Secret::generate(program.getSignature(), options.testSeed);
+  });
   Ciphertexts encrypted;
   for (auto [index, input] : llvm::enumerate(inputs))
     encrypted.push_back(secret->encrypt(index, input));
   progress.reset();
 
-  Execution execution;
-  FailureOr<Ciphertexts> outputs;
-  if (options.target == Target::Reference) {
-    progress.emplace("Interpreting");
-    execution.milliseconds = measure(options.repeat, [&] {
-      outputs = rns::interpret(program, *keys, encrypted);
-    });
-  } else {
-    outputs = runCompiled(program, *keys, encrypted, options, execution);
-  }
+  auto run = options.target == Target::Reference ? runInterpreted : runCompiled;
+  FailureOr<Ciphertexts> outputs =
+      run(program, *secret, encrypted, options, execution);
   if (failed(outputs))
     return failure();
 

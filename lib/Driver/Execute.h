@@ -12,6 +12,8 @@ namespace weft {
 struct Execution {
   /// The elements of each result, not yet rounded.
   SmallVector<Slots> results;
+  /// The time to make keys and to load them and the weights.
+  double setupMilliseconds = 0;
   /// The median time of one evaluation.
   double milliseconds = 0;
   /// If profiled, the median time of each launch when it runs alone.

@@ -34,28 +34,47 @@ static std::optional<std::string> findCompiler(Target target) {
   return findProgram("CXX", {"g++", "c++", "clang++-22", "clang++"});
 }
 
-/// The first GPU's compute capability, such as 90, or 0 if there is none. The
-/// driver is loaded by name, since the tools must run without it.
+/// Calls the CUDA driver, which is loaded by name, since the tools must run
+/// without it. Returns 0 on success.
+template <class... Args> static int callDriver(const char *name, Args... args) {
+  static void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+  void *function = driver ? dlsym(driver, name) : nullptr;
+  return function ? reinterpret_cast<int (*)(Args...)>(function)(args...) : -1;
+}
+
+static std::optional<int> getFirstGpu() {
+  int device = 0;
+  if (callDriver("cuInit", 0U) || callDriver("cuDeviceGet", &device, 0))
+    return std::nullopt;
+  return device;
+}
+
+/// The first GPU's compute capability, such as 90, or 0 if there is none.
 static int queryComputeCapability() {
-  void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-  if (!driver)
-    return 0;
-  auto *init = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
-  auto *getDevice =
-      reinterpret_cast<int (*)(int *, int)>(dlsym(driver, "cuDeviceGet"));
-  auto *getAttribute = reinterpret_cast<int (*)(int *, int, int)>(
-      dlsym(driver, "cuDeviceGetAttribute"));
   // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR.
   constexpr int majorAttribute = 75;
   constexpr int minorAttribute = 76;
-  int device = 0;
+  std::optional<int> device = getFirstGpu();
   int major = 0;
   int minor = 0;
-  if (!init || !getDevice || !getAttribute || init(0) ||
-      getDevice(&device, 0) || getAttribute(&major, majorAttribute, device) ||
-      getAttribute(&minor, minorAttribute, device))
+  if (!device ||
+      callDriver("cuDeviceGetAttribute", &major, majorAttribute, *device) ||
+      callDriver("cuDeviceGetAttribute", &minor, minorAttribute, *device))
     return 0;
   return 10 * major + minor;
+}
+
+std::optional<uint64_t> getFreeGpuBytes() {
+  std::optional<int> device = getFirstGpu();
+  void *context = nullptr;
+  size_t free = 0;
+  size_t total = 0;
+  // This is the context that the engine will use, so it is kept.
+  if (!device || callDriver("cuDevicePrimaryCtxRetain", &context, *device) ||
+      callDriver("cuCtxSetCurrent", context) ||
+      callDriver("cuMemGetInfo_v2", &free, &total))
+    return std::nullopt;
+  return free;
 }
 
 static int getComputeCapability() {

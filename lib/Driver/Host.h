@@ -16,6 +16,9 @@ std::string whyUnavailable(Target target);
 /// The fastest target that can run here.
 Target getFastestTarget();
 
+/// The free memory of the GPU that the cuda target uses, if its driver tells.
+std::optional<uint64_t> getFreeGpuBytes();
+
 /// Whether the avx512 target has to take its path without IFMA.
 bool lacksIfma();
 

@@ -1,15 +1,19 @@
 #include "Report.h"
 
 #include "Host.h"
-#include "weft/Analysis/Launches.h"
+#include "Memory.h"
+#include "weft/Analysis/Census.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Target/Emit.h"
 #include "llvm/Support/JSON.h"
 
+#include <cmath>
+
 namespace weft {
 
-static void writeParameters(llvm::json::OStream &json, ModuleOp module) {
+static void writeParameters(llvm::json::OStream &json, ModuleOp module,
+                            const Gadget &gadget) {
   rns::RingAttr ring = rns::RingAttr::lookup(module);
-  Gadget gadget = (*module.getOps<rns::GadgetOp>().begin()).getValue();
   auto writePrimes = [&](StringRef name, BasisRef basis) {
     json.attributeArray(name, [&] {
       for (uint32_t prime : basis)
@@ -28,22 +32,27 @@ static void writeParameters(llvm::json::OStream &json, ModuleOp module) {
   json.attribute("dnum", gadget.digits.size());
 }
 
-static void writeCounts(llvm::json::OStream &json,
-                        const rns::Interface &program) {
-  func::FuncOp function = program.getFunction();
-  auto counts =
-      function->getAttrOfType<rns::CountsAttr>(rns::CountsAttr::kAttrName);
-  json.attribute("key_switches", counts.getKeySwitches());
-  json.attribute("mod_ups", counts.getModUps());
-  json.attribute("mod_downs", counts.getModDowns());
-  // The pipeline has no pass that places one.
-  json.attribute("bootstraps", 0);
-  json.attribute(
-      "rotation_keys",
-      llvm::count_if(program.getSignature().keys, [](const rt::KeySpec &key) {
-        return key.galois != rt::KeySpec::kRelinearization;
-      }));
-  json.attribute("launches", rns::getLaunches(function.front()).size());
+static void writeCounts(llvm::json::OStream &json, const rns::Census &census) {
+  json.attribute("key_switches", census.counts.getKeySwitches());
+  json.attribute("mod_ups", census.counts.getModUps());
+  json.attribute("mod_downs", census.counts.getModDowns());
+  json.attribute("bootstraps", census.counts.getBootstraps());
+  json.attribute("rotation_keys", census.rotationKeys);
+  json.attribute("launches", census.launches);
+}
+
+static void writeBootstrapping(llvm::json::OStream &json,
+                               ckks::SummaryAttr summary,
+                               const rns::Census &census) {
+  json.attribute("order", summary.getSlim() ? "slim" : "standard");
+  json.attribute("bits", summary.getBits());
+  json.attribute("levels_left", summary.getLevels());
+  json.attribute("predicted_ms", summary.getNanoseconds() / 1e6);
+  json.attribute("amortized_mult_ms", summary.getAmortizedNanoseconds() / 1e6);
+  unsigned bits = summary.getFailureBits();
+  json.attribute("failure_probability", std::exp2(-static_cast<double>(bits)));
+  json.attribute("evaluation_failure_probability",
+                 census.getFailureProbability(bits));
 }
 
 std::string formatReport(const rns::Interface &program,
@@ -51,6 +60,7 @@ std::string formatReport(const rns::Interface &program,
                          const Execution &execution,
                          std::optional<double> precisionBits) {
   auto module = program.getFunction()->getParentOfType<ModuleOp>();
+  rns::Census census(program);
   std::string text;
   llvm::raw_string_ostream os(text);
   llvm::json::OStream json(os, /*IndentSize=*/2);
@@ -63,9 +73,15 @@ std::string formatReport(const rns::Interface &program,
                      getName(getArithmetic(
                          module, fallsBack ? Target::Avx2 : options.target)));
     }
-    writeParameters(json, module);
-    json.attributeObject("counts", [&] { writeCounts(json, program); });
+    writeParameters(json, module, census.gadget.getValue());
+    json.attributeObject("counts", [&] { writeCounts(json, census); });
+    if (auto summary = module->getAttrOfType<ckks::SummaryAttr>(
+            ckks::SummaryAttr::kAttrName))
+      json.attributeObject("bootstrapping",
+                           [&] { writeBootstrapping(json, summary, census); });
+    json.attribute("setup_ms", execution.setupMilliseconds);
     json.attribute("eval_ms", execution.milliseconds);
+    json.attribute("peak_host_bytes", getPeakHostBytes());
     if (precisionBits)
       json.attribute("precision_bits", *precisionBits);
     if (!execution.digest.empty())

@@ -1,56 +1,29 @@
 // --he-report: what a run would take.
 
 #include "mlir/Pass/Pass.h"
-#include "weft/Analysis/Interface.h"
-#include "weft/Analysis/Launches.h"
+#include "weft/Analysis/Census.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Pipelines/Pipeline.h"
 #include "weft/detail/Security.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
+#include <cmath>
+
 namespace weft {
 
 using llvm::formatv;
-
-static std::string formatBytes(uint64_t bytes) {
-  return formatv("{0:F1} MB", bytes / 1e6);
-}
-
-/// A plaintext is stored once, without its repeats, over the primes that it is
-/// used at.
-static uint64_t countPlaintextWords(func::FuncOp function) {
-  DenseMap<std::pair<Value, Attribute>, Basis> bases;
-  for (rns::EncodeOp op : function.getOps<rns::EncodeOp>()) {
-    Basis &basis = bases[{op.getSlots(), op.getScale()}];
-    basis = unite(basis, op.getType().getBasis());
-  }
-  uint64_t words = 0;
-  for (const auto &[plaintext, basis] : bases)
-    words += 2 * cast<ShapedType>(plaintext.first.getType()).getNumElements() *
-             basis.size();
-  return words;
-}
-
-static uint64_t countKeyLimbs(const rt::Signature &signature) {
-  uint64_t limbs = 0;
-  for (const rt::KeySpec &key : signature.keys) {
-    size_t primes = key.special.size();
-    for (const rt::Basis &digit : key.digits)
-      primes += digit.size();
-    limbs += 2 * key.digits.size() * primes;
-  }
-  return limbs;
-}
 
 namespace {
 
 /// Prints comments, so that the output of he-opt stays valid MLIR.
 class Forecast {
 public:
-  Forecast(const rns::Interface &program, rns::GadgetOp gadget, raw_ostream &os)
-      : signature(program.getSignature()), function(program.getFunction()),
-        ring(rns::RingAttr::lookup(function).getValue()), gadget(gadget),
-        os(os) {}
+  Forecast(const rns::Interface &program, raw_ostream &os)
+      : signature(program.getSignature()),
+        module(program.getFunction()->getParentOfType<ModuleOp>()),
+        ring(rns::RingAttr::lookup(module).getValue()), census(program),
+        gadget(census.gadget), os(os) {}
 
   void print() {
     os << "// @";
@@ -58,6 +31,7 @@ public:
     os << '\n';
     printParameters();
     printCounts();
+    printBootstrapping();
     printMemory();
     printPrices();
   }
@@ -87,34 +61,39 @@ private:
   }
 
   void printCounts() {
-    size_t transforms = 0;
-    function.walk([&](Operation *op) {
-      if (rns::isTransform(op))
-        transforms += rns::getBasis(op->getResult(0)).size();
-    });
-    auto counts =
-        function->getAttrOfType<rns::CountsAttr>(rns::CountsAttr::kAttrName);
-    line("operations", formatv("{0} key switches, {1} ModUps, {2} ModDowns, "
-                               "{3} NTTs of a limb, {4} launches",
-                               counts.getKeySwitches(), counts.getModUps(),
-                               counts.getModDowns(), transforms,
-                               rns::getLaunches(function.front()).size()));
+    rns::CountsAttr counts = census.counts;
+    line("operations",
+         formatv("{0} key switches, {1} ModUps, {2} ModDowns, "
+                 "{3} NTTs of a limb, {4} launches",
+                 counts.getKeySwitches(), counts.getModUps(),
+                 counts.getModDowns(), census.limbTransforms, census.launches));
+  }
+
+  void printBootstrapping() {
+    auto summary =
+        module->getAttrOfType<ckks::SummaryAttr>(ckks::SummaryAttr::kAttrName);
+    if (!summary)
+      return;
+    line(
+        "bootstraps",
+        formatv("{0} in the {1} order, right to {2} bits, with {3} levels left",
+                census.counts.getBootstraps(),
+                summary.getSlim() ? "slim" : "standard", summary.getBits(),
+                summary.getLevels()));
+    line("", formatv("predicted {0:F3} ms each, and {1:F3} ms for an amortized "
+                     "multiplication",
+                     summary.getNanoseconds() / 1e6,
+                     summary.getAmortizedNanoseconds() / 1e6));
+    unsigned bits = summary.getFailureBits();
+    line("failure",
+         formatv("at most 2^-{0} for a bootstrap, 2^{1:F1} for an evaluation",
+                 bits, std::log2(census.getFailureProbability(bits))));
   }
 
   void printMemory() {
-    uint64_t wordBytes = ring.word / 8;
-    uint64_t limbBytes = wordBytes << ring.logN;
-    uint64_t keys = countKeyLimbs(signature) * limbBytes;
-    uint64_t plaintexts = countPlaintextWords(function) * wordBytes;
-    uint64_t arena =
-        function->getAttrOfType<rns::ArenaAttr>(rns::ArenaAttr::kAttrName)
-            .getLimbs() *
-        limbBytes;
-    line("keys", formatv("{0} keys, {1} bytes", signature.keys.size(), keys));
-    line("peak memory",
-         formatv("{0}: keys {1}, plaintexts {2}, arena {3}",
-                 formatBytes(keys + plaintexts + arena), formatBytes(keys),
-                 formatBytes(plaintexts), formatBytes(arena)));
+    line("keys", formatv("{0} keys, {1} bytes", signature.keys.size(),
+                         census.memory.keys));
+    line("peak memory", census.memory.str());
   }
 
   void printPrices() {
@@ -132,13 +111,14 @@ private:
     for (rns::PriceAttr price : prices)
       os << formatv("// {0} {1,4}  {2,14}  {3,10}  {4,12:F3}\n",
                     isChosen(price) ? '*' : ' ', price.getDnum(),
-                    price.getSpecial(), formatBytes(price.getKeyBytes()),
+                    price.getSpecial(), rns::formatBytes(price.getKeyBytes()),
                     price.getNanoseconds() / 1e6);
   }
 
   const rt::Signature &signature;
-  func::FuncOp function;
+  ModuleOp module;
   Ring ring;
+  rns::Census census;
   rns::GadgetOp gadget;
   raw_ostream &os;
 };
@@ -176,15 +156,14 @@ private:
     FailureOr<rns::Interface> program = rns::Interface::get(module);
     if (failed(program))
       return failure();
-    auto gadgets = module.getOps<rns::GadgetOp>();
     func::FuncOp function = program->getFunction();
-    if (!llvm::hasSingleElement(gadgets) ||
+    if (module.getOps<rns::GadgetOp>().empty() ||
         !function->hasAttr(rns::CountsAttr::kAttrName) ||
         !function->hasAttr(rns::ArenaAttr::kAttrName))
       return emitError(
           module.getLoc(),
           "--he-report needs a source program, or the output of --he-pipeline");
-    Forecast(*program, *gadgets.begin(), llvm::outs()).print();
+    Forecast(*program, llvm::outs()).print();
     llvm::outs().flush();
     return success();
   }

@@ -1,0 +1,169 @@
+#include "Memory.h"
+
+#include "Host.h"
+#include "weft/Analysis/Census.h"
+#include "weft/Error.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+#include <sys/resource.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace weft {
+namespace {
+
+/// The bytes that one limit leaves.
+struct Room {
+  uint64_t bytes;
+  /// Follows the size in a message.
+  StringRef where;
+};
+
+/// The names that one version of control groups uses.
+struct CgroupFiles {
+  StringRef controller;
+  StringRef mount;
+  StringRef limit;
+  StringRef usage;
+  /// Of the fields of memory.stat that include the groups below.
+  StringRef prefix;
+};
+
+} // namespace
+
+static std::string readFile(const Twine &path) {
+  auto buffer = llvm::MemoryBuffer::getFileAsStream(path);
+  return buffer ? (*buffer)->getBuffer().str() : "";
+}
+
+/// The number on the line of a file that starts with `label`. One in kB is
+/// given in bytes.
+static std::optional<uint64_t> readNumber(const Twine &path,
+                                          StringRef label = "") {
+  std::string text = readFile(path);
+  for (StringRef line : llvm::split(text, '\n')) {
+    uint64_t number = 0;
+    if (!line.consume_front(label))
+      continue;
+    line = line.trim();
+    if (!line.consumeInteger(10, number))
+      return line.ends_with("kB") ? number * 1024 : number;
+  }
+  return std::nullopt;
+}
+
+static uint64_t getLeft(uint64_t limit, uint64_t used) {
+  return limit - std::min(limit, used);
+}
+
+static void addCgroup(SmallVectorImpl<Room> &rooms, const CgroupFiles &files,
+                      StringRef group) {
+  std::string folder = (files.mount + group + "/").str();
+  std::optional<uint64_t> limit = readNumber(folder + files.limit);
+  if (!limit)
+    return;
+  // The usage includes cached files, which the kernel gives up when it must.
+  uint64_t used = readNumber(folder + files.usage).value_or(0);
+  for (StringRef cached : {"active_file ", "inactive_file "})
+    used = getLeft(
+        used, readNumber(folder + "memory.stat", (files.prefix + cached).str())
+                  .value_or(0));
+  rooms.push_back({getLeft(*limit, used), "within the cgroup's memory limit"});
+}
+
+static void addCgroups(SmallVectorImpl<Room> &rooms) {
+  static constexpr CgroupFiles kVersions[] = {
+      {"memory", "/sys/fs/cgroup/memory", "memory.limit_in_bytes",
+       "memory.usage_in_bytes", "total_"},
+      {"", "/sys/fs/cgroup", "memory.max", "memory.current", ""}};
+  std::string memberships = readFile("/proc/self/cgroup");
+  for (StringRef line : llvm::split(memberships, '\n')) {
+    auto [controllers, path] = line.split(':').second.split(':');
+    for (const CgroupFiles &files : kVersions)
+      if (controllers == files.controller)
+        // Any ancestor may set a limit, and a container sees its own as root.
+        for (StringRef group = path; !group.empty();
+             group = llvm::sys::path::parent_path(group))
+          addCgroup(rooms, files, group);
+  }
+}
+
+static Room getHostRoom() {
+  SmallVector<Room> rooms = {
+      {readNumber("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX),
+       "on this machine"}};
+  addCgroups(rooms);
+  if (rlimit limit{};
+      getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    rooms.push_back(
+        {getLeft(limit.rlim_cur,
+                 readNumber("/proc/self/status", "VmSize:").value_or(0)),
+         "within the limit on address space (ulimit -v)"});
+  return std::ranges::min(rooms, {}, &Room::bytes);
+}
+
+/// The client's side, in 64-bit words: the secret and an NTT table for each
+/// prime, and the ciphertexts that go in and come out.
+static uint64_t countClientBytes(const rt::Signature &signature) {
+  uint64_t limbs = 3 * signature.ring.primes.size();
+  for (const rt::ValueSpec &spec :
+       llvm::concat<const rt::ValueSpec>(signature.inputs, signature.outputs))
+    limbs += 2 * spec.basis.size();
+  return limbs * sizeof(uint64_t) << signature.ring.logN;
+}
+
+/// `other` bytes are needed beside the program's own. Of each `keyShare` bytes
+/// that max-key-bytes counts, `memory` has one.
+static void checkFits(const rns::Footprint &memory, uint64_t other, Room room,
+                      uint64_t keyShare = 1) {
+  uint64_t free = getLeft(room.bytes, other);
+  if (memory.total() <= free)
+    return;
+  std::string message =
+      llvm::formatv("the program needs {0}; but only {1} is free for it {2}; ",
+                    memory.str(), rns::formatBytes(free), room.where);
+  // Fewer keys tend to need a larger arena, and what is free drifts.
+  uint64_t bound = getLeft(free, memory.plaintexts + memory.arena) / 3 * 2;
+  if (bound == 0)
+    throw Error(message +
+                "max-key-bytes= shrinks the keys, but may not be enough");
+  throw Error(message + "to shrink the keys, try --pipeline-options=" +
+              "max-key-bytes=" + std::to_string(bound * keyShare));
+}
+
+void checkMemory(const rns::Interface &program, Target target) {
+  rns::Footprint memory = rns::Census(program).memory;
+  uint64_t client = countClientBytes(program.getSignature());
+  if (target == Target::Reference) {
+    // The interpreter keeps the keys' bodies, and expands masks as it goes.
+    memory.keys /= 2;
+    checkFits(memory, client, getHostRoom(), /*keyShare=*/2);
+  } else if (target != Target::Cuda) {
+    checkFits(memory, client, getHostRoom());
+  } else if (std::optional<uint64_t> free = getFreeGpuBytes()) {
+    checkFits(memory, 0, {*free, "on the GPU"});
+  }
+}
+
+void reuseFreedMemory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+}
+
+uint64_t getPeakHostBytes() {
+  // `ru_maxrss` may be that of the process that started this one.
+  if (std::optional<uint64_t> peak = readNumber("/proc/self/status", "VmHWM:"))
+    return *peak;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return uint64_t{1024} * usage.ru_maxrss;
+}
+
+} // namespace weft
