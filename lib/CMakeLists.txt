@@ -33,6 +33,7 @@ weft_add_library(WeftAnalysis
   Analysis/KernelCode.cpp
   Analysis/Launches.cpp
   Analysis/Ranges.cpp
+  Analysis/Stretches.cpp
   Interpreter/Clear.cpp
   Interpreter/ClearOps.cpp
   Interpreter/Precision.cpp
@@ -65,6 +66,7 @@ weft_add_library(WeftPasses
   Dialect/CKKS/Transforms/Workload.cpp
   Dialect/RNS/Transforms/Batch.cpp
   Dialect/RNS/Transforms/Blocks.cpp
+  Dialect/RNS/Transforms/Carry.cpp
   Dialect/RNS/Transforms/Expand.cpp
   Dialect/RNS/Transforms/Fuse.cpp
   Dialect/RNS/Transforms/Grouping.cpp

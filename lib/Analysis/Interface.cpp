@@ -43,11 +43,11 @@ FailureOr<Interface> Interface::get(ModuleOp module) {
 }
 
 void Interface::collectKeys() {
-  for (KeyOp op : function.getOps<KeyOp>()) {
+  function.walk([&](KeyOp op) {
     Key &key = keys[{op.getGadgetAttr(), op.getGalois()}];
     key.used = unite(key.used, op.getType().getBasis());
     key.digits.push_back(op.getDigit());
-  }
+  });
   for (auto &[name, key] : keys) {
     Gadget gadget =
         SymbolTable::lookupNearestSymbolFrom<GadgetOp>(function, name.first)

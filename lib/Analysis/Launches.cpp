@@ -4,15 +4,34 @@
 
 namespace weft::rns {
 
-SmallVector<SmallVector<KernelOp>> getLaunches(Block &block) {
+SmallVector<SmallVector<KernelOp>> getLaunches(Stretch stretch) {
   SmallVector<SmallVector<KernelOp>> launches;
-  for (KernelOp kernel : block.getOps<KernelOp>()) {
+  for (KernelOp kernel : stretch.getOps<KernelOp>()) {
     if (launches.empty() || !kernel.getLaunch() ||
         kernel.getLaunch() != launches.back().back().getLaunch())
       launches.emplace_back();
     launches.back().push_back(kernel);
   }
   return launches;
+}
+
+SmallVector<SmallVector<KernelOp>> getLaunches(Block &block) {
+  SmallVector<SmallVector<KernelOp>> launches;
+  for (Stretch stretch : getStretches(block))
+    llvm::append_range(launches, getLaunches(stretch));
+  return launches;
+}
+
+uint64_t countLaunches(Block &block) {
+  uint64_t count = 0;
+  for (Stretch stretch : getStretches(block))
+    count += getLaunches(stretch).size() * countRuns(stretch.getCloser());
+  return count;
+}
+
+uint32_t getOffset(Value result) {
+  return (*result.getDefiningOp<KernelOp>()
+               .getOffsets())[cast<OpResult>(result).getResultNumber()];
 }
 
 static bool needsWholeLimbs(OpOperand &use) {
@@ -23,7 +42,9 @@ static bool needsWholeLimbs(OpOperand &use) {
 }
 
 static LogicalResult checkLaunch(ArrayRef<KernelOp> kernels) {
-  KernelCode code = KernelCall(kernels.front()).code;
+  KernelCode code;
+  if (kernels.size() > 1)
+    code = KernelCall(kernels.front()).code;
   SmallPtrSet<Operation *, 16> members(llvm::from_range, kernels);
   for (KernelOp kernel : kernels) {
     bool isIndependent = true;
@@ -34,9 +55,8 @@ static LogicalResult checkLaunch(ArrayRef<KernelOp> kernels) {
         return kernel.emitOpError(
             "cannot permute a plaintext, or have one in a "
             "dot other than as a term's first factor");
-      forEachSource(input, [&](Value source, BasisRef) {
+      for (Value source : getSources(input))
         isIndependent &= !members.contains(source.getDefiningOp());
-      });
     }
     if (!isIndependent ||
         (kernel != kernels.front() && KernelCall(kernel).code != code))
@@ -53,11 +73,14 @@ LogicalResult checkOnlyKernels(func::FuncOp function) {
                     llvm::IsaPred<PolyType>))
     return emitError(function.getLoc(), "expected one block that takes and "
                                         "returns polynomials of an 'rns.ring'");
-  for (Operation &op : function.front().without_terminator())
-    if (!isa<KernelOp>(op) && !isView(&op) && !op.hasTrait<Resident>() &&
-        !op.hasTrait<OpTrait::ConstantLike>())
-      return op.emitOpError(
-          "is outside a kernel; run --rns-expand and --rns-fuse");
+  if (failed(checkStretches(function)))
+    return failure();
+  for (Stretch stretch : getStretches(function.front()))
+    for (Operation &op : stretch)
+      if (!isa<KernelOp>(op) && !isView(&op) && !op.hasTrait<Resident>() &&
+          !op.hasTrait<OpTrait::ConstantLike>())
+        return op.emitOpError(
+            "is outside a kernel; run --rns-expand and --rns-fuse");
   return success(llvm::all_of(getLaunches(function.front()),
                               [](ArrayRef<KernelOp> kernels) {
                                 return succeeded(checkLaunch(kernels));

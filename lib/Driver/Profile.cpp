@@ -37,6 +37,7 @@ Profile::Profile(func::FuncOp function, ArrayRef<double> microseconds) {
     name =
         names.try_emplace(rns::KernelCall(kernels[0]).code, name).first->second;
     Launch &launch = launches.emplace_back(Launch{name, time, {}});
+    launch.runs = countRuns(kernels[0]);
     for (rns::KernelOp kernel : kernels) {
       launch.tasks.emplace_back(describeLine(kernel.getLoc()),
                                 kernel.getBasis().size());
@@ -82,9 +83,11 @@ std::string Profile::formatTables() const {
   Table byKernel;
   Table byLine;
   for (const Launch &launch : launches) {
-    byKernel.add(launch.kernel, launch.microseconds, launch.limbs);
+    byKernel.add(launch.kernel, launch.microseconds,
+                 launch.limbs * launch.runs);
     for (const auto &[line, limbs] : launch.tasks)
-      byLine.add(line, launch.microseconds * limbs / launch.limbs, limbs);
+      byLine.add(line, launch.microseconds * limbs / launch.limbs,
+                 limbs * launch.runs);
   }
   return byKernel.format("kernel") + byLine.format("source line");
 }
@@ -97,7 +100,8 @@ std::string Profile::formatTrace() const {
                                      llvm::make_first_range(launch.tasks));
     llvm::json::Object details{{"source", llvm::join(lines, ", ")},
                                {"tasks", launch.tasks.size()},
-                               {"limbs", launch.limbs}};
+                               {"limbs", launch.limbs},
+                               {"runs", launch.runs}};
     events.push_back(llvm::json::Object{{"name", launch.kernel},
                                         {"ph", "X"},
                                         {"pid", 0},

@@ -13,7 +13,8 @@ namespace weft {
 
 class Profile {
 public:
-  /// `microseconds` has the time of each launch of the planned function.
+  /// `microseconds` has the time of each launch of the planned function, summed
+  /// over the iterations of its loop.
   Profile(func::FuncOp function, ArrayRef<double> microseconds);
 
   /// Tables of time by kernel and by source line.
@@ -28,6 +29,7 @@ private:
     /// The source line of each task, with its limbs.
     std::vector<std::pair<std::string, size_t>> tasks;
     size_t limbs = 0;
+    uint64_t runs = 1;
   };
 
   std::vector<Launch> launches;

@@ -1,6 +1,6 @@
 #include "weft/Interpreter/Reference.h"
 
-#include "weft/Support/LiveValues.h"
+#include "weft/Analysis/Stretches.h"
 #include "weft/Support/Slots.h"
 #include "weft/detail/NumberTheory.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -67,66 +67,105 @@ public:
         degree(size_t{1} << ring.logN) {
     for (uint64_t q : ring.primes)
       transforms.emplace_back(q, ring.logN);
+    findLastUses();
   }
 
   /// Lifted limbs are kept canonical too, and centred when they are read.
-  FailureOr<SmallVector<Limbs>> run(Block &block,
-                                    SmallVector<Limbs> arguments) {
-    for (auto [argument, limbs] :
-         llvm::zip_equal(block.getArguments(), arguments))
-      values.define(argument, std::move(limbs));
+  SmallVector<Limbs> run(Block &block, SmallVector<Limbs> arguments) {
+    // A loop's counter is not among the arguments.
+    define(block.getArguments().take_back(arguments.size()), arguments);
     for (Operation &op : block.without_terminator()) {
-      if (op.hasTrait<OpTrait::ConstantLike>())
+      if (op.hasTrait<OpTrait::ConstantLike>() || op.hasTrait<Resident>())
         continue;
-      FailureOr<SmallVector<Limbs>> results = evaluate(&op);
-      if (failed(results))
-        return failure();
-      values.release(&op);
-      for (auto [result, limbs] : llvm::zip_equal(op.getResults(), *results))
-        values.define(result, std::move(limbs));
+      SmallVector<Limbs> results = evaluate(&op);
+      release(&op);
+      define(op.getResults(), results);
     }
-    SmallVector<Limbs> results = getOperands(block.getTerminator());
-    values.release(block.getTerminator());
+    SmallVector<Limbs> results = fetch(block.getTerminator()->getOperands());
+    release(block.getTerminator());
     return results;
   }
 
 private:
-  SmallVector<Limbs> getOperands(Operation *op) const {
-    return llvm::map_to_vector(op->getOperands(),
-                               [&](Value value) { return values.get(value); });
+  /// A use in a loop counts as one by the loop.
+  void findLastUses() {
+    DenseMap<Value, Operation *> lastUsers;
+    program.getFunction().walk([&](Operation *op) {
+      for (Value operand : op->getOperands())
+        lastUsers[operand] =
+            operand.getParentBlock()->findAncestorOpInBlock(*op);
+    });
+    for (auto [value, user] : lastUsers)
+      lastUses[user].push_back(value);
+  }
+
+  void define(ValueRange names, MutableArrayRef<Limbs> contents) {
+    for (auto [name, limbs] : llvm::zip_equal(names, contents))
+      values[name] = std::move(limbs);
+  }
+
+  void release(Operation *op) {
+    for (Value value : lastUses.lookup(op))
+      values.erase(value);
+  }
+
+  /// Keys and plaintexts are made anew for each use. In whole limbs, those of
+  /// one loop could outgrow the memory.
+  static bool isResident(Value value) {
+    return value.getDefiningOp() && value.getDefiningOp()->hasTrait<Resident>();
+  }
+
+  SmallVector<Limbs> fetch(ValueRange names) const {
+    return llvm::map_to_vector(names, [&](Value name) {
+      return isResident(name) ? compute(cast<OpResult>(name)) : values.at(name);
+    });
   }
 
   const Limb &get(Value value, uint32_t prime) const {
-    return values.get(value)[positionOf(getBasis(value), prime)];
+    return values.at(value)[positionOf(getBasis(value), prime)];
   }
 
-  FailureOr<SmallVector<Limbs>> evaluate(Operation *op) {
+  SmallVector<Limbs> evaluate(Operation *op) {
     if (auto kernel = dyn_cast<KernelOp>(op))
-      return run(*kernel.getBody(), getOperands(op));
-    if (!(op->hasTrait<Fusible>() || op->hasTrait<Resident>() || isView(op)) ||
-        getPolyType(op->getResult(0)).getGadget())
-      return op->emitOpError("cannot be interpreted; run --rns-expand");
-    if (auto encode = dyn_cast<EncodeOp>(op))
-      return evaluateEncode(encode);
+      return run(*kernel.getBody(), fetch(kernel.getInputs()));
+    if (auto pick = dyn_cast<PickOp>(op)) {
+      OperandRange choices = getLiveChoices(pick);
+      return fetch(choices.slice(iteration % choices.size(), 1));
+    }
+    if (std::optional<uint64_t> trips = getTripCount(op)) {
+      SmallVector<Limbs> carried = fetch(getLoopInits(op));
+      for (iteration = 0; iteration < trips; ++iteration)
+        carried = run(getLoopBody(op), std::move(carried));
+      return carried;
+    }
 
-    SmallVector<Limbs> results(op->getNumResults());
-    for (OpResult result : op->getResults())
-      for (uint32_t prime : getBasis(result))
-        results[result.getResultNumber()].push_back(
-            evaluateLimb(result, prime));
+    auto residents = llvm::filter_to_vector(op->getOperands(), isResident);
+    SmallVector<Limbs> contents = fetch(residents);
+    define(residents, contents);
+    auto results = llvm::map_to_vector(
+        op->getResults(), [&](OpResult result) { return compute(result); });
+    for (Value resident : residents)
+      values.erase(resident);
     return results;
   }
 
-  FailureOr<SmallVector<Limbs>> evaluateEncode(EncodeOp op) const {
-    std::optional<Slots> slots = getConstantSlots(op.getSlots());
-    if (!slots)
-      return op.emitOpError("needs constant slots");
-    Limbs limbs = rt::encode(ring, op.getType().getBasis().vec(), *slots,
+  Limbs compute(OpResult result) const {
+    if (auto op = dyn_cast<EncodeOp>(result.getOwner()))
+      return encode(op);
+    Limbs limbs;
+    for (uint32_t prime : getBasis(result))
+      limbs.push_back(evaluateLimb(result, prime));
+    return limbs;
+  }
+
+  Limbs encode(EncodeOp op) const {
+    Limbs limbs = rt::encode(ring, op.getType().getBasis().vec(),
+                             *getConstantSlots(op.getSlots()),
                              op.getScale().getValue().toRuntime());
     for (Limb &limb : limbs)
       limb =
           generate([&](size_t i) { return limb[i / (degree / limb.size())]; });
-    return SmallVector<Limbs>{std::move(limbs)};
+    return limbs;
   }
 
   template <class Word> Limb generate(Word word) const {
@@ -223,7 +262,7 @@ private:
         .Case([&](NttOp) { return transforms[prime].forward(operand(0)); })
         .Case([&](InttOp) { return transforms[prime].inverse(operand(0)); })
         .Case([&](ConvertOp conversion) { return convert(conversion, q); })
-        .DefaultUnreachable("`evaluate` admits no other operation");
+        .DefaultUnreachable("`checkLowered` admits no other operation");
   }
 
   const Interface &program;
@@ -231,22 +270,41 @@ private:
   const rt::Ring &ring;
   size_t degree;
   std::vector<Transform> transforms;
-  LiveValues<Limbs> values;
+  DenseMap<Value, Limbs> values;
+  DenseMap<Operation *, SmallVector<Value>> lastUses;
+  uint64_t iteration = 0;
 };
 
 } // namespace
 
+static LogicalResult checkLowered(func::FuncOp function) {
+  if (failed(checkStretches(function)))
+    return failure();
+  for (Stretch stretch : getStretches(function.front()))
+    for (Operation &op : stretch) {
+      if (isa<KernelOp>(op) || op.hasTrait<OpTrait::ConstantLike>())
+        continue;
+      if (!(op.hasTrait<Fusible>() || op.hasTrait<Resident>() || isView(&op)) ||
+          getPolyType(op.getResult(0)).getGadget())
+        return op.emitOpError("cannot be interpreted; run --rns-expand");
+      if (auto encode = dyn_cast<EncodeOp>(op);
+          encode && !getConstantSlots(encode.getSlots()))
+        return op.emitOpError("needs constant slots");
+    }
+  return success();
+}
+
 FailureOr<std::vector<rt::CiphertextData>>
 interpret(const Interface &program, const rt::EvaluationKeySet &keys,
           ArrayRef<rt::CiphertextData> inputs) {
+  if (failed(checkLowered(program.getFunction())))
+    return failure();
   SmallVector<Limbs> arguments;
   for (const rt::CiphertextData &input : inputs)
     llvm::append_range(arguments, input.parts);
-  FailureOr<SmallVector<Limbs>> parts =
+  SmallVector<Limbs> parts =
       Interpreter(program, keys)
           .run(program.getFunction().front(), std::move(arguments));
-  if (failed(parts))
-    return failure();
 
   std::vector<rt::CiphertextData> outputs;
   for (auto [index, spec] : llvm::enumerate(program.getSignature().outputs))
@@ -254,7 +312,7 @@ interpret(const Interface &program, const rt::EvaluationKeySet &keys,
                        spec.basis,
                        spec.scale,
                        spec.slots,
-                       {(*parts)[2 * index], (*parts)[2 * index + 1]}});
+                       {parts[2 * index], parts[2 * index + 1]}});
   return outputs;
 }
 

@@ -32,8 +32,8 @@ struct Initializer {
   }
 
   static std::string of(rt::Space space) {
-    constexpr std::array names = {"Arena", "Key", "Plaintext", "Constant",
-                                  "Zero"};
+    constexpr std::array names = {"Arena",    "Key",  "Plaintext",
+                                  "Constant", "Zero", "Pick"};
     return std::string("Space::") + names[llvm::to_underlying(space)];
   }
 
@@ -69,6 +69,7 @@ struct Initializer {
   static std::string of(rt::Launch x) {
     return braces(x.kernel, x.tasks, x.after);
   }
+  static std::string of(rt::Loop x) { return braces(x.launches, x.trips); }
   static std::string of(rt::KeyPart x) {
     return braces(x.key, x.digit, x.part);
   }
@@ -135,6 +136,9 @@ void printSchedule(raw_ostream &os, const Tables &tables) {
   print("PlaintextSpec", "plaintexts", tables.plaintexts);
   print("Slice", "inputs", tables.inputs);
   print("Slice", "outputs", tables.outputs);
+  print("Loop", "loops", tables.loops);
+  print("Slice", "picks", tables.picks);
+  print("Slice", "choices", tables.choices);
   os << "constexpr Schedule schedule = {\n    .arenaLimbs = "
      << tables.arenaLimbs << ",\n"
      << fields << "};\n\n";

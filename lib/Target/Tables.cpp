@@ -18,6 +18,19 @@ static rt::Slice append(std::vector<T> &table, const Range &entries) {
   return {first, static_cast<uint32_t>(table.size()) - first};
 }
 
+/// Whether each carried value stays in the place of its initial value.
+static bool carriesInPlace(Operation *loop) {
+  Block &body = getLoopBody(loop);
+  for (auto [init, argument, next] :
+       llvm::zip_equal(getLoopInits(loop), body.getArguments().drop_front(),
+                       body.getTerminator()->getOperands()))
+    if (!init.getDefiningOp<KernelOp>() ||
+        (next != argument && (!next.getDefiningOp<KernelOp>() ||
+                              getOffset(next) != getOffset(init))))
+      return false;
+  return true;
+}
+
 static LogicalResult checkPlanned(func::FuncOp function) {
   if (failed(checkOnlyKernels(function)))
     return failure();
@@ -43,9 +56,13 @@ static LogicalResult checkPlanned(func::FuncOp function) {
                        [&](size_t other) { return other >= number; }))
         return kernel.emitOpError("has no valid plan; run --rns-plan-memory");
     }
-  for (EncodeOp op : function.getOps<EncodeOp>())
-    if (!getConstantSlots(op.getSlots()))
-      return op.emitOpError("needs constant slots");
+  for (Stretch stretch : getStretches(function.front())) {
+    if (Operation *loop = stretch.getLoop(); loop && !carriesInPlace(loop))
+      return loop->emitOpError("has no valid plan; run --rns-plan-memory");
+    for (EncodeOp op : stretch.getOps<EncodeOp>())
+      if (!getConstantSlots(op.getSlots()))
+        return op.emitOpError("needs constant slots");
+  }
   return success();
 }
 
@@ -65,8 +82,8 @@ public:
       offset += getBasis(argument).size();
       tables.inputs.push_back(addRuns(argument));
     }
-    for (ArrayRef<KernelOp> kernels : getLaunches(function.front()))
-      addLaunch(kernels);
+    for (Stretch stretch : getStretches(function.front()))
+      addStretch(stretch);
     for (Value result : function.front().getTerminator()->getOperands())
       tables.outputs.push_back(addRuns(result));
     return std::move(tables);
@@ -109,13 +126,26 @@ private:
     return entry->second;
   }
 
+  uint32_t addPick(PickOp op) {
+    auto [entry, isNew] = picks.try_emplace(op, tables.picks.size());
+    // Choices come before the loop, so none of them adds a pick.
+    if (isNew)
+      tables.picks.push_back(
+          append(tables.choices,
+                 llvm::map_to_vector(getLiveChoices(op), [&](Value choice) {
+                   return addRuns(choice);
+                 })));
+    return entry->second;
+  }
+
   std::pair<rt::Space, uint32_t> locate(Value source) {
     if (auto argument = dyn_cast<BlockArgument>(source))
       return {rt::Space::Arena, argumentOffsets[argument.getArgNumber()]};
     Operation *op = source.getDefiningOp();
-    if (auto kernel = dyn_cast<KernelOp>(op))
-      return {rt::Space::Arena,
-              (*kernel.getOffsets())[cast<OpResult>(source).getResultNumber()]};
+    if (isa<KernelOp>(op))
+      return {rt::Space::Arena, getOffset(source)};
+    if (auto pick = dyn_cast<PickOp>(op))
+      return {rt::Space::Pick, addPick(pick)};
     if (auto key = dyn_cast<KeyOp>(op))
       return {rt::Space::Key, addKeyPart(key)};
     if (auto encode = dyn_cast<EncodeOp>(op))
@@ -157,8 +187,8 @@ private:
 
   rt::Slice addRuns(Value value) {
     SmallVector<rt::Run> runs;
-    forEachSource(value, [&](Value source, BasisRef used) {
-      auto [space, object] = locate(source);
+    forEachPart(value, [&](Value source, BasisRef used) {
+      auto [space, object] = locate(getInitialValue(source));
       collectRuns(runs, space, object, getBasis(source), used);
     });
     return intern(runs);
@@ -207,6 +237,17 @@ private:
                                append(tables.dependences, *first.getAfter())});
   }
 
+  void addStretch(Stretch stretch) {
+    auto first = static_cast<uint32_t>(tables.launches.size());
+    for (ArrayRef<KernelOp> kernels : getLaunches(stretch))
+      addLaunch(kernels);
+    auto count = static_cast<uint32_t>(tables.launches.size()) - first;
+    // Even an empty loop parts the launches before it from those after it.
+    if (Operation *loop = stretch.getLoop())
+      tables.loops.push_back(
+          {{first, count}, static_cast<uint32_t>(*getTripCount(loop))});
+  }
+
   const Interface &program;
   Tables tables;
   SmallVector<uint32_t> argumentOffsets;
@@ -216,6 +257,7 @@ private:
   std::map<SmallVector<uint64_t>, uint32_t> constants;
   std::map<std::array<uint32_t, 3>, uint32_t> keyParts;
   DenseMap<std::pair<Attribute, Attribute>, uint32_t> plaintexts;
+  DenseMap<Operation *, uint32_t> picks;
 };
 
 } // namespace

@@ -24,6 +24,9 @@ struct Tables {
   std::vector<rt::PlaintextSpec> plaintexts;
   std::vector<rt::Slice> inputs;
   std::vector<rt::Slice> outputs;
+  std::vector<rt::Loop> loops;
+  std::vector<rt::Slice> picks;
+  std::vector<rt::Slice> choices;
 };
 
 /// Fails, with a diagnostic, unless `--rns-plan-memory` has run.

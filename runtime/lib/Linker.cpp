@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <optional>
 
 namespace weft::detail {
@@ -29,8 +30,14 @@ public:
     linked.keyParts.resize(schedule.keyParts.size());
     linked.plaintexts.resize(schedule.plaintexts.size());
 
-    for (const Launch &launch : schedule.launches)
-      image().launches.push_back(linkLaunch(launch));
+    uint32_t next = 0;
+    for (const Loop &loop : schedule.loops) {
+      linkLoop({{next, loop.launches.first - next}, 1});
+      linkLoop(loop);
+      next = loop.launches.first + loop.launches.count;
+    }
+    linkLoop(
+        {{next, static_cast<uint32_t>(schedule.launches.size()) - next}, 1});
     for (Slice runs : schedule.inputs)
       linked.inputs.push_back(addresses(runs));
     for (Slice runs : schedule.outputs)
@@ -62,8 +69,13 @@ private:
 
   const Run &findRun(Slice runs, uint32_t prime) const {
     for (const Run &run : entries(schedule.runs, runs))
-      if (prime - run.primes.first < run.primes.count)
-        return run;
+      if (prime - run.primes.first < run.primes.count) {
+        if (run.space != Space::Pick)
+          return run;
+        Slice choices = schedule.picks[run.object];
+        return findRun(
+            schedule.choices[choices.first + iteration % choices.count], prime);
+      }
     throw Error("the schedule reads a limb that its operand lacks");
   }
 
@@ -95,6 +107,7 @@ private:
         zeros = allocateWords(degree);
       return {*zeros, prime};
     case Space::Constant:
+    case Space::Pick:
       break;
     }
     throw Error("the schedule uses a constant as a polynomial");
@@ -183,9 +196,6 @@ private:
   RowLaunch linkLaunch(const Launch &launch) {
     RowLaunch result;
     result.kernel = launch.kernel;
-    std::span<const uint32_t> after =
-        entries(schedule.dependences, launch.after);
-    result.after.assign(after.begin(), after.end());
 
     std::vector<std::pair<Slice, uint32_t>> rows;
     for (const Task &task : entries(schedule.tasks, launch.tasks)) {
@@ -209,9 +219,83 @@ private:
     return result;
   }
 
+  void linkPhase(Slice launches) {
+    auto first = static_cast<uint32_t>(image().launches.size());
+    for (uint32_t i = launches.first; i < launches.first + launches.count;
+         ++i) {
+      const Launch &launch = schedule.launches[i];
+      RowLaunch result = linkLaunch(launch);
+      for (uint32_t earlier : entries(schedule.dependences, launch.after))
+        if (earlier >= launches.first)
+          result.after.push_back(first + earlier - launches.first);
+      image().launches.push_back(std::move(result));
+      linked.origins.push_back(i);
+    }
+    image().phases.push_back({first, launches.count});
+  }
+
+  /// The iterations after which all picks of some operands repeat, or `trips`
+  /// if that is less.
+  uint64_t findPeriod(Slice operands, uint64_t trips) const {
+    uint64_t period = 1;
+    auto include = [&](uint64_t other) {
+      period = std::min(std::lcm(period, other), trips);
+    };
+    for (const Operand &operand : entries(schedule.operands, operands)) {
+      if (operand.access == Access::Terms) {
+        include(findPeriod(operand.entries, trips));
+        continue;
+      }
+      for (const Run &run : entries(schedule.runs, operand.entries))
+        if (run.space == Space::Pick)
+          include(schedule.picks[run.object].count);
+    }
+    return period;
+  }
+
+  /// Consecutive launches of a loop that repeat with one period.
+  struct Segment {
+    Slice launches;
+    uint64_t period = 1;
+    uint32_t firstPhase = 0;
+  };
+
+  std::vector<Segment> findSegments(const Loop &loop) const {
+    std::vector<Segment> segments;
+    uint32_t index = loop.launches.first;
+    for (const Launch &launch : entries(schedule.launches, loop.launches)) {
+      uint64_t period = 1;
+      for (const Task &task : entries(schedule.tasks, launch.tasks))
+        period = std::min<uint64_t>(
+            std::lcm(period, findPeriod(task.operands, loop.trips)),
+            loop.trips);
+      if (segments.empty() || segments.back().period != period)
+        segments.push_back({{index, 0}, period});
+      ++segments.back().launches.count;
+      ++index;
+    }
+    return segments;
+  }
+
+  /// Iterations share every phase in which they read the same limbs.
+  void linkLoop(const Loop &loop) {
+    std::vector<Segment> segments = findSegments(loop);
+    for (Segment &segment : segments) {
+      segment.firstPhase = static_cast<uint32_t>(image().phases.size());
+      for (iteration = 0; iteration < segment.period; ++iteration)
+        linkPhase(segment.launches);
+    }
+    for (uint32_t i = 0; i < loop.trips; ++i)
+      for (const Segment &segment : segments)
+        image().sequence.push_back(segment.firstPhase +
+                                   static_cast<uint32_t>(i % segment.period));
+  }
+
   const Ring &ring;
   const Schedule &schedule;
   uint64_t degree;
+  /// The one that is being linked.
+  uint32_t iteration = 0;
   std::optional<uint64_t> zeros;
   LinkedProgram linked;
 };

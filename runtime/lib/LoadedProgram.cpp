@@ -172,8 +172,12 @@ void LoadedProgram::run() {
 
 std::vector<double> LoadedProgram::timeLaunches() {
   beginEvaluation();
-  std::vector<double> times = engine->timeLaunches();
+  std::vector<double> linkedTimes = engine->timeLaunches();
   hasOutputs = true;
+  std::vector<double> times(linked.origins.empty() ? 0
+                                                   : linked.origins.back() + 1);
+  for (size_t i = 0; i < linkedTimes.size(); ++i)
+    times[linked.origins[i]] += linkedTimes[i];
   return times;
 }
 

@@ -42,7 +42,10 @@ protected:
                          keyParts,
                          plaintexts,
                          {},
-                         {}});
+                         {},
+                         loops,
+                         picks,
+                         choices});
   }
 
   Words slot(uint64_t index) const {
@@ -57,6 +60,9 @@ protected:
   Ring ring = makeRing(7, {30, 40, 50, 60});
   std::vector<detail::Run> runs;
   std::vector<Operand> operands;
+  std::vector<Loop> loops;
+  std::vector<Slice> picks;
+  std::vector<Slice> choices;
   LinkedProgram linked;
   const Image &image = linked.image;
 };
@@ -71,6 +77,7 @@ TEST_F(Linker, MakesARowForEachStoredLimb) {
   EXPECT_EQ(image.launches[0].tasks.at(1).first, 2U);
   EXPECT_EQ(image.launches[1].kernel, 9U);
   EXPECT_EQ(image.launches[1].after, std::vector<uint32_t>{0});
+  EXPECT_EQ(image.sequence, std::vector<uint32_t>{0});
   EXPECT_EQ(operand(1, -1), Words(3, ring.primes[3]));
   EXPECT_EQ(operand(0, 0), Words(4 * kDegree, 0));
   EXPECT_EQ(operand(1, 0), Words(0, 0));
@@ -135,6 +142,28 @@ TEST_F(Linker, NestsTheTermsOfADot) {
   EXPECT_EQ(count, 2U);
   EXPECT_EQ(slot(first), Words(kDegree, 0));
   EXPECT_EQ(slot(first + 1), Words(3 * kDegree, 0));
+}
+
+TEST_F(Linker, LinksALoopWithoutPicksOnce) {
+  loops = {{{1, 1}, 3}};
+  linkTask();
+  EXPECT_EQ(linked.origins, (std::vector<uint32_t>{0, 1}));
+  EXPECT_EQ(image.sequence, (std::vector<uint32_t>{0, 1, 1, 1}));
+  EXPECT_TRUE(image.launches.at(1).after.empty());
+}
+
+TEST_F(Linker, LinksAPickOnceForEachChoice) {
+  runs = {{Space::Arena, 0, {2, 2}}, {Space::Arena, 3, {1, 3}}};
+  choices = {{0, 1}, {1, 1}};
+  picks = {{0, 2}};
+  loops = {{{0, 2}, 5}};
+  add(Access::Direct, {{Space::Pick, 0, {2, 2}}});
+  linkTask();
+  EXPECT_EQ(linked.origins, (std::vector<uint32_t>{0, 1, 0, 1}));
+  EXPECT_EQ(image.sequence, (std::vector<uint32_t>{0, 1, 0, 1, 0}));
+  EXPECT_EQ(image.launches.at(3).after, std::vector<uint32_t>{2});
+  EXPECT_EQ(operand(0, 0), Words(0, 0));
+  EXPECT_EQ(slot(image.launches[2].firstSlot + 1), Words(4 * kDegree, 0));
 }
 
 TEST_F(Linker, RefusesAMissingLimb) {

@@ -98,7 +98,10 @@ const CompiledProgram &compiled() {
        kKeyParts,
        kPlaintexts,
        kInputs,
-       kOutputs},
+       kOutputs,
+       {},
+       {},
+       {}},
       weightsChecksum(kWeights),
       [](const Image &image) -> std::unique_ptr<Engine> {
         return std::make_unique<ProductEngine>(image);

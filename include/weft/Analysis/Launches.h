@@ -3,14 +3,21 @@
 #ifndef WEFT_ANALYSIS_LAUNCHES_H
 #define WEFT_ANALYSIS_LAUNCHES_H
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "weft/Dialect/RNS/IR/RNSOps.h"
+#include "weft/Analysis/Stretches.h"
 
 namespace weft::rns {
 
 /// Runs of consecutive kernels with one `launch` number. A kernel without a
 /// number has a launch to itself.
+SmallVector<SmallVector<KernelOp>> getLaunches(Stretch stretch);
+/// Those of all stretches, each once however often it runs.
 SmallVector<SmallVector<KernelOp>> getLaunches(Block &block);
+
+/// The launches of one evaluation, with loops multiplied out.
+uint64_t countLaunches(Block &block);
+
+/// The first limb in the arena of a planned kernel's result.
+uint32_t getOffset(Value result);
 
 /// Fails, with a diagnostic, unless only kernels compute, they read plaintexts
 /// only where that is possible, and those of one launch have one code and do

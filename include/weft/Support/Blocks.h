@@ -9,11 +9,16 @@
 
 namespace weft {
 
-/// One sweep from the end also erases what only dead operations use.
+/// One sweep from the end also erases what only dead operations use. It
+/// enters loops.
 inline void eraseDeadOps(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
     if (isOpTriviallyDead(&op))
       op.erase();
+    else if (op.getNumRegions() != 0 &&
+             !op.hasTrait<OpTrait::IsIsolatedFromAbove>())
+      for (Region &region : op.getRegions())
+        llvm::for_each(region, eraseDeadOps);
 }
 
 } // namespace weft

@@ -107,6 +107,8 @@ TEST_F(GpuTest, KeepsALongChainInOrderThroughLaunchesWithoutRows) {
     image.launches.push_back(launch);
     image.launches.push_back({0, 0, 4, 0, {}, {2 * step}});
   }
+  image.phases = {{0, 2 * kSteps}};
+  image.sequence = {0};
 
   auto engine = makeEngine<Arithmetic::Int32, kLogN, Increment>(image);
   engine->run();

@@ -174,6 +174,36 @@ void runKernel(KernelList<Kernel...>, uint32_t index, const WholeLimb &limb) {
   (limb.*runs.at(index))();
 }
 
+/// Replaces each pick with its choice.
+Arguments choose(const Program &program, Arguments arguments,
+                 uint32_t iteration) {
+  for (Argument &argument : arguments) {
+    argument.terms = choose(program, argument.terms, iteration);
+    if (argument.run.space == Space::Pick) {
+      const std::vector<Run> &choices = program.picks[argument.run.object];
+      argument.run = choices[iteration % choices.size()];
+    }
+  }
+  return arguments;
+}
+
+void runSteps(const Program &program, OracleMemory &memory, size_t first,
+              size_t end, uint32_t iteration) {
+  for (size_t s = first; s < end; ++s) {
+    const Step &step = program.steps[s];
+    for (size_t t = 0; t < step.tasks.size(); ++t) {
+      std::string origin = "launch " + std::to_string(s) + " (kernel " +
+                           std::to_string(step.kernel) + "), task " +
+                           std::to_string(t);
+      Arguments task = choose(program, step.tasks[t], iteration);
+      Slice primes = task.back().run.primes;
+      for (uint32_t i = 0; i < primes.count; ++i)
+        runKernel(Kernels{}, step.kernel,
+                  {program, memory, task, primes.first + i, origin});
+    }
+  }
+}
+
 } // namespace
 
 Words forwardTransform(Words coefficients, uint64_t q, unsigned logN) {
@@ -192,18 +222,14 @@ Words inverseTransform(Words values, uint64_t q, unsigned logN) {
 }
 
 void runOracle(const Program &program, OracleMemory &memory) {
-  for (size_t s = 0; s < program.steps.size(); ++s) {
-    const Step &step = program.steps[s];
-    for (size_t t = 0; t < step.tasks.size(); ++t) {
-      std::string origin = "launch " + std::to_string(s) + " (kernel " +
-                           std::to_string(step.kernel) + "), task " +
-                           std::to_string(t);
-      Slice primes = step.tasks[t].back().run.primes;
-      for (uint32_t i = 0; i < primes.count; ++i)
-        runKernel(Kernels{}, step.kernel,
-                  {program, memory, step.tasks[t], primes.first + i, origin});
-    }
+  uint32_t next = 0;
+  for (const Loop &loop : program.loops) {
+    runSteps(program, memory, next, loop.launches.first, 0);
+    next = loop.launches.first + loop.launches.count;
+    for (uint32_t i = 0; i < loop.trips; ++i)
+      runSteps(program, memory, loop.launches.first, next, i);
   }
+  runSteps(program, memory, next, program.steps.size(), 0);
 }
 
 } // namespace weft::detail::conformance

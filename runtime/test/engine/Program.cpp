@@ -16,6 +16,16 @@ struct Tables {
   std::vector<Task> tasks;
   std::vector<Operand> operands;
   std::vector<Run> runs;
+  std::vector<Slice> picks;
+  std::vector<Slice> choices;
+
+  void add(const std::vector<Run> &pick) {
+    std::vector<Slice> list;
+    list.reserve(pick.size());
+    for (const Run &choice : pick)
+      list.push_back(append(runs, {choice}));
+    picks.push_back(append(choices, list));
+  }
 
   Slice add(const Arguments &arguments) {
     std::vector<Operand> list;
@@ -72,10 +82,21 @@ Argument Program::constant(Slice primes, Access access, const Fill &fill) {
   return {access, {Space::Constant, append(constants, residues).first, primes}};
 }
 
+Argument Program::pick(const Arguments &choices) {
+  auto index = static_cast<uint32_t>(picks.size());
+  picks.emplace_back();
+  for (const Argument &choice : choices)
+    picks.back().push_back(choice.run);
+  return {choices.front().access,
+          {Space::Pick, index, choices.front().run.primes}};
+}
+
 LinkedProgram Program::link() const {
   Tables tables;
   for (const Step &step : steps)
     tables.add(step);
+  for (const std::vector<Run> &choices : picks)
+    tables.add(choices);
 
   Schedule schedule;
   schedule.arenaLimbs = arenaLimbs;
@@ -86,6 +107,9 @@ LinkedProgram Program::link() const {
   schedule.runs = tables.runs;
   schedule.constants = constants;
   schedule.plaintexts = plaintexts;
+  schedule.loops = loops;
+  schedule.picks = tables.picks;
+  schedule.choices = tables.choices;
   return detail::link(ring, schedule);
 }
 

@@ -60,6 +60,9 @@ struct Program {
   std::vector<Run> buffers;
   std::vector<Input> inputs;
   std::vector<Step> steps;
+  std::vector<Loop> loops;
+  /// The choices of each pick.
+  std::vector<std::vector<Run>> picks;
   /// Whether even a brief trial runs it again, to show state left over.
   bool runsTwice = false;
 
@@ -70,6 +73,7 @@ struct Program {
   Argument input(Slice primes, Fill fill);
   Argument plaintext(Slice primes, unsigned shift, Fill fill);
   Argument constant(Slice primes, Access access, const Fill &fill);
+  Argument pick(const Arguments &choices);
 
   /// Adds a launch and returns its index, for the `after` of later ones.
   template <class Kernel>

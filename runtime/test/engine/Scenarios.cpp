@@ -167,6 +167,37 @@ public:
     return p;
   }
 
+  /// Each iteration feeds the next, with no dependence listed between them. The
+  /// picks have different counts, and their plaintexts different periods.
+  Program loops() {
+    Program p(logN, mixedPrimes(2));
+    p.runsTwice = true;
+    Slice primes = {0, 1};
+    Pool pool = makePool(p, primes);
+    Argument carried = p.buffer(primes), other = p.buffer(primes);
+    p.launch<Forward>({{carried, p.input(primes, uniform), carried}});
+
+    uint32_t first = p.launch<Forward>({{other, carried, other}});
+    Arguments mix = {
+        other,
+        p.pick({p.input(primes, uniform), p.input(primes, uniform)}),
+        p.pick({pool.periodic[1], pool.periodic[2], pool.periodic[4]}),
+        other.as(Access::PermutedLoad, 5),
+        p.constant(primes, Access::Addend, uniform),
+        p.constant(primes, Access::Factor, uniform)};
+    addBuffers(p, mix, primes, 10);
+    mix[14] = mix[14].as(Access::PermutedStore, 5);
+    uint32_t mixed = p.launch<Elementwise>({mix}, {first});
+    p.launch<Forward>({{carried, mix[15], carried}}, {mixed});
+    p.loops.push_back({{first, 3}, 8});
+
+    uint32_t there = p.launch<Forward>({{other, carried, other}});
+    p.launch<Forward>({{carried, other, carried}}, {there});
+    p.loops.push_back({{there, 2}, 2});
+    p.launch<Forward>({{other, carried, other}});
+    return p;
+  }
+
 private:
   /// Inputs that the terms of sums share.
   struct Pool {
@@ -300,6 +331,7 @@ void forEachScenario(
   check("conversions from mixed sizes", scenarios.conversionsFromMixed());
   check("transforms", scenarios.transforms());
   check("chain", scenarios.chain());
+  check("loops", scenarios.loops());
 }
 
 Program unevenLaunches(const Subject &subject) {
@@ -316,6 +348,7 @@ Program unevenLaunches(const Subject &subject) {
   p.launch<Forward>({transformOf(input)});
   uint32_t large = p.launch<Forward>(many);
   p.launch<Forward>({transformOf(many.back().back())}, {large});
+  p.loops.push_back({{large, 2}, 2});
   return p;
 }
 

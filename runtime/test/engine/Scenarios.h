@@ -17,7 +17,8 @@ void forEachScenario(
     const Subject &subject,
     const std::function<void(const char *, const Program &)> &check);
 
-/// Three launches. The second has far more rows than the others.
+/// Three launches. The second has far more rows than the others, and the last
+/// two are a loop.
 Program unevenLaunches(const Subject &subject);
 
 } // namespace weft::detail::conformance

@@ -1,6 +1,8 @@
 // Questions that passes and emitters ask about rns values.
 
+#include "mlir/IR/Matchers.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
+#include "weft/Support/Loops.h"
 #include "weft/detail/NumberTheory.h"
 
 namespace weft::rns {
@@ -25,26 +27,43 @@ Attribute getIntegerScalar(MLIRContext *context, const APInt &value) {
                           value.sextOrTrunc(width));
 }
 
-static void visitSources(Value value, BasisRef wanted,
-                         function_ref<void(Value, BasisRef)> visit) {
+OperandRange getLiveChoices(PickOp op) {
+  OperandRange choices = op.getChoices();
+  if (APInt counter; matchPattern(op.getCounter(), m_ConstantInt(&counter)))
+    return choices.slice(counter.urem(choices.size()), 1);
+  Operation *loop = op.getCounter().getParentBlock()->getParentOp();
+  return choices.take_front(getTripCount(loop).value_or(choices.size()));
+}
+
+static void visitParts(Value value, BasisRef wanted, bool entersPicks,
+                       function_ref<void(Value, BasisRef)> visit) {
   Operation *view = value.getDefiningOp();
   if (!isView(view))
     return visit(value, wanted);
-  for (Value part : view->getOperands())
+  auto pick = dyn_cast<PickOp>(view);
+  OperandRange parts = pick ? getLiveChoices(pick) : view->getOperands();
+  if (pick && parts.size() > 1 && !entersPicks)
+    return visit(value, wanted);
+  for (Value part : parts)
     if (Basis shared = intersect(getBasis(part), wanted); !shared.empty())
-      visitSources(part, shared, visit);
+      visitParts(part, shared, entersPicks, visit);
 }
 
-void forEachSource(Value value, function_ref<void(Value, BasisRef)> visit) {
-  visitSources(value, getBasis(value), visit);
+void forEachPart(Value value, function_ref<void(Value, BasisRef)> visit) {
+  visitParts(value, getBasis(value), /*entersPicks=*/false, visit);
+}
+
+SmallVector<Value, 4> getSources(Value value) {
+  SmallVector<Value, 4> sources;
+  visitParts(value, getBasis(value), /*entersPicks=*/true,
+             [&](Value source, BasisRef) { sources.push_back(source); });
+  return sources;
 }
 
 bool isPlaintext(Value value) {
-  bool found = false;
-  forEachSource(value, [&](Value source, BasisRef) {
-    found |= source.getDefiningOp<EncodeOp>() != nullptr;
+  return llvm::any_of(getSources(value), [](Value source) {
+    return source.getDefiningOp<EncodeOp>();
   });
-  return found;
 }
 
 StringRef whyNotAKernel(ArrayRef<Operation *> ops,

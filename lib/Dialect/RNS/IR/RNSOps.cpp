@@ -192,10 +192,7 @@ LogicalResult SliceOp::verify() {
   return success();
 }
 
-LogicalResult PickOp::verify() {
-  return failure(failed(verifyPick(*this)) ||
-                 failed(verifyNotRaised(*this, getResult())));
-}
+LogicalResult PickOp::verify() { return verifyPick(*this); }
 
 LogicalResult ConcatOp::verify() {
   Basis all;
@@ -333,7 +330,12 @@ LogicalResult RaiseOp::verify() {
 }
 
 LogicalResult RaiseOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  return success(findGadget(*this, symbols, getType().getGadget()) != nullptr);
+  GadgetOp gadget = findGadget(*this, symbols, getType().getGadget());
+  if (gadget && gadget.isSelected() &&
+      !intersect(gadget.getSpecialAttr().getIndices(), getType().getBasis())
+           .empty())
+    return emitOpError("already has a special prime of its gadget");
+  return success(gadget != nullptr);
 }
 
 LogicalResult ModDownOp::verify() {

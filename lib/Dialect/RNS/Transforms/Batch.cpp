@@ -33,17 +33,19 @@ static int64_t getKind(MulOp op) {
   return isPlaintext(first) ? -1 : -2;
 }
 
-static SmallVector<Terms> findSums(Block &block) {
+static SmallVector<Terms> findSums(Stretch stretch) {
   DenseMap<Operation *, Operation *> roots;
-  for (Operation &op : llvm::reverse(block))
+  for (Operation &op : llvm::reverse(stretch))
     if (isa<AddOp, MulOp>(op)) {
       Operation *user = op.hasOneUse() ? *op.user_begin() : nullptr;
-      roots[&op] = isa_and_present<AddOp>(user) ? roots.lookup(user) : &op;
+      Operation *root =
+          isa_and_present<AddOp>(user) ? roots.lookup(user) : nullptr;
+      roots[&op] = root ? root : &op;
     }
 
   SmallVector<Terms> sums;
   DenseMap<std::pair<Operation *, int64_t>, size_t> open;
-  for (MulOp op : block.getOps<MulOp>()) {
+  for (MulOp op : stretch.getOps<MulOp>()) {
     if (isPlaintext(getFactors(op).second))
       continue;
     auto [entry, isNew] = open.try_emplace({roots.lookup(op), getKind(op)});
@@ -100,14 +102,24 @@ namespace {
 struct BatchPass : impl::RNSBatchBase<BatchPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    // A key's products can be batched only once they are written out.
-    if (failed(checkStraightLine(function)) ||
-        (!function.getOps<KeyProductOp>().empty() &&
-         failed(expandUpperStratum(function))))
+    if (failed(checkStretches(function)))
       return signalPassFailure();
     Block &block = function.front();
+    // A key's products can be batched only once they are written out.
+    if (llvm::any_of(getStretches(block),
+                     [](Stretch stretch) {
+                       return !stretch.getOps<KeyProductOp>().empty();
+                     }) &&
+        failed(expandUpperStratum(function)))
+      return signalPassFailure();
     eraseDeadOps(block);
-    SmallVector<Terms> sums = findSums(block);
+    for (Stretch stretch : getStretches(block))
+      batch(findSums(stretch));
+    eraseDeadOps(block);
+  }
+
+private:
+  void batch(ArrayRef<Terms> sums) {
     for (ArrayRef<Terms> rest = sums; !rest.empty();) {
       size_t count = rest.size() > 1 && canPair(rest[0], rest[1]) ? 2 : 1;
       buildDot(rest.take_front(count));
@@ -117,7 +129,6 @@ struct BatchPass : impl::RNSBatchBase<BatchPass> {
                    count * rest[0].size());
       rest = rest.drop_front(count);
     }
-    eraseDeadOps(block);
   }
 };
 } // namespace

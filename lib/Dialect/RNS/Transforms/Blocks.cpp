@@ -2,29 +2,24 @@
 
 namespace weft::rns {
 
-LogicalResult checkStraightLine(func::FuncOp function) {
-  if (!function.getBody().hasOneBlock())
-    return emitError(function.getLoc(), "expected a body of one block");
-  for (Operation &op : function.front().without_terminator())
-    if (!isa_and_present<RNSDialect>(op.getDialect()) &&
-        !op.hasTrait<OpTrait::ConstantLike>())
-      return op.emitOpError("is not supported in a function on polynomials");
-  return success();
-}
-
-void reorderKernels(Block &block, ArrayRef<KernelOp> order) {
-  DenseSet<Operation *> placed;
+void reorderKernels(Stretch stretch, ArrayRef<KernelOp> order) {
+  // An operation waits in a block of its own until it has its place.
+  Block waiting;
+  Operation *closer = stretch.getCloser();
+  waiting.getOperations().splice(waiting.end(),
+                                 closer->getBlock()->getOperations(),
+                                 stretch.begin(), stretch.end());
   auto place = [&](auto &self, Operation *op) -> void {
-    if (!op || !placed.insert(op).second)
+    if (!op || op->getBlock() != &waiting)
       return;
     for (Value operand : op->getOperands())
       self(self, operand.getDefiningOp());
-    op->moveBefore(&block, block.end());
+    op->moveBefore(closer);
   };
-  Operation *terminator = block.getTerminator();
   for (KernelOp kernel : order)
     place(place, kernel);
-  place(place, terminator);
+  while (!waiting.empty())
+    place(place, &waiting.front());
 }
 
 } // namespace weft::rns

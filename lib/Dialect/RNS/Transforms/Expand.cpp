@@ -45,6 +45,9 @@ public:
       op->replaceAllUsesWith(keyProduct(product, name));
     else if (isa<RaiseOp>(op))
       result.replaceAllUsesWith(raise(op->getOperand(0), *gadget));
+    else if (isa<ModDownOp>(op) &&
+             includes(getBasis(result), getBasis(op->getOperand(0))))
+      return op->emitOpError("must leave out a prime");
     else if (isa<ModDownOp, RescaleOp>(op))
       result.replaceAllUsesWith(divide(op->getOperand(0), getBasis(result)));
     else if (isa<ModRaiseOp>(op))
@@ -182,6 +185,8 @@ private:
                       gadget.special);
   }
 
+  /// The primes that stay keep their limbs, and the others get the centred
+  /// coefficients.
   Value modRaise(Value x, BasisRef to) {
     Basis from(getBasis(x));
     SmallVector<Value, 2> parts = {
@@ -234,14 +239,32 @@ bool hasUpperStratum(func::FuncOp function) {
     return isa<DigitsType>(type) || (poly && poly.getGadget());
   };
   return llvm::any_of(function.getArgumentTypes(), isUpper) ||
-         llvm::any_of(function.getOps(), [&](Operation &op) {
-           return isa<RescaleOp, ModRaiseOp>(op) ||
-                  llvm::any_of(op.getResultTypes(), isUpper);
+         llvm::any_of(getStretches(function.front()), [&](Stretch stretch) {
+           return llvm::any_of(stretch, [&](Operation &op) {
+             return isa<RescaleOp, ModRaiseOp>(op) ||
+                    llvm::any_of(op.getResultTypes(), isUpper);
+           });
          });
 }
 
+static CountsAttr countUpperStratum(Block &block) {
+  SmallVector<Stretch> stretches = getStretches(block);
+  auto count = [&](auto isCounted) {
+    uint64_t total = 0;
+    for (Stretch stretch : stretches)
+      total +=
+          llvm::count_if(stretch, isCounted) * countRuns(stretch.getCloser());
+    return total;
+  };
+  // A bootstrap raises both polynomials of its ciphertext.
+  return CountsAttr::get(
+      block.getParent()->getContext(), count(llvm::IsaPred<KeyProductOp>),
+      count(llvm::IsaPred<ModUpOp>), count(llvm::IsaPred<ModDownOp>),
+      count(llvm::IsaPred<ModRaiseOp>) / 2);
+}
+
 LogicalResult expandUpperStratum(func::FuncOp function) {
-  if (failed(checkStraightLine(function)))
+  if (failed(checkStretches(function)))
     return failure();
   for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
                                             function.getResultTypes()))
@@ -254,17 +277,12 @@ LogicalResult expandUpperStratum(func::FuncOp function) {
   Block &block = function.front();
   eraseDeadOps(block);
   if (!function->hasAttr(CountsAttr::kAttrName))
-    function->setAttr(
-        CountsAttr::kAttrName,
-        CountsAttr::get(function.getContext(),
-                        llvm::count_if(block, llvm::IsaPred<KeyProductOp>),
-                        llvm::count_if(block, llvm::IsaPred<ModUpOp>),
-                        llvm::count_if(block, llvm::IsaPred<ModDownOp>),
-                        llvm::count_if(block, llvm::IsaPred<ModRaiseOp>) / 2));
+    function->setAttr(CountsAttr::kAttrName, countUpperStratum(block));
   Expander expander(function, ring);
-  for (Operation &op : block)
-    if (failed(expander.expand(&op)))
-      return failure();
+  for (Stretch stretch : getStretches(block))
+    for (Operation &op : stretch)
+      if (failed(expander.expand(&op)))
+        return failure();
   eraseDeadOps(block);
   return success();
 }

@@ -8,7 +8,8 @@
 
 namespace weft::rns {
 
-/// Whether the function has an operation or a type of the upper stratum.
+/// Whether the function has an operation or a type of the upper stratum. It
+/// must have passed `checkStretches`.
 bool hasUpperStratum(func::FuncOp function);
 
 /// Fails, with a diagnostic, if a gadget is still open.

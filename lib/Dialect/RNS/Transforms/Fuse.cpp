@@ -1,4 +1,5 @@
 #include "Blocks.h"
+#include "Carry.h"
 #include "Expand.h"
 #include "Grouping.h"
 
@@ -21,6 +22,13 @@ static size_t countOps(KernelOp kernel) {
   return kernel.getBody()->getOperations().size() - 1;
 }
 
+static SmallVector<KernelOp> getKernels(ArrayRef<Stretch> stretches) {
+  SmallVector<KernelOp> kernels;
+  for (Stretch stretch : stretches)
+    llvm::append_range(kernels, stretch.getOps<KernelOp>());
+  return kernels;
+}
+
 static void dissolve(KernelOp kernel) {
   IRRewriter rewriter(kernel);
   Operation *yield = kernel.getBody()->getTerminator();
@@ -32,14 +40,14 @@ static void dissolve(KernelOp kernel) {
 /// Keeps the codes that save the most, up to `limit` with those of the kernels
 /// that have one operation, and dissolves the others. Returns whether there
 /// were any.
-static bool dissolveRareKernels(Block &block, size_t limit) {
+static bool dissolveRareKernels(ArrayRef<Stretch> stretches, size_t limit) {
   struct Code {
     SmallVector<KernelOp> kernels;
     size_t limbsSaved = 0;
   };
   std::map<KernelCode, Code> codes;
   std::set<KernelCode> unfused;
-  for (KernelOp kernel : block.getOps<KernelOp>()) {
+  for (KernelOp kernel : getKernels(stretches)) {
     if (countOps(kernel) == 1) {
       unfused.insert(KernelCall(kernel).code);
       continue;
@@ -66,21 +74,29 @@ struct FusePass : impl::RNSFuseBase<FusePass> {
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (failed(checkStraightLine(function)) ||
+    if (failed(checkStretches(function)) ||
         (hasUpperStratum(function) && failed(expandUpperStratum(function))))
       return signalPassFailure();
-    Block &block = function.front();
-    eraseDeadOps(block);
-    formKernels(block, {maxOps, maxConversion});
+    eraseDeadOps(function.front());
+    SmallVector<Stretch> stretches = getStretches(function.front());
+    auto formAll = [&](unsigned ops) {
+      for (Stretch stretch : stretches)
+        formKernels(stretch, {std::min<unsigned>(maxOps, ops), maxConversion});
+    };
+    // Loops may need copies, which --rns-plan-memory adds.
+    unsigned limit = maxKernels;
+    if (stretches.size() > 1)
+      limit -= std::min(limit, kCopyKernels);
+
+    formAll(maxOps);
     // A quarter of the codes is kept for the pieces of those that are split.
-    if (dissolveRareKernels(block, maxKernels - maxKernels / 4)) {
-      formKernels(block,
-                  {std::min<unsigned>(maxOps, kSmallKernelOps), maxConversion});
-      while (dissolveRareKernels(block, maxKernels))
-        formKernels(block, {1, maxConversion});
+    if (dissolveRareKernels(stretches, limit - limit / 4)) {
+      formAll(kSmallKernelOps);
+      while (dissolveRareKernels(stretches, limit))
+        formAll(1);
     }
 
-    for (KernelOp kernel : block.getOps<KernelOp>()) {
+    for (KernelOp kernel : getKernels(stretches)) {
       ++numKernels;
       numFused += countOps(kernel) - 1;
       if (countOps(kernel) > 1)

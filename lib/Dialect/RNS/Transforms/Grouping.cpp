@@ -19,15 +19,15 @@ struct Group {
 
 class Fuser {
 public:
-  Fuser(Block &block, const GroupLimits &limits) : limits(limits) {
-    for (auto [index, op] : llvm::enumerate(block)) {
+  Fuser(Stretch stretch, const GroupLimits &limits) : limits(limits) {
+    for (auto [index, op] : llvm::enumerate(stretch)) {
       order[&op] = index;
       if (!op.hasTrait<Fusible>())
         continue;
       groupOf[&op] = &groups.emplace_back(Group{{&op}, order[&op]});
       ops.push_back(&op);
     }
-    findTransformSums(block);
+    findTransformSums(stretch);
   }
 
   void fuse() {
@@ -51,11 +51,11 @@ public:
       }
   }
 
-  /// Replaces the groups, and lists all of the block's kernels in a valid
+  /// Replaces the groups, and lists all of the stretch's kernels in a valid
   /// order.
-  SmallVector<KernelOp> outline(Block &block) {
+  SmallVector<KernelOp> outline(Stretch stretch) {
     SmallVector<std::pair<int64_t, KernelOp>> kernels;
-    for (KernelOp kernel : block.getOps<KernelOp>())
+    for (KernelOp kernel : stretch.getOps<KernelOp>())
       kernels.emplace_back(order.at(kernel), kernel);
     for (const Group &group : groups)
       if (!group.ops.empty())
@@ -68,9 +68,9 @@ private:
   /// The sums of a linear transform's giant steps read the same baby steps.
   /// Left alone they have one code, and so run as one launch that reads those
   /// once.
-  void findTransformSums(Block &block) {
+  void findTransformSums(Stretch stretch) {
     DenseMap<Value, Operation *> firstReader;
-    for (DotOp dot : block.getOps<DotOp>())
+    for (DotOp dot : stretch.getOps<DotOp>())
       for (unsigned term = 0; term < dot.getNumTerms(); ++term)
         if (OperandRange factors = dot.getTerm(term); isPlaintext(factors[0]))
           if (Operation *first =
@@ -84,7 +84,8 @@ private:
   bool hasLikeUser(Value value, Operation *user) const {
     return llvm::any_of(value.getUsers(), [&](Operation *other) {
       Group *group = groupOf.lookup(other);
-      return other->getName() == user->getName() && group != groupOf.at(user) &&
+      return other->getName() == user->getName() && order.contains(other) &&
+             group != groupOf.at(user) &&
              group != groupOf.at(value.getDefiningOp());
     });
   }
@@ -100,23 +101,33 @@ private:
     return llvm::all_equal(consumers) ? *consumers.begin() : nullptr;
   }
 
+  /// A view must follow all of its operands, even those that it leaves out.
+  bool isBefore(Value value, int64_t position) const {
+    Operation *op = value.getDefiningOp();
+    if (!order.contains(op) || op->hasTrait<Resident>() ||
+        op->hasTrait<OpTrait::ConstantLike>())
+      return true;
+    if (!isView(op))
+      return getPosition(op) < position;
+    return llvm::all_of(op->getOperands(),
+                        [&](Value part) { return isBefore(part, position); });
+  }
+
   /// Whether all that `group` reads, except directly from `to`, is made
   /// earlier.
   bool canMoveUp(const Group &group, const Group &to) const {
-    bool isReady = true;
-    for (Operation *op : group.ops)
-      for (Value operand : op->getOperands())
-        if (Group *direct = groupOf.lookup(operand.getDefiningOp());
-            direct != &group && direct != &to)
-          forEachSource(operand, [&](Value source, BasisRef) {
-            Operation *producer = source.getDefiningOp();
-            isReady &= !producer || producer->hasTrait<Resident>() ||
-                       getPosition(producer) < to.position;
-          });
-    return isReady;
+    return llvm::all_of(group.ops, [&](Operation *op) {
+      return llvm::all_of(op->getOperands(), [&](Value operand) {
+        Group *direct = groupOf.lookup(operand.getDefiningOp());
+        return direct == &group || direct == &to ||
+               isBefore(operand, to.position);
+      });
+    });
   }
 
   bool isAfter(Operation *user, int64_t position) const {
+    if (!order.contains(user))
+      return true;
     if (!isView(user))
       return getPosition(user) > position;
     return llvm::all_of(user->getUsers(), [&](Operation *next) {
@@ -212,16 +223,17 @@ private:
   SmallVector<Operation *> ops;
   std::deque<Group> groups;
   DenseMap<Operation *, Group *> groupOf;
+  /// Has only the operations of the stretch.
   DenseMap<Operation *, int64_t> order;
   DenseSet<Operation *> transformSums;
 };
 
 } // namespace
 
-void formKernels(Block &block, const GroupLimits &limits) {
-  Fuser fuser(block, limits);
+void formKernels(Stretch stretch, const GroupLimits &limits) {
+  Fuser fuser(stretch, limits);
   fuser.fuse();
-  reorderKernels(block, fuser.outline(block));
+  reorderKernels(stretch, fuser.outline(stretch));
 }
 
 } // namespace weft::rns

@@ -3,7 +3,7 @@
 #ifndef WEFT_LIB_DIALECT_RNS_TRANSFORMS_GROUPING_H
 #define WEFT_LIB_DIALECT_RNS_TRANSFORMS_GROUPING_H
 
-#include "weft/Dialect/RNS/IR/RNSOps.h"
+#include "weft/Analysis/Stretches.h"
 
 namespace weft::rns {
 
@@ -14,8 +14,8 @@ struct GroupLimits {
 };
 
 /// Puts each operation that computes, and is not in a kernel, into one. The
-/// block must have no dead operation.
-void formKernels(Block &block, const GroupLimits &limits);
+/// stretch must have no dead operation.
+void formKernels(Stretch stretch, const GroupLimits &limits);
 
 } // namespace weft::rns
 

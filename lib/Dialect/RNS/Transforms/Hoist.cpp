@@ -37,7 +37,11 @@ static unsigned shareModUps(func::FuncOp function) {
   return shared;
 }
 
-static bool isEncoded(Value value) { return value.getDefiningOp<EncodeOp>(); }
+static bool isEncoded(Value value) {
+  if (auto pick = value.getDefiningOp<PickOp>())
+    return llvm::all_of(pick.getChoices(), isEncoded);
+  return value.getDefiningOp<EncodeOp>();
+}
 
 /// Whether `op` gives P times its result when its ciphertext operands do.
 static bool commutesWithModDown(Operation *op) {
@@ -96,12 +100,15 @@ private:
 
   /// A factor is not multiplied by P, only encoded over more primes.
   Value widen(Value plaintext) {
-    Value &wide = widePlaintexts[plaintext];
-    if (!wide) {
-      wide = builder.clone(*plaintext.getDefiningOp())->getResult(0);
-      wide.setType(getPolyType(plaintext).withGadget(gadget));
-    }
-    return wide;
+    if (Value wide = widePlaintexts.lookup(plaintext))
+      return wide;
+    Operation *op = plaintext.getDefiningOp();
+    Value wide = OpBuilder(op).clone(*op)->getResult(0);
+    wide.setType(getPolyType(plaintext).withGadget(gadget));
+    if (auto pick = wide.getDefiningOp<PickOp>())
+      for (OpOperand &choice : pick.getChoicesMutable())
+        choice.set(widen(choice.get()));
+    return widePlaintexts[plaintext] = wide;
   }
 
   Value buildTwin(Operation *op) {
@@ -146,18 +153,24 @@ private:
 struct HoistPass : impl::RNSHoistBase<HoistPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    function.walk([&](LoopLikeOpInterface loop) {
-      numInvariant += moveLoopInvariantCode(loop);
-    });
+    hoistInvariants();
     if (unsigned shared = shareModUps(function)) {
       numModUps += shared;
       remarkPassed(*this, function.getLoc(), "ModUp", "{0} ModUps are shared",
                    shared);
     }
     function.walk([&](Block *block) { delayModDowns(*block); });
+    // A body may now raise values from before its loop.
+    hoistInvariants();
   }
 
 private:
+  void hoistInvariants() {
+    getOperation().walk([&](LoopLikeOpInterface loop) {
+      numInvariant += moveLoopInvariantCode(loop);
+    });
+  }
+
   void delayModDowns(Block &block) {
     auto countDivisions = [&] {
       eraseDeadOps(block);

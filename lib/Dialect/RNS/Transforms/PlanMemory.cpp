@@ -1,3 +1,5 @@
+#include "Carry.h"
+
 #include "weft/Analysis/KernelCode.h"
 #include "weft/Analysis/Launches.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
@@ -58,52 +60,92 @@ private:
 class Planner {
 public:
   Planner(Block &block, uint64_t freshLimbs)
-      : block(block), arena(freshLimbs), launches(getLaunches(block)) {}
+      : block(block), arena(freshLimbs) {}
 
   /// The size of the arena.
   uint32_t run() {
     std::set<int32_t> none;
     for (Value argument : block.getArguments())
       arena.allocate(getBasis(argument).size(), none);
-    findReaders();
-    for (auto [number, kernels] : llvm::enumerate(launches))
-      place(number, kernels);
+    for (Stretch stretch : getStretches(block))
+      addStretch(stretch);
+    for (Value result : block.getTerminator()->getOperands())
+      for (Value source : getSources(result))
+        lives[getOwner(source)].end = kForever;
+    for (auto [number, launch] : llvm::enumerate(launches))
+      place(number, launch);
     return arena.size();
   }
 
 private:
+  static constexpr int32_t kForever = INT32_MAX;
+
+  struct Launch {
+    SmallVector<KernelOp> kernels;
+    /// Those before this one are in other stretches, and so are over anyway.
+    int32_t firstOfStretch;
+  };
+
+  struct Life {
+    /// The launches that must end before its limbs are written again.
+    SmallVector<int32_t> users;
+    /// The launch after which its limbs are free.
+    int32_t end = 0;
+  };
+
   struct Buffer {
     uint32_t first;
     uint32_t count;
-    /// The launches that must end before it is reused.
     SmallVector<int32_t> users;
   };
 
-  void findReaders() {
-    for (auto [number, kernels] : llvm::enumerate(launches))
-      for (KernelOp kernel : kernels)
-        for (Value input : kernel.getInputs())
-          forEachSource(input, [&](Value source, BasisRef) {
-            readers[source].push_back(number);
-          });
-    for (Value result : block.getTerminator()->getOperands())
-      forEachSource(result,
-                    [&](Value source, BasisRef) { returned.insert(source); });
+  /// All that a carried value ever is lies in the limbs of its initial value.
+  Value getOwner(Value value) const {
+    return yielded.lookup_or(value, getInitialValue(value));
   }
 
-  void place(int32_t number, ArrayRef<KernelOp> kernels) {
+  void addStretch(Stretch stretch) {
+    int32_t first = launches.size();
+    for (SmallVector<KernelOp> &kernels : getLaunches(stretch))
+      launches.push_back({std::move(kernels), first});
+    int32_t last = launches.size() - 1;
+
+    Operation *loop = stretch.getLoop();
+    if (loop)
+      for (auto [init, next] : llvm::zip_equal(
+               getLoopInits(loop), stretch.getCloser()->getOperands())) {
+        yielded[next] = init;
+        lives[init].end = last;
+      }
+    for (int32_t number = first; number <= last; ++number)
+      for (KernelOp kernel : launches[number].kernels)
+        for (Value input : kernel.getInputs())
+          for (Value source : getSources(input)) {
+            Value owner = getOwner(source);
+            if (!owner.getDefiningOp<KernelOp>())
+              continue;
+            // The next iteration reads it again.
+            bool outlastsBody = loop && owner.getParentBlock() == &block;
+            Life &life = lives[owner];
+            life.users.push_back(number);
+            life.end = outlastsBody ? last : number;
+          }
+  }
+
+  void place(int32_t number, const Launch &launch) {
     std::set<int32_t> after;
-    for (KernelOp kernel : kernels) {
+    for (KernelOp kernel : launch.kernels) {
       for (Value input : kernel.getInputs())
-        forEachSource(input, [&](Value source, BasisRef) {
+        for (Value source : getSources(input))
           if (auto producer = source.getDefiningOp<KernelOp>())
             after.insert(*producer.getLaunch());
-        });
       placeResults(kernel, number, after);
     }
-    for (KernelOp kernel : kernels) {
+    SmallVector<int32_t> inStretch(after.lower_bound(launch.firstOfStretch),
+                                   after.lower_bound(number));
+    for (KernelOp kernel : launch.kernels) {
       kernel.setLaunch(number);
-      kernel.setAfter(llvm::to_vector(after));
+      kernel.setAfter(inStretch);
     }
     for (const Buffer &buffer : dying.lookup(number))
       arena.release(buffer.first, buffer.count, buffer.users);
@@ -112,29 +154,36 @@ private:
 
   void placeResults(KernelOp kernel, int32_t number, std::set<int32_t> &after) {
     uint32_t count = kernel.getBasis().size();
-    auto allocateUntil = [&](SmallVector<int32_t> users) {
+    auto allocate = [&](Life life) {
       uint32_t first = arena.allocate(count, after);
-      if (users.empty())
-        users.push_back(number);
-      dying[users.back()].push_back({first, count, users});
+      if (life.users.empty())
+        life.users.push_back(number);
+      if (life.end != kForever)
+        dying[std::max(life.end, number)].push_back(
+            {first, count, std::move(life.users)});
       return first;
     };
     SmallVector<int32_t> offsets;
-    for (Value result : kernel.getOutputs())
-      offsets.push_back(returned.contains(result)
-                            ? arena.allocate(count, after)
-                            : allocateUntil(readers.lookup(result)));
+    for (Value result : kernel.getOutputs()) {
+      Value owner = getOwner(result);
+      Life life = lives.lookup(owner);
+      if (owner != result)
+        after.insert(life.users.begin(), life.users.end());
+      offsets.push_back(owner == result ? allocate(std::move(life))
+                                        : getOffset(owner));
+    }
     kernel.setOffsets(offsets);
     if (KernelCall call(kernel); call.hasTransform())
       kernel.setScratch(call.scratch ? offsets[call.scratch.getResultNumber()]
-                                     : allocateUntil({}));
+                                     : allocate({}));
   }
 
   Block &block;
   Arena arena;
-  SmallVector<SmallVector<KernelOp>> launches;
-  DenseMap<Value, SmallVector<int32_t>> readers;
-  DenseSet<Value> returned;
+  SmallVector<Launch, 0> launches;
+  /// The initial value of each value that a loop yields.
+  DenseMap<Value, Value> yielded;
+  DenseMap<Value, Life> lives;
   DenseMap<int32_t, SmallVector<Buffer>> dying;
 };
 
@@ -145,6 +194,7 @@ struct PlanMemoryPass : impl::RNSPlanMemoryBase<PlanMemoryPass> {
     func::FuncOp function = getOperation();
     if (failed(checkOnlyKernels(function)))
       return signalPassFailure();
+    numCopies += insertCopies(function.front());
     Ring ring = RingAttr::lookup(function).getValue();
     uint64_t limbBytes = uint64_t{ring.word / 8} << ring.logN;
     uint32_t limbs = Planner(function.front(), freshBytes / limbBytes).run();

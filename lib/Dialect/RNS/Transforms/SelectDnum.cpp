@@ -1,6 +1,7 @@
 #include "weft/Analysis/Cost.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "weft/Support/Loops.h"
 #include "weft/Support/Remarks.h"
 
 namespace weft::rns {
@@ -11,9 +12,26 @@ namespace weft::rns {
 static double countLaunches(Operation *op) {
   if (isa<ModUpOp>(op))
     return Workload::kModUpLaunches;
-  if (isa<ModDownOp, RescaleOp>(op))
+  if (isa<ModDownOp, ModRaiseOp, RescaleOp>(op))
     return Workload::kDivisionLaunches;
   return isa<KeyProductOp>(op) ? Workload::kKeyProductLaunches : 0;
+}
+
+/// The most launches that run one after another. A loop waits for all that
+/// precedes it, and so do each iteration and all that follows.
+static double findLongestChain(Block &block) {
+  DenseMap<Operation *, double> chains;
+  double start = 0;
+  double longest = 0;
+  for (Operation &op : block) {
+    if (std::optional<uint64_t> trips = getTripCount(&op))
+      start = longest += *trips * findLongestChain(getLoopBody(&op));
+    double chain = start;
+    for (Value operand : op.getOperands())
+      chain = std::max(chain, chains.lookup(operand.getDefiningOp()));
+    longest = std::max(longest, chains[&op] = chain + countLaunches(&op));
+  }
+  return longest;
 }
 
 /// The work that a gadget's choice affects, and the work that no choice does.
@@ -22,13 +40,11 @@ static Workload getWorkload(ModuleOp module, GadgetOp gadget) {
     return name && name.getAttr() == gadget.getSymNameAttr();
   };
   Workload workload;
-  DenseMap<Operation *, double> chains;
+  for (func::FuncOp function : module.getOps<func::FuncOp>())
+    for (Block &block : function)
+      workload.addChain(findLongestChain(block));
   module.walk([&](Operation *op) {
-    double chain = 0;
-    for (Value operand : op->getOperands())
-      chain = std::max(chain, chains.lookup(operand.getDefiningOp()));
-    workload.addChain(chains[op] = chain + countLaunches(op));
-
+    workload.setRuns(countRuns(op));
     if (auto up = dyn_cast<ModUpOp>(op)) {
       if (isOurs(up.getType().getGadget()))
         workload.addModUp(up.getType().getBasis());
@@ -41,6 +57,10 @@ static Workload getWorkload(ModuleOp module, GadgetOp gadget) {
         workload.addModDown(getBasis(down.getInput()), getBasis(down));
     } else if (auto rescale = dyn_cast<RescaleOp>(op)) {
       workload.addRescale(getBasis(rescale.getInput()), getBasis(rescale));
+    } else if (auto raise = dyn_cast<ModRaiseOp>(op)) {
+      // Like a division, it converts some limbs to all the others.
+      BasisRef from = getBasis(raise.getInput());
+      workload.addRescale(from, subtract(getBasis(raise), from));
     } else if (op->hasTrait<Fusible>()) {
       PolyType type = getPolyType(op->getResult(0));
       workload.addPointwise(type.getBasis().size(), isOurs(type.getGadget()));

@@ -22,7 +22,7 @@ namespace {
 struct Node {
   KernelOp kernel;
   /// The kernels of its code that wait for nothing, by their place in the
-  /// block.
+  /// stretch.
   std::set<size_t> *ready = nullptr;
   SmallVector<size_t> consumers;
   unsigned waitingFor = 0;
@@ -36,35 +36,37 @@ struct ShareLaunchesPass : impl::RNSShareLaunchesBase<ShareLaunchesPass> {
       return signalPassFailure();
     Block &block = getOperation().front();
     eraseDeadOps(block);
-    std::map<KernelCode, std::set<size_t>> ready;
-    std::vector<Node> nodes = buildGraph(block, ready);
-    reorderKernels(block, schedule(nodes));
+    uint32_t launch = 0;
+    for (Stretch stretch : getStretches(block)) {
+      std::map<KernelCode, std::set<size_t>> ready;
+      std::vector<Node> nodes = buildGraph(stretch, ready);
+      reorderKernels(stretch, schedule(nodes, launch));
+    }
   }
 
 private:
   static std::vector<Node>
-  buildGraph(Block &block, std::map<KernelCode, std::set<size_t>> &ready) {
+  buildGraph(Stretch stretch, std::map<KernelCode, std::set<size_t>> &ready) {
     std::vector<Node> nodes;
     DenseMap<Operation *, size_t> indices;
-    for (KernelOp kernel : block.getOps<KernelOp>()) {
+    for (KernelOp kernel : stretch.getOps<KernelOp>()) {
       size_t index = indices[kernel] = nodes.size();
       nodes.push_back({kernel, &ready[KernelCall(kernel).code], {}});
       for (Value input : kernel.getInputs())
-        forEachSource(input, [&](Value source, BasisRef) {
-          if (auto producer = source.getDefiningOp<KernelOp>()) {
-            nodes[indices.at(producer)].consumers.push_back(index);
+        for (Value source : getSources(input))
+          if (auto producer = indices.find(source.getDefiningOp());
+              producer != indices.end()) {
+            nodes[producer->second].consumers.push_back(index);
             ++nodes[index].waitingFor;
           }
-        });
       if (nodes[index].waitingFor == 0)
         nodes[index].ready->insert(index);
     }
     return nodes;
   }
 
-  SmallVector<KernelOp> schedule(std::vector<Node> &nodes) {
+  SmallVector<KernelOp> schedule(std::vector<Node> &nodes, uint32_t &launch) {
     SmallVector<KernelOp> order;
-    uint32_t launch = 0;
     for (auto [first, node] : llvm::enumerate(nodes)) {
       if (!node.ready->contains(first))
         continue;

@@ -47,6 +47,7 @@ struct RowLaunch {
   uint32_t rows = 0;
   /// The rows of each task, counted from the launch's first.
   std::vector<Slice> tasks;
+  /// The earlier launches of its phase that must be over.
   std::vector<uint32_t> after;
 };
 
@@ -62,8 +63,12 @@ struct Image {
   uint64_t memoryWords = 0;
   std::vector<Slot> slots;
   std::vector<ConstantSlot> constants;
-  /// In an order that respects their dependences.
   std::vector<RowLaunch> launches;
+  /// A partition of `launches`, each part in an order that respects their
+  /// dependences. A program without loops has at most one.
+  std::vector<Slice> phases;
+  /// The phases of an evaluation. Each is over before the next starts.
+  std::vector<uint32_t> sequence;
 };
 
 /// An image loaded on a device. Its memory starts as zeros, in a representation
@@ -78,11 +83,12 @@ public:
   virtual void read(uint64_t offset, uint32_t prime,
                     std::span<uint64_t> residues) = 0;
 
-  /// Runs every launch and waits for the last.
+  /// Runs the sequence and waits for its end.
   virtual void run() = 0;
 
   /// Evaluates once with no two launches overlapping, and returns the
-  /// microseconds of each. The outputs are then valid, as after `run`.
+  /// microseconds of each, summed over the sequence. The outputs are then
+  /// valid, as after `run`.
   virtual std::vector<double> timeLaunches() = 0;
 };
 

@@ -18,6 +18,9 @@ struct LimbAddress {
 
 struct LinkedProgram {
   Image image;
+  /// For each launch of the image, the schedule's launch that it came from. One
+  /// that picks is linked once for each distinct iteration.
+  std::vector<uint32_t> origins;
   /// The limbs of each entry of the schedule's table of the same name. Only the
   /// limbs of keys and plaintexts that something reads take memory.
   std::vector<std::vector<LimbAddress>> keyParts;

@@ -24,7 +24,7 @@ public:
   /// Evaluates on the inputs last set. It may be repeated.
   void run();
   /// As `run`, but with no two launches overlapping. Returns the microseconds
-  /// of each of `Schedule::launches`.
+  /// of each of `Schedule::launches`, summed over the iterations of its loop.
   std::vector<double> timeLaunches();
   std::vector<CiphertextData> getOutputs();
 

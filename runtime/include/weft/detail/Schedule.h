@@ -24,6 +24,7 @@ enum class Space : uint8_t {
   Plaintext, ///< An index into `Schedule::plaintexts`.
   Constant,  ///< The index in `Schedule::constants` of the first residue.
   Zero,      ///< Nothing: every word reads as zero.
+  Pick,      ///< An index into `Schedule::picks`. Only loops have these.
 };
 
 /// The limbs of one polynomial for consecutive primes. A slice or a
@@ -69,6 +70,13 @@ struct Launch {
   Slice after;
 };
 
+/// Consecutive launches that are repeated. An iteration starts once all earlier
+/// launches are over, and later ones wait for it, whatever their `after`.
+struct Loop {
+  Slice launches;
+  uint32_t trips = 0;
+};
+
 struct KeyPart {
   uint32_t key = 0;
   uint32_t digit = 0;
@@ -100,6 +108,12 @@ struct Schedule {
   /// overwrites its inputs. Outputs may lie in any space but `Constant`.
   std::span<const Slice> inputs;
   std::span<const Slice> outputs;
+  /// In order, and not nested.
+  std::span<const Loop> loops;
+  /// Entries of `choices`. Iteration i reads number i modulo their count.
+  std::span<const Slice> picks;
+  /// The runs of each polynomial that a pick may read.
+  std::span<const Slice> choices;
 };
 
 } // namespace weft::detail

@@ -55,7 +55,7 @@ inline PolyType getPolyType(Value value) {
 inline BasisRef getBasis(Value value) { return getPolyType(value).getBasis(); }
 
 inline bool isView(Operation *op) {
-  return isa_and_present<SliceOp, ConcatOp>(op);
+  return isa_and_present<SliceOp, ConcatOp, PickOp>(op);
 }
 
 inline bool isTransform(Operation *op) { return isa<NttOp, InttOp>(op); }
@@ -67,9 +67,16 @@ SmallVector<uint64_t> getResidues(Attribute scalar, ArrayRef<uint64_t> primes,
 /// A scalar that is the signed integer `value`.
 Attribute getIntegerScalar(MLIRContext *context, const APInt &value);
 
-/// Calls `visit` with each value, other than a view, that holds limbs of
-/// `value`, and with the primes of those limbs.
-void forEachSource(Value value, function_ref<void(Value, BasisRef)> visit);
+/// The choices that a pick can take. Iteration i takes number i modulo their
+/// count.
+OperandRange getLiveChoices(PickOp op);
+
+/// Calls `visit` with each value that holds limbs of `value`, and with the
+/// primes of those limbs. The only views among them are picks that vary.
+void forEachPart(Value value, function_ref<void(Value, BasisRef)> visit);
+
+/// The values, other than views, that hold limbs of `value` in any iteration.
+SmallVector<Value, 4> getSources(Value value);
 
 /// Whether some limbs of `value` belong to a plaintext.
 bool isPlaintext(Value value);

@@ -54,10 +54,11 @@ def RNSBatch : Pass<"rns-batch", "::mlir::func::FuncOp"> {
 def RNSExpand : Pass<"rns-expand", "::mlir::func::FuncOp"> {
   let summary = "Expand key switching and rescaling into the lower stratum";
   let description = [{
-    Replaces `mod_up`, `key_product`, `raise`, `mod_down` and `rescale` with
-    transforms, conversions and point-wise operations, and gives raised
-    polynomials their special primes. Records what it replaced as `rns.counts`.
-    `--rns-batch` and `--rns-fuse` do this themselves where they need it.
+    Replaces `mod_up`, `key_product`, `raise`, `mod_down`, `mod_raise` and
+    `rescale` with transforms, conversions and point-wise operations, and gives
+    raised polynomials their special primes. Records what it replaced as
+    `rns.counts`. `--rns-batch` and `--rns-fuse` do this themselves where they
+    need it.
   }];
 }
 
@@ -110,11 +111,20 @@ def RNSPlanMemory : Pass<"rns-plan-memory", "::mlir::func::FuncOp"> {
     Gives each kernel result its place in an arena, reusing limbs once their
     last reader is over. Numbers the launches, and lists for each those that
     must end first, whether for their results or for their memory.
+
+    A value that a loop carries has one place, which its initial value and each
+    yielded one are written to. Where a kernel cannot write there directly, the
+    pass adds a kernel that copies. What a loop reads from before it stays until
+    the loop is over. Iterations do not overlap each other or what is outside
+    their loop, so no launch is listed across those bounds.
   }];
   let options = [
     Option<"freshBytes", "fresh-bytes", "uint64_t", "0",
            "Reuse nothing until the arena is this large, so that more launches "
            "can overlap">
+  ];
+  let statistics = [
+    Statistic<"numCopies", "copies", "Carried values that are copied">
   ];
 }
 

@@ -53,12 +53,14 @@ public:
   void run() override {
     reserveWorkspaces();
     WEFT_OMP("omp parallel")
-    for (const PlannedLaunch &launch : plan.launches) {
-      if (launch.needsBarrier) {
-        WEFT_OMP("omp barrier")
+    for (const Slice &phase : plan.sequence)
+      for (uint32_t i = 0; i < phase.count; ++i) {
+        const PlannedLaunch &launch = plan.launches[phase.first + i];
+        if (i == 0 ? &phase != plan.sequence.begin() : launch.needsBarrier) {
+          WEFT_OMP("omp barrier")
+        }
+        shareJobs(launch);
       }
-      shareJobs(launch);
-    }
   }
 
   std::vector<double> timeLaunches() override {
@@ -69,16 +71,17 @@ public:
       // Waking the threads is no part of the first launch.
       WEFT_OMP("omp barrier")
       Clock::time_point start = Clock::now();
-      for (size_t i = 0; i < times.size(); ++i) {
-        shareJobs(plan.launches[i]);
-        WEFT_OMP("omp barrier")
-        if (threadIndex() == 0) {
-          Clock::time_point end = Clock::now();
-          times[i] =
-              std::chrono::duration<double, std::micro>(end - start).count();
-          start = end;
+      for (Slice phase : plan.sequence)
+        for (size_t i = phase.first; i < phase.first + phase.count; ++i) {
+          shareJobs(plan.launches[i]);
+          WEFT_OMP("omp barrier")
+          if (threadIndex() == 0) {
+            Clock::time_point end = Clock::now();
+            times[i] +=
+                std::chrono::duration<double, std::micro>(end - start).count();
+            start = end;
+          }
         }
-      }
     }
     return times;
   }

@@ -26,8 +26,8 @@ class Plan {
 public:
   /// `shapes[k]` is the shape of kernel k.
   Plan(const Image &image, const Shape *shapes, size_t kernels)
-      : launches(image.launches.size()), groups(countRows(image)),
-        rows(groups.size()) {
+      : launches(image.launches.size()), sequence(image.sequence.size()),
+        groups(countRows(image)), rows(groups.size()) {
     size_t lastBarrier = 0;
     for (size_t i = 0; i < launches.size(); ++i) {
       const RowLaunch &launch = image.launches[i];
@@ -40,9 +40,13 @@ public:
       if (launches[i].needsBarrier)
         lastBarrier = i;
     }
+    for (size_t i = 0; i < sequence.size(); ++i)
+      sequence[i] = image.phases[image.sequence[i]];
   }
 
   Buffer<PlannedLaunch> launches;
+  /// Entries of `launches`, with a barrier after each.
+  Buffer<Slice> sequence;
   /// Entries of `rows`.
   Buffer<Slice> groups;
   /// The first slot of each row.

@@ -10,7 +10,6 @@
 #include "weft/detail/cuda/Transform.h"
 
 #include <array>
-#include <optional>
 
 namespace weft::detail::cuda {
 
@@ -61,8 +60,9 @@ template <class P> class GraphEngine final : public Engine {
 
 public:
   GraphEngine(const Image &image, std::span<const KernelEntry> kernels)
-      : moduli(checkedModuli(image, kernels.size())),
-        memoryWords(image.memoryWords), memory(allocate<Word>(memoryWords)),
+      : moduli(checkedModuli(image, kernels.size())), phases(image.phases),
+        sequence(image.sequence), memoryWords(image.memoryWords),
+        memory(allocate<Word>(memoryWords)),
         staging(allocate<uint64_t>(kDegree)) {
     check(cudaMemsetAsync(memory.get(), 0, memoryWords * sizeof(Word),
                           stream.get()),
@@ -70,6 +70,8 @@ public:
     forwardTwiddles = loadTwiddles(image, Shape::Forward);
     inverseTwiddles = loadTwiddles(image, Shape::Inverse);
     loadLaunches(image, kernels);
+    for (Slice phase : phases)
+      graphs.push_back(buildGraph(image, phase));
     stream.wait("load the program");
   }
 
@@ -93,12 +95,24 @@ public:
     });
   }
 
-  void run() override { replay(graph, stream); }
+  void run() override {
+    for (uint32_t phase : sequence)
+      enqueue(graphs[phase], stream);
+    stream.wait("finish the evaluation");
+  }
 
   std::vector<double> timeLaunches() override {
-    if (!timeline)
-      timeline.emplace(launches, stream);
-    return timeline->measure(stream);
+    while (timelines.size() < phases.size()) {
+      auto [first, count] = phases[timelines.size()];
+      timelines.emplace_back(std::span(launches).subspan(first, count), stream);
+    }
+    std::vector<double> times(launches.size());
+    for (uint32_t phase : sequence) {
+      size_t launch = phases[phase].first;
+      for (double time : timelines[phase].measure(stream))
+        times[launch++] += time;
+    }
+    return times;
   }
 
 private:
@@ -161,7 +175,6 @@ private:
     slots = allocate<Slot>(table.contents().size());
     stream.upload(slots.get(), table.contents());
 
-    GraphBuilder builder(P::kEarly);
     for (size_t i = 0; i < work.size(); ++i) {
       const RowLaunch &launch = image.launches[i];
       const KernelEntry &kernel = kernels[launch.kernel];
@@ -171,9 +184,18 @@ private:
                           slots.get() + work[i].firstSlot, twiddles.get(),
                           deviceSlotsPerRow(launch)};
       launches.push_back({kernel.grids(work[i]), arguments});
-      builder.addLaunch(launches.back().grids, arguments, launch.after);
     }
-    graph = builder.finish(stream);
+  }
+
+  ExecutableGraph buildGraph(const Image &image, Slice phase) const {
+    GraphBuilder builder(P::kEarly);
+    for (uint32_t i = phase.first; i < phase.first + phase.count; ++i) {
+      std::vector<uint32_t> after = image.launches[i].after;
+      for (uint32_t &earlier : after)
+        earlier -= phase.first;
+      builder.addLaunch(launches[i].grids, launches[i].arguments, after);
+    }
+    return builder.finish(stream);
   }
 
   /// Calls `move(words, piece)` for pieces that fit in `staging`.
@@ -201,6 +223,8 @@ private:
   }
 
   std::vector<Modulus<Field>> moduli;
+  std::vector<Slice> phases;
+  std::vector<uint32_t> sequence;
   uint64_t memoryWords;
   Stream stream;
   DeviceArray<Word> memory;
@@ -209,8 +233,9 @@ private:
   DeviceArray<Factor> inverseTwiddles;
   DeviceArray<Slot> slots;
   std::vector<LoadedLaunch> launches;
-  ExecutableGraph graph;
-  std::optional<Timeline<P>> timeline;
+  // One for each phase.
+  std::vector<ExecutableGraph> graphs;
+  std::vector<Timeline<P>> timelines;
 };
 
 template <class P, class... Kernels>

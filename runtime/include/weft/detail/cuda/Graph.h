@@ -1,4 +1,4 @@
-// Builds the CUDA graph that an evaluation replays.
+// Builds the CUDA graphs that an evaluation replays.
 
 #ifndef WEFT_DETAIL_CUDA_GRAPH_H
 #define WEFT_DETAIL_CUDA_GRAPH_H
@@ -13,9 +13,9 @@ namespace weft::detail::cuda {
 
 using ExecutableGraph = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
 
-inline void replay(const ExecutableGraph &graph, const Stream &stream) {
+/// The graph runs once all that is already in the stream is over.
+inline void enqueue(const ExecutableGraph &graph, const Stream &stream) {
   check(cudaGraphLaunch(graph.get(), stream.get()), "start the evaluation");
-  stream.wait("finish the evaluation");
 }
 
 class GraphBuilder {

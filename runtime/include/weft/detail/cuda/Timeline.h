@@ -22,10 +22,10 @@ template <class P> __global__ void clockKernel(Arguments arguments) {
   *static_cast<uint64_t *>(arguments.memory) = now;
 }
 
-/// A graph that runs the launches in a chain, with a `clockKernel` on both
-/// sides of each. Unlike an event, a kernel can be resident before it is due.
-/// On an H100 a launch takes about a microsecond more here than in a plain
-/// chain.
+/// A graph that runs the launches of a phase in a chain, with a `clockKernel`
+/// on both sides of each. Unlike an event, a kernel can be resident before it
+/// is due. On an H100 a launch takes about a microsecond more here than in a
+/// plain chain.
 template <class P> class Timeline {
 public:
   Timeline(std::span<const LoadedLaunch> launches, const Stream &stream)
@@ -46,9 +46,10 @@ public:
     graph = builder.finish(stream);
   }
 
-  /// Evaluates, and returns the microseconds of each launch.
+  /// Runs them, and returns the microseconds of each launch.
   std::vector<double> measure(const Stream &stream) const {
-    replay(graph, stream);
+    enqueue(graph, stream);
+    stream.wait("finish the evaluation");
     std::vector<uint64_t> nanoseconds(count + 1);
     stream.download<uint64_t>(nanoseconds, readings.get());
     std::vector<double> times(count);
