@@ -104,7 +104,9 @@ std::optional<Elementwise> getElementwise(Operation *op) {
   return std::nullopt;
 }
 
-bool isOverwritten(OpOperand &operand) {
+bool givesOnlyShape(OpOperand &operand) {
+  if (isa<tensor::DimOp>(operand.getOwner()))
+    return operand.getOperandNumber() == 0;
   auto op = dyn_cast<linalg::LinalgOp>(operand.getOwner());
   return op && op.isDpsInit(&operand) &&
          (getElementwise(op) || isa<linalg::FillOp>(op));
@@ -220,7 +222,7 @@ static FailureOr<ClearValue> fold(Operation *op, const ClearValues &values) {
   error << "cannot compute '" << op->getName() << "'";
   if (!isa<TensorType>(op->getResult(0).getType()))
     error << " of " << constants;
-  return error;
+  return error << ": it is undefined, or MLIR cannot fold it";
 }
 
 static FailureOr<ClearValue> evaluate(Operation *op,
@@ -239,6 +241,13 @@ static FailureOr<ClearValue> evaluate(Operation *op,
   }
   if (Value choice = getChoice(op, values))
     return values.at(choice);
+  if (auto dim = dyn_cast<tensor::DimOp>(op)) {
+    ArrayRef<int64_t> shape = getShape(dim.getSource());
+    int64_t index = operand(1).integers.front();
+    if (index < 0 || index >= std::ssize(shape))
+      return emitError(op->getLoc(), "there is no dimension ") << index;
+    return ClearValue{{}, {shape[index]}};
+  }
   if (isa<tensor::EmptyOp>(op))
     return repeat(holdsIntegers(value) ? ClearValue{{}, {0}}
                                        : ClearValue{Slots(1), {}},

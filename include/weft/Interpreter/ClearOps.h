@@ -23,8 +23,8 @@ enum class Elementwise { Add, Sub, Mul, Div, Neg };
 /// What an `arith` or named `linalg` operation does to its first operands.
 std::optional<Elementwise> getElementwise(Operation *op);
 
-/// Whether this is a `linalg` destination that only gives the result's shape.
-bool isOverwritten(OpOperand &operand);
+/// Whether no element of this operand is read, as when it is overwritten.
+bool givesOnlyShape(OpOperand &operand);
 
 /// The shape of a tensor, or the empty one of a scalar.
 ArrayRef<int64_t> getShape(Value value);

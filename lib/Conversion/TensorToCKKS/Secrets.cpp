@@ -22,7 +22,7 @@ Secrets::Secrets(func::FuncOp function) {
   });
   for (size_t next = 0; next < values.size(); ++next)
     for (OpOperand &use : values[next].getUses())
-      if (!isOverwritten(use))
+      if (!givesOnlyShape(use))
         propagate(use);
 }
 

@@ -80,13 +80,15 @@ func.func @public_carried(%x: f64 {secret.secret}) -> f64 {
 
 // Each row is used once, so it is cut out inside the loop.
 // CHECK-LABEL: func @rows
-// CHECK: scf.for
+// CHECK: scf.for %{{.*}} to %c3 step
 // CHECK-NEXT: %[[MASK:.*]] = ckks.pick {{.*}} : tensor<16xf64>
 // CHECK-NEXT: ckks.mul_plain %arg0, %[[MASK]]
 // CHECK-NEXT: ckks.sum {{.*}} : !ckks.ct<16> -> !ckks.ct<4>
 // CHECK-NEXT: ckks.mul
 func.func @rows(%m: tensor<3x4xf64> {secret.secret}, %x: !v {secret.secret}) -> !v {
-  %y = affine.for %i = 0 to 3 iter_args(%v = %x) -> !v {
+  %zero = arith.constant 0 : index
+  %rows = tensor.dim %m, %zero : tensor<3x4xf64>
+  %y = affine.for %i = 0 to %rows iter_args(%v = %x) -> !v {
     %row = tensor.extract_slice %m[%i, 0] [1, 4] [1, 1] : tensor<3x4xf64> to !v
     %next = arith.mulf %v, %row : !v
     affine.yield %next : !v
