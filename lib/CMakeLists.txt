@@ -2,6 +2,8 @@
 
 weft_add_library(WeftParams
   Params/Basis.cpp
+  Params/BootstrapScales.cpp
+  Params/Chebyshev.cpp
   Params/Gadget.cpp
   Params/LevelChain.cpp
   Params/Ring.cpp
@@ -34,6 +36,7 @@ weft_add_library(WeftAnalysis
   Analysis/Launches.cpp
   Analysis/Ranges.cpp
   Analysis/Stretches.cpp
+  Analysis/Trace.cpp
   Interpreter/Clear.cpp
   Interpreter/ClearOps.cpp
   Interpreter/Precision.cpp
@@ -54,15 +57,27 @@ weft_add_library(WeftPasses
   Conversion/TensorToCKKS/Secrets.cpp
   Conversion/TensorToCKKS/TensorToCKKS.cpp
   Dialect/CKKS/Transforms/AssignLevels.cpp
+  Dialect/CKKS/Transforms/BootstrapWriter.cpp
   Dialect/CKKS/Transforms/Bsgs.cpp
+  Dialect/CKKS/Transforms/Candidates.cpp
   Dialect/CKKS/Transforms/ComposeRotations.cpp
+  Dialect/CKKS/Transforms/Cuts.cpp
+  Dialect/CKKS/Transforms/EvalMod.cpp
+  Dialect/CKKS/Transforms/ExpandBootstrap.cpp
   Dialect/CKKS/Transforms/LevelBuilder.cpp
   Dialect/CKKS/Transforms/LinearForms.cpp
   Dialect/CKKS/Transforms/ManageLevels.cpp
+  Dialect/CKKS/Transforms/Placement.cpp
   Dialect/CKKS/Transforms/Planner.cpp
+  Dialect/CKKS/Transforms/Polynomials.cpp
+  Dialect/CKKS/Transforms/Refresh.cpp
+  Dialect/CKKS/Transforms/Repeats.cpp
   Dialect/CKKS/Transforms/ScalePolicy.cpp
+  Dialect/CKKS/Transforms/ScaledBuilder.cpp
   Dialect/CKKS/Transforms/SelectParams.cpp
+  Dialect/CKKS/Transforms/StepRewriter.cpp
   Dialect/CKKS/Transforms/StepSplit.cpp
+  Dialect/CKKS/Transforms/TraceRewriter.cpp
   Dialect/CKKS/Transforms/Workload.cpp
   Dialect/RNS/Transforms/Batch.cpp
   Dialect/RNS/Transforms/Blocks.cpp

@@ -104,27 +104,20 @@ static Layout describeResult(Layout layout, ArrayRef<Box> slots) {
   return layout;
 }
 
-FailureOr<Ranges> Ranges::compute(func::FuncOp function) {
-  if (!function.getBody().hasOneBlock() ||
-      !llvm::all_of(llvm::concat<const Type>(function.getArgumentTypes(),
-                                             function.getResultTypes()),
-                    llvm::IsaPred<CiphertextType>))
-    return emitError(function.getLoc(),
-                     "expected one block that takes and returns "
-                     "ciphertexts; run --convert-tensor-to-ckks");
-
+FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace) {
   Ranges ranges;
-  auto record = [&](Value value, ArrayRef<Box> slots) -> LogicalResult {
-    double magnitude = ranges.magnitudes[value] = boundOf(slots);
+  auto record = [&](Trace::Id id, ArrayRef<Box> slots) -> LogicalResult {
+    Value value = trace.steps[id].value;
+    double magnitude = ranges.magnitudes.emplace_back(boundOf(slots));
+    ranges.reals.push_back(llvm::all_of(slots, std::mem_fn(&Box::isReal)));
     if (!(magnitude <= kMaxMagnitude))
       return emitError(value.getLoc(),
                        "the range of this value grows beyond 1e90; narrow the "
                        "arguments' ranges, or promise one here with he.range");
     // A tiny term, such as a far diagonal of a blur, takes the scale of its
     // sum.
-    bool isTerm =
-        value.getDefiningOp() && !value.getDefiningOp<MulOp>() &&
-        llvm::none_of(value.getUsers(), llvm::IsaPred<func::ReturnOp>);
+    bool isTerm = value.getDefiningOp() && !value.getDefiningOp<MulOp>() &&
+                  !llvm::is_contained(trace.results, id);
     if (!isTerm && magnitude != 0 && magnitude < 1 / kMaxMagnitude)
       return emitError(value.getLoc(),
                        "the range of this value shrinks below 1e-90; scale the "
@@ -135,18 +128,19 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function) {
   SmallVector<std::vector<Box>> inputs;
   for (BlockArgument argument : function.getArguments()) {
     inputs.push_back(getArgumentBoxes(function, argument));
-    if (failed(record(argument, inputs.back())))
+    if (failed(record(argument.getArgNumber(), inputs.back())))
       return failure();
   }
   auto outputs = SlotEvaluator<Box>().run(
-      function, std::move(inputs), [&](Operation *op, std::vector<Box> &slots) {
-        if (auto promise = dyn_cast<PromiseOp>(op)) {
+      trace, std::move(inputs), [&](Trace::Id id, std::vector<Box> &slots) {
+        const Trace::Step &step = trace.steps[id];
+        if (auto promise = dyn_cast<PromiseOp>(step.getOp())) {
           if (failed(applyPromise(promise, slots)))
             return failure();
           // The operand is the same ciphertext.
-          ranges.magnitudes[promise.getInput()] = boundOf(slots);
+          ranges.magnitudes[step.operands.front()] = boundOf(slots);
         }
-        return record(op->getResult(0), slots);
+        return record(id, slots);
       });
   if (failed(outputs))
     return failure();

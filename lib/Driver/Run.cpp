@@ -227,13 +227,16 @@ private:
              options.inputs, program->getSignature().inputs, inputs))
       checkInput(path, spec, input);
 
-    LevelChain chain = ckks::PlanAttr::lookup(*managed).getChain();
+    ckks::PlanAttr plan = ckks::PlanAttr::lookup(*managed);
+    LevelChain chain = plan.getChain();
     FailureOr<Simulation> simulation;
     Execution result;
     result.milliseconds = measure(1, [&] {
       simulation = ckks::simulate(
           *managed->getOps<func::FuncOp>().begin(), inputs,
-          {chain.ring.logN, chain.levels, options.testSeed.value_or(0)});
+          {chain.ring.logN, chain.levels,
+           plan.getBootstrap() ? plan.getBootstrap().getBits() : 0,
+           options.testSeed.value_or(0)});
     });
     if (failed(simulation))
       return failure();

@@ -2,6 +2,7 @@
 
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Support/Loops.h"
 
 #include <random>
 
@@ -35,8 +36,8 @@ struct Extremes {
 
 class Estimator {
 public:
-  Estimator(func::FuncOp function, unsigned logN, ArrayRef<Basis> levels)
-      : function(function), logN(logN), levels(levels),
+  Estimator(func::FuncOp function, SimulationOptions options)
+      : function(function), options(options),
         extremes(function.getNumResults()) {
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
       arguments.emplace_back(type, function.getArgAttrDict(index));
@@ -76,9 +77,12 @@ private:
   /// As many uniform trials as some tens of milliseconds allow.
   size_t countTrials() {
     size_t work = 1;
-    for (Operation &op : function.front())
-      for (Value value : llvm::make_filter_range(op.getResults(), isCiphertext))
-        work += std::max(getCiphertextType(value).getSlots(), 64U);
+    function.walk([&](Operation *op) {
+      for (Value value :
+           llvm::make_filter_range(op->getResults(), isCiphertext))
+        work +=
+            countRuns(op) * std::max(getCiphertextType(value).getSlots(), 64U);
+    });
     for (const Layout &layout : arguments)
       work += layout.size();
     return std::clamp<size_t>((size_t{1} << 21) / work, 1, 256);
@@ -142,8 +146,8 @@ private:
 
   /// Only typical inputs say how large the results will be.
   LogicalResult tryInputs(ArrayRef<Slots> inputs, bool isTypical) {
-    auto outputs = simulate(function, inputs,
-                            {logN, levels, random(), /*clampToPromises=*/true});
+    options.seed = random();
+    auto outputs = simulate(function, inputs, options);
     if (failed(outputs))
       return failure();
     for (auto [worst, output, layout] :
@@ -175,8 +179,7 @@ private:
   }
 
   func::FuncOp function;
-  unsigned logN;
-  ArrayRef<Basis> levels;
+  SimulationOptions options;
   SmallVector<Layout> arguments;
   SmallVector<Layout> results;
   SmallVector<Extremes, 0> extremes;
@@ -185,9 +188,10 @@ private:
 
 } // namespace
 
-FailureOr<RelativeError> estimateError(func::FuncOp function, unsigned logN,
-                                       ArrayRef<Basis> levels) {
-  return Estimator(function, logN, levels).run();
+FailureOr<RelativeError> estimateError(func::FuncOp function,
+                                       SimulationOptions options) {
+  options.clampToPromises = true;
+  return Estimator(function, options).run();
 }
 
 } // namespace weft::ckks

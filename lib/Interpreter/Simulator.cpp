@@ -1,9 +1,8 @@
 #include "weft/Interpreter/Simulator.h"
 
-#include "weft/Analysis/Ciphertexts.h"
-#include "weft/Analysis/Noise.h"
 #include "weft/Analysis/SlotSemantics.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Params/Noise.h"
 
 #include <random>
 
@@ -76,9 +75,11 @@ private:
 
 class Simulator {
 public:
-  Simulator(func::FuncOp function, const SimulationOptions &options)
-      : function(function), options(options), gaussians(options.seed),
-        slots(getMostSlots(function)), model(options.logN, slots) {
+  Simulator(func::FuncOp function, const Trace &trace,
+            const SimulationOptions &options)
+      : function(function), trace(trace), options(options),
+        gaussians(options.seed), slots(trace.getMostSlots()),
+        model(options.logN, slots) {
     // Noise is a product with the secret, which is large in some slots. That
     // gives it a heavier tail than a normal one, unless copies average it out.
     int copies = std::clamp(static_cast<int>(model.getCopies()), 1, 8);
@@ -101,9 +102,10 @@ public:
       addNoise(encrypted.back(), type, model.encryption());
       noteMagnitudes(encrypted.back());
     }
-    auto outputs = evaluator.run(
-        function, std::move(encrypted),
-        [&](Operation *op, Vector &result) { return observe(op, result); });
+    auto outputs = evaluator.run(trace, std::move(encrypted),
+                                 [&](Trace::Id id, Vector &result) {
+                                   return observe(trace.steps[id], result);
+                                 });
     if (succeeded(outputs))
       for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
         (*outputs)[index].resize(
@@ -119,6 +121,18 @@ private:
     gaussians.restart();
     for (auto [slot, gain] : llvm::zip(result, secretGain))
       slot.noise += gaussians.next() * (deviation * gain);
+  }
+
+  /// The sine's curvature shrinks every slot as if it were at the bound, which
+  /// adds up over many bootstraps as it does for equal slots.
+  void addBootstrapError(Vector &result, BootstrapOp op) {
+    double error = std::ldexp(1, -static_cast<int>(options.bootstrapBits));
+    double bound = op.getBound() ? op.getBound()->convertToDouble() : 1;
+    double deviation =
+        error * bound / 8 * std::exp2(op.getType().getScale().log2());
+    addNoise(result, op.getType(), std::hypot(deviation, model.rounding()));
+    for (SimulatedSlot &slot : result)
+      slot.noise -= slot.exact * (error / 2);
   }
 
   /// The error in each slot of a plaintext that is encoded at `scale`.
@@ -152,8 +166,7 @@ private:
     return success();
   }
 
-  LogicalResult checkPeriod(ResizeOp op) const {
-    const Vector &input = evaluator.get(op.getInput());
+  LogicalResult checkPeriod(ResizeOp op, const Vector &input) const {
     size_t period = op.getType().getSlots();
     // Sums in different orders differ by the rounding of their largest terms.
     for (size_t i = period; i < input.size(); ++i)
@@ -171,41 +184,45 @@ private:
           {largest, std::abs(slot.exact.real()), std::abs(slot.exact.imag())});
   }
 
-  LogicalResult observe(Operation *op, Vector &result) {
+  LogicalResult observe(const Trace::Step &step, Vector &result) {
+    Operation *op = step.getOp();
     if (!options.clampToPromises) {
       noteMagnitudes(result);
       if (auto resize = dyn_cast<ResizeOp>(op))
-        return checkPeriod(resize);
+        return checkPeriod(resize, evaluator.get(step.operands.front()));
     }
     if (auto promise = dyn_cast<PromiseOp>(op))
       return checkPromise(promise, result);
-    CiphertextType type = getCiphertextType(op->getResult(0));
+    CiphertextType type = step.getType();
     if (!type.getManaged())
       return success();
 
     if (isa<RescaleOp>(op)) {
       addNoise(result, type, model.rounding());
+    } else if (auto bootstrap = dyn_cast<BootstrapOp>(op)) {
+      addBootstrapError(result, bootstrap);
     } else if (isa<RotateOp, ConjugateOp, RelinearizeOp>(op)) {
-      size_t limbs =
-          options.levels.empty() ? 4 : options.levels[type.getLevel()].size();
+      size_t limbs = type.getLevel() < options.levels.size()
+                         ? options.levels[type.getLevel()].size()
+                         : 4;
       addNoise(result, type, model.keySwitch(limbs));
     } else if (isa<AddPlainOp, SubPlainOp>(op)) {
       Slots errors =
-          getEncodingError(op->getOperand(1), type.getScale(), type.getSlots());
+          getEncodingError(step.plain, type.getScale(), type.getSlots());
       for (auto [slot, error] : llvm::zip_equal(result, errors))
         slot.noise += error;
     } else if (auto product = dyn_cast<MulPlainOp>(op)) {
       Scale scale = type.getScale() / product.getInput().getType().getScale();
-      Slots errors =
-          getEncodingError(product.getPlain(), scale, type.getSlots());
-      for (auto [slot, input, error] :
-           llvm::zip_equal(result, evaluator.get(product.getInput()), errors))
+      Slots errors = getEncodingError(step.plain, scale, type.getSlots());
+      for (auto [slot, input, error] : llvm::zip_equal(
+               result, evaluator.get(step.operands.front()), errors))
         slot.rounding += times(input.value(), error);
     }
     return success();
   }
 
   func::FuncOp function;
+  const Trace &trace;
   const SimulationOptions &options;
   Gaussians gaussians;
   uint32_t slots;
@@ -221,7 +238,10 @@ private:
 FailureOr<SmallVector<Vector>> simulate(func::FuncOp function,
                                         ArrayRef<Slots> inputs,
                                         const SimulationOptions &options) {
-  return Simulator(function, options).run(inputs);
+  FailureOr<Trace> trace = Trace::compute(function);
+  if (failed(trace))
+    return failure();
+  return Simulator(function, *trace, options).run(inputs);
 }
 
 } // namespace weft::ckks

@@ -44,6 +44,12 @@ double LevelDemand::totalBits() const {
   return llvm::sum_of(divisorBits, bottomBits());
 }
 
+SmallVector<double> LevelDemand::getSteps() const {
+  SmallVector<double> steps = {bottomBits()};
+  llvm::append_range(steps, llvm::reverse(divisorBits));
+  return steps;
+}
+
 Scale getDivisor(ArrayRef<uint64_t> primes, BasisRef from, BasisRef to) {
   return Scale::product(primes, subtract(from, to)) /
          Scale::product(primes, subtract(to, from));
@@ -51,13 +57,6 @@ Scale getDivisor(ArrayRef<uint64_t> primes, BasisRef from, BasisRef to) {
 
 Scale LevelChain::divisor(unsigned level) const {
   return getDivisor(ring.primes, levels[level], levels[level - 1]);
-}
-
-/// The bits that each level adds to the one below it, from level 0 up.
-static SmallVector<double> getSteps(const LevelDemand &demand) {
-  SmallVector<double> steps = {demand.bottomBits()};
-  llvm::append_range(steps, llvm::reverse(demand.divisorBits));
-  return steps;
 }
 
 static std::optional<LevelChain> buildNested(Ring ring,
@@ -82,16 +81,13 @@ static std::optional<LevelChain> buildNested(Ring ring,
 
 static std::optional<LevelChain> buildSliding(Ring ring,
                                               ArrayRef<double> steps) {
-  // Trading full primes for up to five of 5/6 the size reaches any modulus to
-  // within a sixth of a word.
-  constexpr uint32_t smallPrimes = 5;
   auto addPrime = [&](double bits) {
     std::optional<uint64_t> prime = ring.findPrimeBelow(bits);
     if (prime)
       ring.primes.push_back(*prime);
     return prime.has_value();
   };
-  for (uint32_t i = 0; i < smallPrimes; ++i)
+  for (uint32_t i = 0; i < kSlidingSmallPrimes; ++i)
     if (!addPrime(ring.primeBits() * 5.0 / 6))
       return std::nullopt;
 
@@ -101,9 +97,9 @@ static std::optional<LevelChain> buildSliding(Ring ring,
     double wanted = bits + std::max(step, 1.0);
     bits = INFINITY;
     Basis &best = levels.emplace_back();
-    for (uint32_t begin = 0; begin <= smallPrimes; ++begin) {
-      Basis window = makeBasis(begin, smallPrimes);
-      for (uint32_t end = smallPrimes;
+    for (uint32_t begin = 0; begin <= kSlidingSmallPrimes; ++begin) {
+      Basis window = makeBasis(begin, kSlidingSmallPrimes);
+      for (uint32_t end = kSlidingSmallPrimes;
            modulusBits(ring.primes, window) < wanted; ++end) {
         if (end == ring.primes.size() && !addPrime(ring.primeBits()))
           return std::nullopt;
@@ -127,10 +123,10 @@ static std::optional<LevelChain> buildSliding(Ring ring,
   return LevelChain{std::move(ring), std::move(levels)};
 }
 
-std::optional<LevelChain> buildChain(Ring ring, const LevelDemand &demand,
+std::optional<LevelChain> buildChain(Ring ring, ArrayRef<double> steps,
                                      ChainKind kind) {
   auto *build = kind == ChainKind::Nested ? buildNested : buildSliding;
-  return build(std::move(ring), getSteps(demand));
+  return build(std::move(ring), steps);
 }
 
 } // namespace weft

@@ -80,6 +80,13 @@ Scale Scale::shifted(int count) const {
 
 Scale Scale::mantissa() const { return shifted(-exponent()); }
 
+Scale Scale::sqrt() const {
+  Quad root = std::sqrt(static_cast<double>(toQuad(*this)));
+  for (int i = 0; i < 2; ++i)
+    root = (root + toQuad(*this) / root) / 2;
+  return toScale(root);
+}
+
 double Scale::log2() const {
   return exponent() + std::log2(static_cast<double>(toQuad(mantissa())));
 }

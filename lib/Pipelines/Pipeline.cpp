@@ -29,11 +29,13 @@ void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options) {
     word = word ? word : getWord(*arithmetic);
   pm.addPass(ckks::createCKKSSelectParams(
       {options.target, options.precision, options.security, word, options.logN,
-       options.dnum, options.maxKeyBytes, options.chain}));
+       options.dnum, options.maxKeyBytes, options.chain, options.scaleBits,
+       options.bootstrap, options.levels, options.bootstrapBits}));
   pm.addNestedPass<func::FuncOp>(ckks::createCKKSManageLevels());
 }
 
 void buildRNSPipeline(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(ckks::createCKKSExpandBootstrap({options.target, options.hoist}));
   pm.addPass(createConvertCKKSToRNS({options.arithmetic}));
   // No CSE runs from here on: it would share ModUps against `hoist=false`.
   if (options.hoist)

@@ -1,7 +1,7 @@
 #include "weft/Support/Delay.h"
 
-#include "MinCut.h"
 #include "mlir/IR/Operation.h"
+#include "weft/Support/MinCut.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace weft {

@@ -1,6 +1,6 @@
 // Dinic's algorithm, without recursion, since paths can be a program long.
 
-#include "MinCut.h"
+#include "weft/Support/MinCut.h"
 
 #include <algorithm>
 

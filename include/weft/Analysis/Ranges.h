@@ -3,7 +3,7 @@
 #ifndef WEFT_ANALYSIS_RANGES_H
 #define WEFT_ANALYSIS_RANGES_H
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "weft/Analysis/Trace.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 
 namespace weft::ckks {
@@ -13,16 +13,18 @@ public:
   /// Carries the arguments' ranges forward. It follows each slot on its own, so
   /// it knows what the padding holds, and a matrix's bound is its rows'. Fails,
   /// with a diagnostic, where a range leaves what a scale can make up for.
-  static FailureOr<Ranges> compute(func::FuncOp function);
+  static FailureOr<Ranges> compute(func::FuncOp function, const Trace &trace);
 
   /// A bound on the absolute value of every slot.
-  double getMagnitude(Value value) const { return magnitudes.at(value); }
+  double getMagnitude(Trace::Id id) const { return magnitudes[id]; }
+  bool isReal(Trace::Id id) const { return reals[id]; }
 
   /// The layout of a result, with the range that its elements can have.
   const Layout &getResult(unsigned index) const { return results[index]; }
 
 private:
-  DenseMap<Value, double> magnitudes;
+  std::vector<double> magnitudes;
+  std::vector<bool> reals;
   SmallVector<Layout> results;
 };
 

@@ -3,63 +3,79 @@
 #ifndef WEFT_ANALYSIS_SLOTSEMANTICS_H
 #define WEFT_ANALYSIS_SLOTSEMANTICS_H
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "weft/Dialect/CKKS/IR/CKKSOps.h"
-#include "weft/Support/LiveValues.h"
+#include "weft/Analysis/Trace.h"
+#include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Support/Slots.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <numeric>
+
 namespace weft::ckks {
 
-/// Runs a function on vectors of `T`, which is constructible from `Complex`,
-/// and has +, -, *, `square()` and `conjugate()`.
+/// Runs a trace on vectors of `T`, which is constructible from `Complex`, and
+/// has +, -, *, `square()` and `conjugate()`.
 template <class T> class SlotEvaluator {
 public:
   using Vector = std::vector<T>;
-  /// Sees each result, which it may change, before any user does.
-  using Observer = function_ref<LogicalResult(Operation *, Vector &)>;
+  /// Sees each operation's result, which it may change, before any user does.
+  using Observer = function_ref<LogicalResult(Trace::Id, Vector &)>;
 
   FailureOr<SmallVector<Vector>>
-  run(func::FuncOp function, SmallVector<Vector> inputs, Observer observe) {
-
-    for (auto [argument, input] :
-         llvm::zip_equal(function.getArguments(), inputs))
-      values.define(argument, std::move(input));
-
-    Block &body = function.front();
-    for (Operation &op : body.without_terminator()) {
-      if (op.hasTrait<OpTrait::ConstantLike>())
-        continue;
-      FailureOr<Vector> result = evaluate(&op);
-      if (failed(result) || failed(observe(&op, *result)))
+  run(const Trace &trace, SmallVector<Vector> inputs, Observer observe) {
+    std::vector<Trace::Id> lastUses = findLastUses(trace.steps, trace.results);
+    values.resize(trace.steps.size());
+    llvm::move(inputs, values.begin());
+    for (Trace::Id id = inputs.size(); id < trace.steps.size(); ++id) {
+      FailureOr<Vector> result = evaluate(trace.steps[id]);
+      if (failed(result) || failed(observe(id, *result)))
         return failure();
-      values.release(&op);
-      values.define(op.getResult(0), std::move(*result));
+      if (lastUses[id] != id)
+        values[id] = std::move(*result);
+      for (Trace::Id operand : trace.steps[id].operands)
+        if (lastUses[operand] == id)
+          values[operand] = Vector();
     }
-    return llvm::map_to_vector(body.getTerminator()->getOperands(),
-                               [&](Value value) { return get(value); });
+    return llvm::map_to_vector(trace.results,
+                               [&](Trace::Id id) { return get(id); });
   }
 
   /// The slots of a ciphertext that still has a use to come.
-  const Vector &get(Value value) const { return values.get(value); }
+  const Vector &get(Trace::Id id) const { return values[id]; }
 
 private:
-  FailureOr<Vector> evaluate(Operation *op) const {
-    if (!isa_and_present<CKKSDialect>(op->getDialect()))
-      return op->emitOpError("is not supported in a function on ciphertexts");
-    Vector result(getCiphertextType(op->getResult(0)).getSlots(), T(0.0));
+  /// By Clenshaw's recurrence.
+  static T evaluatePolynomial(ArrayRef<double> coefficients, Range interval,
+                              const T &x) {
+    T u = (x - T(std::midpoint(interval.low, interval.high))) *
+          T(2 / (interval.high - interval.low));
+    T next(0.0);
+    T afterNext(0.0);
+    for (double coefficient : llvm::reverse(coefficients.drop_front()))
+      afterNext =
+          std::exchange(next, (u + u) * next - afterNext + T(coefficient));
+    return u * next - afterNext + T(coefficients.front());
+  }
+
+  FailureOr<Vector> evaluate(const Trace::Step &step) const {
+    Operation *op = step.getOp();
+    Vector result(step.getType().getSlots(), T(0.0));
     if (isa<ZeroOp>(op))
       return result;
+    if (isa<ModRaiseOp>(op))
+      return op->emitOpError("has no meaning for slots; it must come from "
+                             "--ckks-expand-bootstrap");
 
-    const Vector &x = get(op->getOperand(0));
-    const Vector *y = &x;
+    const Vector &x = get(step.operands.front());
+    const Vector *y = &get(step.operands.back());
+    std::optional<Slots> slots;
+    if (auto monomial = dyn_cast<MulMonomialOp>(op))
+      slots = rt::monomialSlots(x.size(), monomial.getPower());
+    else if (step.plain)
+      slots = getConstantSlots(step.plain);
+    if (step.plain && (!slots || slots->size() < x.size()))
+      return op->emitOpError("needs a constant plaintext");
     Vector plain;
-    if (op->getNumOperands() == 2 && isCiphertext(op->getOperand(1))) {
-      y = &get(op->getOperand(1));
-    } else if (op->getNumOperands() == 2) {
-      std::optional<Slots> slots = getConstantSlots(op->getOperand(1));
-      if (!slots)
-        return op->emitOpError("needs a constant plaintext");
+    if (slots) {
       plain = Vector(slots->begin(), slots->end());
       y = &plain;
     }
@@ -74,7 +90,7 @@ private:
             [&](auto) { fill([&](size_t i) { return x[i] + (*y)[i]; }); })
         .template Case<SubOp, SubPlainOp>(
             [&](auto) { fill([&](size_t i) { return x[i] - (*y)[i]; }); })
-        .template Case<MulOp, MulPlainOp>([&](auto) {
+        .template Case<MulOp, MulPlainOp, MulMonomialOp>([&](auto) {
           fill([&](size_t i) {
             return y == &x ? x[i].square() : x[i] * (*y)[i];
           });
@@ -90,6 +106,13 @@ private:
           for (size_t i = 0; i < x.size(); ++i)
             result[i % result.size()] = result[i % result.size()] + x[i];
         })
+        .Case([&](PolynomialOp polynomial) {
+          Range interval = *Range::fromAttr(polynomial.getInterval());
+          fill([&](size_t i) {
+            return evaluatePolynomial(polynomial.getCoefficients(), interval,
+                                      x[i]);
+          });
+        })
         .Case([&](LinearTransformOp transform) {
           const T *diagonal = plain.data();
           for (int64_t offset : transform.getOffsets()) {
@@ -104,7 +127,7 @@ private:
     return result;
   }
 
-  LiveValues<Vector> values;
+  std::vector<Vector> values;
 };
 
 } // namespace weft::ckks

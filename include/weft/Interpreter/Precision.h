@@ -15,8 +15,8 @@ struct RelativeError {
 };
 
 /// Tries inputs from across the arguments' ranges on a managed function.
-FailureOr<RelativeError> estimateError(func::FuncOp function, unsigned logN,
-                                       ArrayRef<Basis> levels);
+FailureOr<RelativeError> estimateError(func::FuncOp function,
+                                       SimulationOptions options);
 
 } // namespace weft::ckks
 

@@ -35,6 +35,8 @@ struct SimulationOptions {
   unsigned logN = 0;
   /// The plan's levels. Without them, a level is taken to have a few limbs.
   ArrayRef<Basis> levels;
+  /// The `bits` of the plan's bootstrap shape.
+  unsigned bootstrapBits = 0;
   uint64_t seed = 0;
   /// Whether the inputs are made up, so that a value that breaks a promise is
   /// clamped to it rather than an error.

@@ -1,4 +1,4 @@
-// The shape of a bootstrap, and the scales and moduli that follow from it.
+// The choices that a plan makes for its bootstraps.
 
 #ifndef WEFT_PARAMS_BOOTSTRAP_H
 #define WEFT_PARAMS_BOOTSTRAP_H

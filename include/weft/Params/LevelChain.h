@@ -23,6 +23,8 @@ struct LevelDemand {
   double bottomBits() const;
   /// log2 of the least modulus at depth 0.
   double totalBits() const;
+  /// The bits that each level adds to the one below it, from the last up.
+  SmallVector<double> getSteps() const;
 };
 
 /// What a rescale divides by: the primes that leave over those that join.
@@ -37,6 +39,10 @@ struct LevelChain {
   Scale divisor(unsigned level) const;
 };
 
+/// Trading full primes for up to five of 5/6 the size reaches any modulus to
+/// within a sixth of a word.
+constexpr uint32_t kSlidingSmallPrimes = 5;
+
 enum class ChainKind {
   /// Each level adds primes of its own, sized to fit. No modulus is wasted, but
   /// a divisor just over one word takes two half-empty limbs.
@@ -48,9 +54,9 @@ enum class ChainKind {
   Sliding,
 };
 
-/// Gives a ring without primes a chain that meets the demand, if enough primes
-/// exist. Security is left to the caller, who has special primes to add.
-std::optional<LevelChain> buildChain(Ring ring, const LevelDemand &demand,
+/// Gives a ring without primes a chain with at least these steps, if enough
+/// primes exist. Security is left to the caller, who has special primes to add.
+std::optional<LevelChain> buildChain(Ring ring, ArrayRef<double> steps,
                                      ChainKind kind);
 
 } // namespace weft

@@ -37,6 +37,7 @@ public:
   Scale shifted(int count) const;
   /// This with its exponent set to zero: in [1, 2).
   Scale mantissa() const;
+  Scale sqrt() const;
   double log2() const;
 
   /// The signed integer nearest to this times `factor`.

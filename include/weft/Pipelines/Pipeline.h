@@ -31,6 +31,16 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       llvm::cl::desc("A bound on the evaluation keys in memory")};
   Option<std::string> chain{*this, "chain", llvm::cl::init("auto"),
                             llvm::cl::desc("nested, sliding or auto")};
+  Option<unsigned> scaleBits{
+      *this, "scale-bits",
+      llvm::cl::desc("log2 of the scale of a value of magnitude 1")};
+  Option<std::string> bootstrap{*this, "bootstrap", llvm::cl::init("auto"),
+                                llvm::cl::desc("slim, standard, none or auto")};
+  Option<unsigned> levels{*this, "levels",
+                          llvm::cl::desc("The levels between two bootstraps")};
+  Option<unsigned> bootstrapBits{
+      *this, "bootstrap-bits",
+      llvm::cl::desc("The bits of precision of one bootstrap")};
   Option<bool> bsgs{*this, "bsgs", llvm::cl::init(true),
                     llvm::cl::desc("Use baby and giant steps")};
   Option<bool> hoist{*this, "hoist", llvm::cl::init(true),

@@ -4,7 +4,7 @@
 #define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_ASSIGNLEVELS_H
 
 #include "LevelBuilder.h"
-#include "ScalePolicy.h"
+#include "Placement.h"
 
 namespace weft::ckks {
 
@@ -15,9 +15,14 @@ struct Assignment {
   LevelDemand demand;
   /// For each depth, the first operation to reach it.
   SmallVector<Location> reached;
+  BootstrapSizes sizes;
+  /// The most slots in a bootstrap, or 0 if there is none.
+  uint32_t bootstrapSlots = 0;
 
-  /// The first depth at which a value could overflow, or which the chain lacks.
-  std::optional<unsigned> findOverflow(const LevelChain &chain) const;
+  /// The first depth at which a value could overflow, or which is beyond the
+  /// chain or the budget.
+  std::optional<unsigned> findOverflow(const LevelChain &chain,
+                                       LevelBudget budget) const;
 };
 
 /// Holds the analyses of a function without levels, to try several plans on it.
@@ -25,17 +30,25 @@ class LevelAssigner {
 public:
   static FailureOr<LevelAssigner> create(func::FuncOp function);
 
-  /// `chain` may be null, to learn what a chain would have to provide.
-  Assignment assign(Widths widths, const LevelChain *chain) const;
+  /// `chain` may be null, to learn what a chain would have to provide. A
+  /// function that has a bootstrap needs a budget.
+  Assignment assign(Widths widths, const LevelChain *chain,
+                    LevelBudget budget = {}) const;
+
+  const Trace &getTrace() const { return trace; }
+  /// The most products, one after another, without a bootstrap.
+  unsigned getDepth() const;
+  /// The first bootstrap that was written by hand, or null.
+  BootstrapOp findBootstrap() const;
 
 private:
-  LevelAssigner(func::FuncOp function, Ranges analysis)
-      : function(function), ranges(std::move(analysis)),
-        policy(function, ranges) {}
+  LevelAssigner(func::FuncOp function, Trace steps, Ranges analysis);
 
   func::FuncOp function;
+  Trace trace;
   Ranges ranges;
   ScalePolicy policy;
+  Deepening products;
 };
 
 /// Whether a function's ciphertexts already have levels.

@@ -1,3 +1,4 @@
+#include "Polynomials.h"
 #include "StepSplit.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -5,6 +6,7 @@
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
 #include "weft/Support/Blocks.h"
+#include "weft/Support/Options.h"
 #include "weft/Support/Remarks.h"
 
 #include <deque>
@@ -27,31 +29,20 @@ public:
   }
 
   /// `sum` is null until it has a term.
-  void accumulate(Value &sum, Value term) {
-    sum = sum ? AddOp::create(*this, term.getType(), sum, term) : term;
+  Value add(Value sum, Value term) {
+    return sum ? AddOp::create(*this, term.getType(), sum, term) : term;
   }
 
-  /// Uses d rot(x, g + b) = rot(rot(d, -g) rot(x, b), g). `babies` holds the
-  /// rotations of `x` that earlier forms have made.
   Value applyForm(Value x, const Diagonals &diagonals, const StepSplit &split,
                   std::map<uint32_t, Value> &babies) {
-    for (uint32_t offset : llvm::make_first_range(diagonals))
-      if (Value &baby = babies[split.getBabyStep(offset)]; !baby)
-        baby = rotate(x, split.getBabyStep(offset));
-
-    std::map<uint32_t, Value> giants;
-    for (const auto &[offset, diagonal] : diagonals) {
-      int64_t giant = split.getGiantStep(offset);
-      Value plain = createSlotsConstant(*this, getLoc(),
-                                        rotateSlots<Complex>(diagonal, -giant));
-      accumulate(giants[giant],
-                 createOrFold<MulPlainOp>(
-                     x.getType(), babies[split.getBabyStep(offset)], plain));
-    }
-
-    Value sum;
-    for (auto [giant, inner] : giants)
-      accumulate(sum, rotate(inner, giant));
+    Value sum =
+        sumInSteps(*this, x, diagonals, split, babies,
+                   [&](Value baby, uint32_t offset, int64_t giant) {
+                     Value plain = createSlotsConstant(
+                         *this, getLoc(),
+                         rotateSlots<Complex>(diagonals.at(offset), -giant));
+                     return createOrFold<MulPlainOp>(x.getType(), baby, plain);
+                   });
     return sum ? sum : ZeroOp::create(*this, x.getType());
   }
 };
@@ -78,16 +69,17 @@ struct BsgsPass : impl::CKKSBsgsBase<BsgsPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    std::optional<Target> parsed = parseTarget(target);
-    if (!parsed) {
-      emitError(UnknownLoc::get(&getContext()), "unknown target '")
-          << target << "'";
+    FailureOr<Target> parsed = parseTargetOption(&getContext(), target);
+    if (failed(parsed))
       return signalPassFailure();
-    }
     PlanAttr plan = PlanAttr::lookup(getOperation());
     costs = plan ? RotationCosts(*parsed, plan.getRing(), hoisted)
                  : RotationCosts::beforePlanning(*parsed, hoisted);
-    for (Block &block : getOperation().getBody()) {
+    expandPolynomials(getOperation());
+    SmallVector<Block *> blocks;
+    getOperation().walk([&](Block *block) { blocks.push_back(block); });
+    // A loop's body comes before the block that may erase the loop.
+    for (Block &block : llvm::make_pointee_range(blocks)) {
       if (failed(rewriteForms(block)))
         return signalPassFailure();
       expandSums(block);
@@ -192,7 +184,7 @@ private:
       Value sum = op.getInput();
       for (uint32_t steps = op.getType().getSlots();
            steps < op.getInput().getType().getSlots(); steps *= 2)
-        builder.accumulate(sum, builder.rotate(sum, steps));
+        sum = builder.add(sum, builder.rotate(sum, steps));
       op.replaceAllUsesWith(builder.createOrFold<ResizeOp>(op.getType(), sum));
     }
     eraseDeadOps(block);
@@ -203,7 +195,8 @@ private:
   void raiseRadix(Block &block) {
     for (AddOp op : block.getOps<AddOp>()) {
       std::optional<Doubling> second = Doubling::match(op);
-      if (!second || !second->input.hasNUses(2))
+      if (!second || !second->input.hasNUses(2) ||
+          second->input.getParentBlock() != &block)
         continue;
       std::optional<Doubling> first =
           Doubling::match(second->input.getDefiningOp());
@@ -213,7 +206,7 @@ private:
       Value sum = first->input;
       for (uint32_t steps :
            {first->steps, second->steps, first->steps + second->steps})
-        builder.accumulate(sum, builder.rotate(first->input, steps));
+        sum = builder.add(sum, builder.rotate(first->input, steps));
       op.replaceAllUsesWith(sum);
       ++numRadixFour;
     }

@@ -1,6 +1,7 @@
 #include "ComposeRotations.h"
 
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Support/Loops.h"
 
 #include <map>
 #include <numeric>
@@ -50,11 +51,17 @@ private:
 
 } // namespace
 
+static SmallVector<RotateOp> getRotations(func::FuncOp function) {
+  SmallVector<RotateOp> rotations;
+  function.walk([&](RotateOp op) { rotations.push_back(op); });
+  return rotations;
+}
+
 static std::map<uint32_t, unsigned> countUses(func::FuncOp function) {
   std::map<uint32_t, unsigned> uses;
-  for (RotateOp op : function.getOps<RotateOp>())
+  for (RotateOp op : getRotations(function))
     if (op.getSteps() != 0)
-      ++uses[op.getSteps()];
+      uses[op.getSteps()] += countRuns(op);
   return uses;
 }
 
@@ -88,7 +95,7 @@ static Keys chooseKeys(const std::map<uint32_t, unsigned> &uses, size_t digits,
 
 static size_t countKeySwitches(func::FuncOp function, Routes &routes) {
   DenseSet<std::pair<Value, uint32_t>> made;
-  for (RotateOp op : function.getOps<RotateOp>())
+  for (RotateOp op : getRotations(function))
     for (uint32_t at : routes.get(op))
       made.insert({op.getInput(), at});
   return made.size();
@@ -110,13 +117,13 @@ void composeRotations(func::FuncOp function, size_t maxKeys) {
     }
   }
 
-  DenseMap<std::pair<Value, uint32_t>, Value> made;
-  for (RotateOp op : llvm::make_early_inc_range(function.getOps<RotateOp>())) {
+  DenseMap<std::tuple<Block *, Value, uint32_t>, Value> made;
+  for (RotateOp op : getRotations(function)) {
     OpBuilder builder(op);
     Value value = op.getInput();
     uint32_t reached = 0;
     for (uint32_t at : best->get(op)) {
-      Value &next = made[{op.getInput(), at}];
+      Value &next = made[{op->getBlock(), op.getInput(), at}];
       if (!next)
         next = RotateOp::create(builder, op.getLoc(), op.getType(), value,
                                 (at - reached) % op.getType().getSlots());

@@ -9,6 +9,12 @@ namespace weft::ckks {
 /// A modulus has a bit for the sign, and half a bit to spare for the noise.
 constexpr double kHeadroomBits = 1.5;
 
+bool Managed::isLike(const Managed &other) const {
+  return getType() == other.getType() && depth == other.depth &&
+         magnitudeBits == other.magnitudeBits &&
+         std::abs(scaleBits - other.scaleBits) < 1e-9;
+}
+
 LevelBuilder::LevelBuilder(Location loc, Widths widths, const LevelChain *chain)
     : ImplicitLocOpBuilder(loc, loc.getContext()), widths(widths),
       chain(chain) {
@@ -61,7 +67,9 @@ Scale LevelBuilder::getProductMantissa(unsigned depth) {
 
 template <class Op>
 Value LevelBuilder::buildOnce(Value input, CiphertextType type) {
-  Value &result = built[{input, type}];
+  if (Value outside = built.lookup({input, type}))
+    return outside;
+  Value &result = (inLoop ? builtInLoop : built)[{input, type}];
   if (result)
     return result;
   if constexpr (std::is_same_v<Op, MulPlainOp>) {
@@ -134,6 +142,18 @@ Managed LevelBuilder::descend(Managed x, unsigned depth,
     x = mantissa && stop + 1 == depth ? rescaleTo(x, *mantissa) : rescale(x);
   }
   return x;
+}
+
+Managed LevelBuilder::bootstrap(Managed x, bool isReal, unsigned depth,
+                                double scaleBits) {
+  // A scale falls up to a bit short of its bound.
+  sizes.merge({x.getSize(), scaleBits - 1 + x.magnitudeBits});
+  Type type = getManagedType(x.getType().getSlots(), depth,
+                             fit(getMantissa(depth), scaleBits));
+  Value result =
+      BootstrapOp::create(*this, type, x.value,
+                          getF64FloatAttr(std::exp2(x.magnitudeBits)), isReal);
+  return record({result, depth, scaleBits, x.magnitudeBits});
 }
 
 void LevelBuilder::alignFactors(Managed &lhs, Managed &rhs) {

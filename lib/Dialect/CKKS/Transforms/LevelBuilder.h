@@ -5,6 +5,7 @@
 
 #include "mlir/IR/ImplicitLocOpBuilder.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Params/BootstrapScales.h"
 
 namespace weft::ckks {
 
@@ -21,7 +22,7 @@ struct Widths {
 /// mantissa, so a run without primes predicts the run with them.
 struct Managed {
   Value value;
-  /// The rescales since the inputs.
+  /// The levels below the top.
   unsigned depth = 0;
   double scaleBits = 0;
   double magnitudeBits = 0;
@@ -30,6 +31,8 @@ struct Managed {
   Scale getScale() const { return getType().getScale(); }
   /// log2 of a bound on the integers that encode it.
   double getSize() const { return scaleBits + magnitudeBits; }
+  /// Whether later operations would be built alike for both.
+  bool isLike(const Managed &other) const;
 };
 
 class LevelBuilder : public ImplicitLocOpBuilder {
@@ -37,7 +40,9 @@ public:
   /// Without a chain, or past its end, it imagines levels as large as needed.
   LevelBuilder(Location loc, Widths widths, const LevelChain *chain);
 
+  Widths getWidths() const { return widths; }
   const LevelDemand &getDemand() const { return demand; }
+  BootstrapSizes getBootstrapSizes() const { return sizes; }
 
   CiphertextType getManagedType(uint32_t slots, unsigned depth, Scale scale,
                                 unsigned degree = 1);
@@ -49,6 +54,9 @@ public:
   /// The mantissa of a product at a depth. Rescaled values of a depth share one
   /// mantissa and products its square, so that sums need only shifts.
   Scale getProductMantissa(unsigned depth);
+
+  /// The levels that it has used once it is ready to be multiplied.
+  unsigned getNeed(const Managed &x) const { return x.depth + isProduct(x); }
 
   /// Whether it must be rescaled before it is multiplied.
   bool isProduct(const Managed &x) const {
@@ -64,6 +72,17 @@ public:
   /// has an error of 2^-Widths::plain times 2^contextBits.
   void alignAddends(Managed &lhs, Managed &rhs, double contextBits);
 
+  /// Goes down to a depth, arriving with `mantissa` if that costs no level.
+  Managed descend(Managed x, unsigned depth, std::optional<Scale> mantissa);
+  /// Takes a rescaled value up to a depth, with that depth's mantissa.
+  Managed bootstrap(Managed x, bool isReal, unsigned depth, double scaleBits);
+
+  /// What is built in a loop's body serves only there.
+  void setInLoop(bool isInside) {
+    inLoop = isInside;
+    builtInLoop.clear();
+  }
+
 private:
   Scale getMantissa(unsigned depth);
   Scale getDivisor(unsigned depth) const;
@@ -73,15 +92,16 @@ private:
   Managed withScale(Managed x, Scale scale, double scaleBits);
   Managed rescaleTo(Managed x, Scale mantissa);
   Managed dropTo(Managed x, unsigned depth);
-  /// Goes down to a depth, arriving with `mantissa` if that costs no level.
-  Managed descend(Managed x, unsigned depth, std::optional<Scale> mantissa);
 
   Widths widths;
   const LevelChain *chain;
   LevelDemand demand;
+  BootstrapSizes sizes;
   SmallVector<Scale> mantissas = {Scale()};
   /// Each operation built so far, by its operand and its result's type.
   DenseMap<std::pair<Value, Type>, Value> built;
+  DenseMap<std::pair<Value, Type>, Value> builtInLoop;
+  bool inLoop = false;
 
   template <class Op> Value buildOnce(Value input, CiphertextType type);
 };

@@ -15,7 +15,7 @@ static SmallVector<Addend> getAddends(Operation *root) {
   for (push(root, false); !stack.empty();) {
     Addend addend = stack.pop_back_val();
     Operation *op = addend.use->get().getDefiningOp();
-    if (isSum(op) && op->hasOneUse())
+    if (isSum(op) && op->hasOneUse() && op->getBlock() == root->getBlock())
       push(op, addend.isNegated);
     else
       addends.push_back(addend);
@@ -36,7 +36,8 @@ struct Term {
 };
 } // namespace
 
-static Term traceTerm(Value value) {
+/// What a loop reads from outside is a base, since it is computed only once.
+static Term traceTerm(Value value, Block *block) {
   Term term;
   unsigned rotations = 0;
   while (Operation *op = value.getDefiningOp()) {
@@ -45,7 +46,8 @@ static Term traceTerm(Value value) {
         isa<NegateOp>(op) ||
         (product && product.getPlain().getDefiningOp() &&
          product.getPlain().getDefiningOp()->hasTrait<OpTrait::ConstantLike>());
-    if (!isa<RotateOp>(op) && !(isWeight && op->hasOneUse()))
+    if (op->getBlock() != block ||
+        (!isa<RotateOp>(op) && !(isWeight && op->hasOneUse())))
       break;
     term.steps.push_back(op);
     term.babyStep = dyn_cast<RotateOp>(op);
@@ -100,7 +102,9 @@ public:
       if (auto transform = dyn_cast<LinearTransformOp>(op)) {
         if (failed(addTransform(transform)))
           return failure();
-      } else if (isSum(&op) && !(op.hasOneUse() && isSum(*op.user_begin())) &&
+      } else if (isSum(&op) &&
+                 !(op.hasOneUse() && isSum(*op.user_begin()) &&
+                   op.user_begin()->getBlock() == &block) &&
                  !getCiphertextType(op.getResult(0)).getManaged()) {
         if (failed(addSum(&op)))
           return failure();
@@ -130,7 +134,7 @@ private:
   LogicalResult addSum(Operation *root) {
     llvm::MapVector<Value, SmallVector<std::pair<Addend, Term>, 0>> byBase;
     for (Addend addend : getAddends(root)) {
-      Term term = traceTerm(addend.use->get());
+      Term term = traceTerm(addend.use->get(), root->getBlock());
       byBase[term.base].emplace_back(addend, term);
     }
     for (auto &[base, terms] : byBase) {

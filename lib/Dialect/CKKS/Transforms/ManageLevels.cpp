@@ -1,8 +1,8 @@
 #include "AssignLevels.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "weft/Analysis/Ciphertexts.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
+#include "weft/Support/Loops.h"
 
 #include <cmath>
 
@@ -13,15 +13,30 @@ namespace weft::ckks {
 
 /// Levels written by hand are kept, but must hold their values like any others.
 static LogicalResult checkManaged(func::FuncOp function, PlanAttr plan) {
-  FailureOr<Ranges> ranges = Ranges::compute(function);
+  FailureOr<Trace> trace = Trace::compute(function);
+  if (failed(trace))
+    return failure();
+  FailureOr<Ranges> ranges = Ranges::compute(function, *trace);
   if (failed(ranges))
     return failure();
-  for (Value value : getCiphertexts(function)) {
-    CiphertextType type = getCiphertextType(value);
+  function.walk([](BootstrapOp op) {
+    op.setReal(true);
+    op.removeBoundAttr();
+  });
+  for (auto [id, step] : llvm::enumerate(trace->steps)) {
+    Value value = step.value;
+    CiphertextType type = step.getType();
+    if (auto op = dyn_cast_if_present<BootstrapOp>(step.getOp())) {
+      double bound =
+          std::max(ranges->getMagnitude(id),
+                   op.getBound() ? op.getBound()->convertToDouble() : 0);
+      op.setBound(APFloat(bound != 0 ? bound : 1));
+      op.setReal(op.getReal() && ranges->isReal(id));
+    }
     if (!type.getManaged() || type.getLevel() >= plan.getLevels().size())
       return emitError(value.getLoc(), "this value needs a level of the plan");
     double needed =
-        std::log2(ranges->getMagnitude(value)) + type.getScale().log2() + 1;
+        std::log2(ranges->getMagnitude(id)) + type.getScale().log2() + 1;
     double held = modulusBits(plan.getPrimes(), plan.getBasis(type.getLevel()));
     if (needed >= held)
       return emitError(value.getLoc(), "this value could overflow: it needs ")
@@ -44,12 +59,27 @@ static LogicalResult manageLevels(func::FuncOp function) {
     return failure();
 
   LevelChain chain = plan.getChain();
-  Assignment result =
-      assigner->assign({plan.getValueBits(), plan.getPlainBits()}, &chain);
-  if (std::optional<unsigned> depth = result.findOverflow(chain)) {
+  size_t levels = chain.levels.size();
+  LevelBudget budget{0, plan.getLogN()};
+  if (ShapeAttr shape = plan.getBootstrap()) {
+    levels -= shape.getValue().getInputLevel();
+    budget.levels = levels - 1;
+    // Merged bootstraps must fit the shape.
+    budget.slots = shape.getSlots();
+  }
+  if (BootstrapOp op = assigner->findBootstrap(); op && budget.levels == 0)
+    return op.emitOpError(
+        "needs a plan with a bootstrap shape, and a level above its input's");
+  Assignment result = assigner->assign(
+      {plan.getValueBits(), plan.getPlainBits()}, &chain, budget);
+  if (result.bootstrapSlots > budget.slots)
+    return emitError(function.getLoc(), "the program bootstraps ")
+           << result.bootstrapSlots << " slots, and the plan's shape has "
+           << budget.slots;
+  if (std::optional<unsigned> depth = result.findOverflow(chain, budget)) {
     InFlightDiagnostic error = emitError(result.reached[*depth]);
-    if (*depth >= chain.levels.size())
-      return error << "the plan has " << chain.levels.size()
+    if (*depth >= levels)
+      return error << "the plan has " << levels
                    << " levels, and the program needs "
                    << result.demand.capacityBits.size();
     return error << "level " << chain.levels.size() - 1 - *depth
@@ -66,7 +96,13 @@ namespace {
 struct ManageLevelsPass : impl::CKKSManageLevelsBase<ManageLevelsPass> {
   void runOnOperation() override {
     if (failed(manageLevels(getOperation())))
-      signalPassFailure();
+      return signalPassFailure();
+    getOperation().walk([&](Operation *op) {
+      if (isa<BootstrapOp>(op))
+        numBootstraps += countRuns(op);
+      if (getTripCount(op))
+        ++numLoops;
+    });
   }
 };
 } // namespace

@@ -1,117 +1,113 @@
 #include "Planner.h"
 
-#include "AssignLevels.h"
+#include "Candidates.h"
 #include "ComposeRotations.h"
-#include "Workload.h"
-#include "weft/Analysis/Ciphertexts.h"
 #include "weft/Interpreter/Precision.h"
+#include "weft/Params/Noise.h"
 #include "weft/detail/Security.h"
 
 #include <cmath>
 
 namespace weft::ckks {
-namespace {
 
+namespace {
 /// The encoder is good to 106 bits.
 constexpr unsigned kMaxWidth = 100;
-
 /// Below this, the products of errors with each other are negligible.
 constexpr double kLinearError = 0x1p-6;
+/// A program with fewer levels than this costs less than one bootstrap saves.
+constexpr unsigned kLeastDepthToBootstrap = 24;
+/// The levels between bootstraps that widths are first estimated for.
+constexpr unsigned kUsualLevels = 12;
 
-struct Probe {
-  Widths widths;
-  unsigned logN;
-  RelativeError error;
-};
-
-struct Candidate {
-  LevelChain chain;
-  Assignment assignment;
-  Widths widths;
-  double microseconds = 0;
-};
-
+/// The search for the cheapest plan that is precise enough: among those that
+/// bootstrap, or among those that do not.
 class Planner {
 public:
-  Planner(func::FuncOp function, const LevelAssigner &assigner,
-          const PlanRequest &request)
-      : function(function), assigner(assigner), request(request),
+  Planner(const LevelAssigner &assigner, const PlanRequest &request,
+          bool bootstraps)
+      : assigner(assigner), request(request), bootstraps(bootstraps),
         // Three bits are left for the rounding that hides the noise, and for
         // runs that are worse than the simulated ones.
         budget(std::exp2(-(request.precision + 3.0))),
         widths{request.precision + 8, request.precision + 4} {}
 
-  /// Gives a null plan if only the bound on the keys stands in the way.
-  FailureOr<PlanAttr> run() {
-    unsigned least =
-        std::max(rt::kMinLogN, llvm::Log2_32(getMostSlots(function)) + 1);
-    if (request.logN != 0 && request.logN < least)
-      return emitError(function.getLoc(), "log-n=")
-             << request.logN << " has too few slots; the program needs "
-             << least;
-    unsigned logN = request.logN ? request.logN : least;
-    unsigned last = request.logN ? request.logN : rt::kMaxLogN;
-
+  /// Tries the rings from `logN` up to `last`.
+  LogicalResult run(unsigned logN, unsigned last) {
     // Nothing reaches the precision with less than the first widths, so a ring
     // that is far too small is passed over without a simulation.
-    ideal = assigner.assign(widths, nullptr);
-    double leastBits = ideal.demand.totalBits();
-    std::optional<Candidate> best;
-    for (; !best && logN <= last; ++logN)
-      if (leastBits <= getRing(logN, 64).spareBits() &&
-          failed(improve(best, logN)))
+    double leastBits =
+        bootstraps ? 0 : assigner.assign(widths, nullptr).demand.totalBits();
+    for (; !best && !isOutOfReach && logN <= last; ++logN)
+      if (leastBits <= Ring{logN, {}, 64, request.security}.spareBits() &&
+          failed(improve(logN)))
         return failure();
-    // Twice the degree can pay for itself with fewer digits.
-    if (best && logN <= last && failed(improve(best, logN)))
-      return failure();
-
-    if (best)
-      return PlanAttr::get(function.getContext(), best->chain,
-                           best->widths.value, best->widths.plain,
-                           request.precision);
-    if (leastKeyBytes)
-      return PlanAttr();
-    return refuse(last);
+    // Twice the degree can pay for itself with fewer digits or bootstraps.
+    bool mayPay = !bootstraps || (request.security != 0 && logN <= 16);
+    return best && mayPay && logN <= last ? improve(logN) : success();
   }
 
+  Widths getWidths() const { return widths; }
+
+  std::optional<Candidate> best;
   /// The smallest keys of the plans that were dropped for their keys.
-  uint64_t getLeastKeyBytes() const { return *leastKeyBytes; }
+  uint64_t leastKeyBytes = UINT64_MAX;
+  /// Whether the widths could not grow enough for the precision.
+  bool isOutOfReach = false;
 
 private:
-  Ring getRing(unsigned logN, unsigned word) const {
-    return {logN, {}, word, request.security};
+  /// A bootstrap adds about 8 times the noise of a rescale. A bit more of
+  /// either costs about the same modulus, and a dozen rescales lie between two.
+  unsigned getBootstrapBits(unsigned logN) const {
+    NoiseModel model(logN, assigner.getTrace().getMostSlots());
+    return std::max<double>(widths.value - std::log2(model.rounding()) - 5.5,
+                            request.precision + 4);
   }
 
   /// Replaces `best` if a plan with this ring is cheaper and precise enough.
-  LogicalResult improve(std::optional<Candidate> &best, unsigned logN) {
+  LogicalResult improve(unsigned logN) {
     if (failed(calibrate(logN)))
       return failure();
     // The primes change the scales a little, so the result is checked.
-    for (;;) {
-      ideal = assigner.assign(widths, nullptr);
-      std::optional<Candidate> candidate = findCheaper(logN, best);
-      if (!candidate)
-        return success();
-      FailureOr<RelativeError> error = estimateError(
-          *candidate->assignment.function, logN, candidate->chain.levels);
+    while (!isOutOfReach) {
+      unsigned bits = request.bootstrapBits ? request.bootstrapBits
+                                            : getBootstrapBits(logN);
+      if (bootstraps &&
+          !BootstrapScales({true, bits, 1, 1, 1}, logN).isReachable()) {
+        isOutOfReach = true;
+        break;
+      }
+      CandidateSearch search(assigner, request, logN, widths);
+      std::optional<Candidate> candidate =
+          bootstraps ? search.findBootstrapped(bits) : search.findDirect();
+      leastKeyBytes = std::min(leastKeyBytes,
+                               search.getLeastKeyBytes().value_or(UINT64_MAX));
+      if (!candidate || (best && candidate->microseconds >= best->microseconds))
+        break;
+      FailureOr<RelativeError> error =
+          estimateError(*candidate->assignment.function,
+                        {logN, candidate->plan.getChain().levels, bits});
       if (failed(error))
         return failure();
-      if (isWithinBudget(*error)) {
+      if (error->noise + error->rounding <= budget) {
         best = std::move(candidate);
-        return success();
+        break;
       }
-      if (failed(adjustWidths(*error, /*mayNarrow=*/false)))
-        return failure();
+      bool isFixed =
+          request.scaleBits != 0 || (bootstraps && request.bootstrapBits != 0);
+      if (isFixed && error->noise > budget &&
+          (request.scaleBits != 0 || ++fixedTries > 2)) {
+        isOutOfReach = true;
+        break;
+      }
+      adjustWidths(*error, /*mayNarrow=*/false);
     }
-  }
-
-  bool isWithinBudget(RelativeError error) const {
-    return error.noise + error.rounding <= budget;
+    return success();
   }
 
   /// Each kind of error halves with a bit of its width, and gets half the
   /// budget.
-  LogicalResult adjustWidths(RelativeError error, bool mayNarrow) {
+  void adjustWidths(RelativeError error, bool mayNarrow) {
     auto adjust = [&](unsigned &width, double part, unsigned least) {
       double step =
           std::clamp<double>(std::ceil(std::log2(2 * part / budget)),
@@ -120,21 +116,25 @@ private:
     };
     adjust(widths.value, error.noise, request.precision + 8);
     adjust(widths.plain, error.rounding, request.precision + 4);
-    if (std::max(widths.value, widths.plain) <= kMaxWidth)
-      return success();
-    return emitError(function.getLoc(), "a precision of ")
-           << request.precision
-           << " bits is out of reach: the program amplifies errors too much; "
-              "lower --precision, or narrow the ranges with he.range";
+    if (request.scaleBits != 0) {
+      widths.value = request.scaleBits;
+      widths.plain += !mayNarrow;
+    }
+    isOutOfReach = std::max(widths.value, widths.plain) > kMaxWidth;
   }
 
   /// Sets the widths that a ring is expected to need. One simulation with
   /// widths to spare, where errors are linear, serves for all rings.
   LogicalResult calibrate(unsigned logN) {
+    LevelBudget levels;
+    if (bootstraps)
+      levels = {request.levels ? request.levels : kUsualLevels, logN,
+                1U << (logN - 1)};
     for (unsigned spare = 16; !probe; spare += 16) {
       widths = {request.precision + spare + 12, request.precision + spare};
       FailureOr<RelativeError> error =
-          estimateError(*assigner.assign(widths, nullptr).function, logN, {});
+          estimateError(*assigner.assign(widths, nullptr, levels).function,
+                        {logN, {}, getBootstrapBits(logN)});
       if (failed(error))
         return failure();
       if (error->noise + error->rounding < kLinearError ||
@@ -145,98 +145,142 @@ private:
     // change, so that the final check seldom fails.
     constexpr double margin = 1.4;
     widths = probe->widths;
-    return adjustWidths(
+    adjustWidths(
         {margin * probe->error.noise * std::exp2((logN - probe->logN) / 2.0),
          margin * probe->error.rounding},
         /*mayNarrow=*/true);
+    return success();
   }
 
-  std::optional<Candidate> price(LevelChain chain, Assignment assignment) {
-    for (const DnumCandidate &dnum :
-         priceDnums(getWorkload(*assignment.function, chain), chain.ring,
-                    request.target, request.dnum)) {
-      if (dnum.fits(request.maxKeyBytes))
-        return Candidate{std::move(chain), std::move(assignment), widths,
-                         dnum.microseconds};
-      leastKeyBytes =
-          std::min(dnum.keyBytes, leastKeyBytes.value_or(UINT64_MAX));
-    }
-    return std::nullopt;
-  }
+  struct Probe {
+    Widths widths;
+    unsigned logN;
+    RelativeError error;
+  };
 
-  std::optional<Candidate> buildCandidate(const Ring &ring, ChainKind kind) {
-    LevelDemand demand = ideal.demand;
-    // Levels that are not nested can ask for a little more than ideal ones.
-    for (int attempt = 0; attempt < 3 && demand.totalBits() <= ring.spareBits();
-         ++attempt) {
-      std::optional<LevelChain> chain = buildChain(ring, demand, kind);
-      if (!chain)
-        break;
-      Assignment assignment = assigner.assign(widths, &*chain);
-      if (!assignment.findOverflow(*chain))
-        return price(std::move(*chain), std::move(assignment));
-      demand.merge(assignment.demand);
-    }
-    return std::nullopt;
-  }
-
-  /// The cheapest word size and chain for the widths, if it beats `rival`.
-  std::optional<Candidate> findCheaper(unsigned logN,
-                                       const std::optional<Candidate> &rival) {
-    std::optional<Candidate> best;
-    double toBeat = rival ? rival->microseconds : INFINITY;
-    for (unsigned word : request.words)
-      for (ChainKind kind : request.chains)
-        if (std::optional<Candidate> candidate =
-                buildCandidate(getRing(logN, word), kind);
-            candidate && candidate->microseconds < toBeat) {
-          toBeat = candidate->microseconds;
-          best = std::move(candidate);
-        }
-    return best;
-  }
-
-  /// Points at the operation where the modulus runs out.
-  InFlightDiagnostic refuse(unsigned logN) const {
-    const LevelDemand &demand = ideal.demand;
-    double limit = getRing(logN, request.words.back()).spareBits();
-    if (request.dnum != 0 && demand.totalBits() <= limit)
-      return emitError(function->getLoc(), "no ring suits dnum=")
-             << request.dnum << ": it must be at most the number of primes, "
-             << "and large enough for the special primes to be secure";
-
-    size_t depth = 0;
-    for (double spent = 0; depth < demand.divisorBits.size() &&
-                           spent + demand.capacityBits[depth] <= limit;)
-      spent += demand.divisorBits[depth++];
-    InFlightDiagnostic error = emitError(ideal.reached[depth]);
-    error << "the program is too deep: its depth of "
-          << demand.divisorBits.size() << " at " << request.precision
-          << " bits of precision needs a modulus "
-          << "of at least " << int64_t(demand.totalBits())
-          << " bits and primes for key switching, but ";
-    if (request.security != 0)
-      error << request.security << "-bit security allows ";
-    else
-      error << "there are primes for at most ";
-    error << int64_t(limit) << " bits at N = 2^" << logN;
-    if (request.logN != 0)
-      error << ", which log-n asks for";
-    return error;
-  }
-
-  func::FuncOp function;
   const LevelAssigner &assigner;
   const PlanRequest &request;
+  bool bootstraps;
   double budget;
   Widths widths;
-  /// What `widths` ask of a chain.
-  Assignment ideal;
   std::optional<Probe> probe;
-  std::optional<uint64_t> leastKeyBytes;
+  /// How often wider scales have failed to make up for given bootstrap bits.
+  unsigned fixedTries = 0;
 };
-
 } // namespace
+
+/// Why no ring up to `logN` may bootstrap, or nothing.
+static std::string whyNoBootstrap(const PlanRequest &request, unsigned logN) {
+  if (request.orders.empty())
+    return "bootstrap=none rules out bootstrapping";
+  if (request.security > 128)
+    return "bootstrapping's sparse secret gives only 128-bit security";
+  if (request.security != 0 &&
+      rt::maxSparseModulusBits(request.security, logN) == 0)
+    return "bootstrapping is secure only from N = 2^15 up";
+  return {};
+}
+
+static InFlightDiagnostic
+refusePrecision(Location loc, const PlanRequest &request, bool bootstraps) {
+  InFlightDiagnostic error = emitError(loc, "a precision of ");
+  error << request.precision << " bits is out of reach";
+  if (request.scaleBits != 0 || (bootstraps && request.bootstrapBits != 0))
+    return std::move(error) << " with the given scale-bits or bootstrap-bits";
+  return std::move(error)
+         << (bootstraps
+                 ? " of bootstrapping, which the program's depth needs, or"
+                 : ":")
+         << " the program amplifies errors too much; lower "
+            "--precision, or narrow the ranges with he.range";
+}
+
+/// Points at the operation where the modulus runs out.
+static InFlightDiagnostic refuseDepth(const Assignment &ideal,
+                                      const PlanRequest &request, unsigned logN,
+                                      StringRef noBootstrap) {
+  const LevelDemand &demand = ideal.demand;
+  double limit =
+      Ring{logN, {}, request.words.back(), request.security}.spareBits();
+  if (request.dnum != 0 && demand.totalBits() <= limit)
+    return emitError(ideal.reached.front(), "no ring suits dnum=")
+           << request.dnum << ": it must be at most the number of primes, "
+           << "and large enough for the special primes to be secure";
+
+  size_t depth = 0;
+  for (double spent = 0; depth < demand.divisorBits.size() &&
+                         spent + demand.capacityBits[depth] <= limit;)
+    spent += demand.divisorBits[depth++];
+  InFlightDiagnostic error = emitError(ideal.reached[depth]);
+  error << "the program is too deep: its depth of " << demand.divisorBits.size()
+        << " at " << request.precision << " bits of precision needs a modulus "
+        << "of at least " << int64_t(demand.totalBits())
+        << " bits and primes for key switching, but ";
+  if (request.security != 0)
+    error << request.security << "-bit security allows ";
+  else
+    error << "there are primes for at most ";
+  error << int64_t(limit) << " bits at N = 2^" << logN;
+  if (request.logN != 0)
+    error << ", which log-n asks for";
+  return std::move(error) << ", and " << noBootstrap;
+}
+
+/// Gives a null plan, and the smallest keys, if only the bound on the keys
+/// stands in the way.
+static FailureOr<PlanAttr> findPlan(func::FuncOp function,
+                                    const LevelAssigner &assigner,
+                                    const PlanRequest &request,
+                                    uint64_t &leastKeyBytes) {
+  Location loc = function.getLoc();
+  unsigned least = std::max(
+      rt::kMinLogN, llvm::Log2_32(assigner.getTrace().getMostSlots()) + 1);
+  if (request.logN != 0 && request.logN < least)
+    return emitError(loc, "log-n=")
+           << request.logN << " has too few slots; the program needs " << least;
+  unsigned first = request.logN ? request.logN : least;
+  unsigned last = request.logN ? request.logN : rt::kMaxLogN;
+
+  std::string noBootstrap = whyNoBootstrap(request, last);
+  BootstrapOp written = assigner.findBootstrap();
+  if (written && !noBootstrap.empty())
+    return emitError(written.getLoc(), "cannot bootstrap: ") << noBootstrap;
+  unsigned depth = assigner.getDepth();
+  bool isAsked = written || (request.levels != 0 && depth > request.levels &&
+                             noBootstrap.empty());
+
+  Planner direct(assigner, request, /*bootstraps=*/false);
+  if (!isAsked && depth < kMaxPrimes && failed(direct.run(first, last)))
+    return failure();
+  Planner deep(assigner, request, /*bootstraps=*/true);
+  bool mayPay = direct.best ? direct.best->plan.getLevels().size() >
+                                  kLeastDepthToBootstrap
+                            : !direct.isOutOfReach;
+  while (noBootstrap.empty() && !whyNoBootstrap(request, first).empty())
+    ++first;
+  if (noBootstrap.empty() && mayPay && failed(deep.run(first, last)))
+    return failure();
+
+  if (deep.best &&
+      (!direct.best || deep.best->microseconds < direct.best->microseconds))
+    return deep.best->plan;
+  if (direct.best)
+    return direct.best->plan;
+  leastKeyBytes = std::min(direct.leastKeyBytes, deep.leastKeyBytes);
+  if (leastKeyBytes != UINT64_MAX)
+    return PlanAttr();
+  if (direct.isOutOfReach || deep.isOutOfReach)
+    return refusePrecision(loc, request, deep.isOutOfReach);
+  if (isAsked)
+    return emitError(written ? written.getLoc() : loc, "no ring up to N = 2^")
+           << last
+           << " has room for a bootstrap and for the levels, scale and dnum "
+              "asked for";
+  return refuseDepth(assigner.assign(direct.getWidths(), nullptr), request,
+                     last,
+                     noBootstrap.empty() ? "that leaves no room for a bootstrap"
+                                         : noBootstrap);
+}
 
 FailureOr<PlanAttr> findPlan(func::FuncOp function,
                              const PlanRequest &request) {
@@ -246,14 +290,13 @@ FailureOr<PlanAttr> findPlan(func::FuncOp function,
     FailureOr<LevelAssigner> assigner = LevelAssigner::create(*trial);
     if (failed(assigner))
       return failure();
-    Planner planner(*trial, *assigner, request);
-    FailureOr<PlanAttr> plan = planner.run();
+    uint64_t bytes = 0;
+    FailureOr<PlanAttr> plan = findPlan(*trial, *assigner, request, bytes);
     if (failed(plan) || *plan) {
       function.getBody().takeBody(trial->getBody());
       return plan;
     }
 
-    uint64_t bytes = planner.getLeastKeyBytes();
     if (keys <= 1)
       return emitError(function.getLoc(), "max-key-bytes=")
              << request.maxKeyBytes << " is too small: the keys need at least "

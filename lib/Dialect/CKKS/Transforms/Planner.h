@@ -21,6 +21,11 @@ struct PlanRequest {
   uint64_t maxKeyBytes = 0;
   SmallVector<unsigned, 2> words;
   SmallVector<ChainKind, 2> chains;
+  unsigned scaleBits = 0;
+  /// For each order of bootstrapping that is allowed, whether it is slim.
+  SmallVector<bool, 2> orders{};
+  unsigned levels = 0;
+  unsigned bootstrapBits = 0;
 };
 
 /// Fails, with a diagnostic, if no ring can hold the function. If no dnum meets

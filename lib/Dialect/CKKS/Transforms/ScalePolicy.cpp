@@ -1,6 +1,5 @@
 #include "ScalePolicy.h"
 
-#include "weft/Analysis/Ciphertexts.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Support/Delay.h"
 #include "weft/Support/Slots.h"
@@ -11,30 +10,21 @@ namespace weft::ckks {
 
 /// In point-wise operations on one polynomial.
 constexpr int64_t kKeySwitchCost = 64;
+/// The iterations of a loop share a magnitude, so that they can share their
+/// code, until it has drifted by this many bits.
+constexpr double kDriftBits = 6;
 
 std::optional<double> getFoldableFactor(Operation *op) {
-  auto product = dyn_cast<MulPlainOp>(op);
+  auto product = dyn_cast_if_present<MulPlainOp>(op);
   std::optional<double> factor =
       product ? getRealSplat(product.getPlain()) : std::nullopt;
   return factor != 0.0 ? factor : std::nullopt;
 }
 
-ScalePolicy::ScalePolicy(func::FuncOp function, const Ranges &ranges) {
-  SmallVector<Value> values = getCiphertexts(function);
-
-  for (Value value : values) {
-    double bits = std::log2(ranges.getMagnitude(value));
-    // A value that is always zero still has its operand's noise.
-    if (std::isinf(bits)) {
-      Operation *op = value.getDefiningOp();
-      bits = op && op->getNumOperands() != 0
-                 ? getMagnitudeBits(op->getOperand(0))
-                 : 0;
-    }
-    facts[value] = {bits, bits};
-  }
-  for (Value value : llvm::reverse(values))
-    inspectUsers(value);
+ScalePolicy::ScalePolicy(func::FuncOp function, const Trace &trace,
+                         const Ranges &ranges) {
+  findMagnitudes(trace, ranges);
+  inspectUsers(trace);
 
   auto isLinear = [](Operation *op) {
     return isa<AddOp, SubOp, NegateOp, AddPlainOp, SubPlainOp, ResizeOp,
@@ -42,33 +32,70 @@ ScalePolicy::ScalePolicy(func::FuncOp function, const Ranges &ranges) {
            getFoldableFactor(op);
   };
   auto never = [](Operation *) { return false; };
-  quadratic.insert_range(
-      findPending(function.front(),
-                  {llvm::IsaPred<MulOp>, isLinear, never, kKeySwitchCost}));
+  function.walk([&](Block *block) {
+    quadratic.insert_range(findPending(
+        *block, {llvm::IsaPred<MulOp>, isLinear, never, kKeySwitchCost}));
+  });
 }
 
-void ScalePolicy::inspectUsers(Value value) {
-  Facts &own = facts[value];
-  for (Operation *user : value.getUsers()) {
-    if (user->getNumResults() == 0)
-      continue;
-    bool isProduct = isa<MulOp, MulPlainOp>(user);
-    if (isProduct && !getFoldableFactor(user)) {
-      own.isFactor = own.reachesProduct = true;
-      continue;
-    }
-    const Facts &next = facts.at(user->getResult(0));
-    own.reachesProduct |= next.reachesProduct;
-    own.isFactor |= next.isFactor && !isa<AddOp, SubOp>(user);
-    if (value.hasOneUse() && !isProduct)
-      own.context = std::max(own.context, next.context);
+void ScalePolicy::findMagnitudes(const Trace &trace, const Ranges &ranges) {
+  struct Hull {
+    double magnitude = 0;
+    bool isReal = true;
+  };
+  DenseMap<Value, Hull> hulls;
+  for (auto [id, step] : llvm::enumerate(trace.steps)) {
+    Hull &hull = hulls[step.value];
+    hull.magnitude = std::max(hull.magnitude, ranges.getMagnitude(id));
+    hull.isReal &= ranges.isReal(id);
+  }
+
+  for (auto [id, step] : llvm::enumerate(trace.steps)) {
+    const Hull &hull = hulls.at(step.value);
+    double bits = std::log2(hull.magnitude);
+    if (double own = ranges.getMagnitude(id); own != 0)
+      bits -= kDriftBits * std::floor((bits - std::log2(own)) / kDriftBits);
+    // A value that is always zero still has its operand's noise.
+    if (hull.magnitude == 0)
+      bits = step.operands.empty() ? 0 : facts[step.operands[0]].magnitude;
+    facts.push_back({bits, bits, hull.isReal});
   }
 }
 
-bool ScalePolicy::shouldRescaleBefore(Operation *op) const {
-  const Facts &result = facts.at(op->getResult(0));
-  return result.isFactor ||
-         (result.reachesProduct && !op->getOperand(0).hasOneUse());
+void ScalePolicy::inspectUsers(const Trace &trace) {
+  struct Uses {
+    unsigned count = 0;
+    /// Whether it is multiplied after only moving its slots, or at all.
+    bool isFactor = false;
+    bool reachesProduct = false;
+  };
+  std::vector<Uses> uses(trace.steps.size());
+  for (const Trace::Step &step : trace.steps)
+    for (Trace::Id operand : step.operands)
+      ++uses[operand].count;
+  for (Trace::Id result : trace.results)
+    ++uses[result].count;
+
+  for (Trace::Id id = trace.steps.size(); id-- > 0;) {
+    Operation *op = trace.steps[id].getOp();
+    const Uses &next = uses[id];
+    for (Trace::Id operand : trace.steps[id].operands) {
+      Uses &own = uses[operand];
+      bool isProduct = isa<MulOp, MulPlainOp>(op);
+      if (isProduct && !getFoldableFactor(op)) {
+        own.isFactor = own.reachesProduct = true;
+        continue;
+      }
+      own.reachesProduct |= next.reachesProduct;
+      own.isFactor |= next.isFactor && !isa<AddOp, SubOp>(op);
+      if (own.count == 1 && !isProduct && !isa<BootstrapOp>(op))
+        facts[operand].context =
+            std::max(facts[operand].context, facts[id].context);
+      facts[id].rescalesFirst =
+          isa<RotateOp, ConjugateOp>(op) &&
+          (next.isFactor || (next.reachesProduct && own.count != 1));
+    }
+  }
 }
 
 } // namespace weft::ckks

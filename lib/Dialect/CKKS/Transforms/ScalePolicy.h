@@ -7,42 +7,39 @@
 
 namespace weft::ckks {
 
-/// The facts about a function without levels that `assignLevels` decides on.
+/// The facts about each step of a function without levels that level management
+/// decides on.
 class ScalePolicy {
 public:
-  ScalePolicy(func::FuncOp function, const Ranges &ranges);
+  struct Facts {
+    /// log2 of a bound on the slots.
+    double magnitude = 0;
+    /// log2 of the magnitude that the value's error counts against: its own, or
+    /// that of the sum that it only contributes to. So the terms of a sum get
+    /// one scale, and a tiny term does not force a huge one on the others.
+    double context = 0;
+    bool isReal = false;
+    /// Whether a product should be rescaled before this step rotates or
+    /// conjugates it. Baby steps are, so that they share one rescale; giant
+    /// steps are not, so that their sum needs only one.
+    bool rescalesFirst = false;
 
-  /// log2 of a bound on the value's slots.
-  double getMagnitudeBits(Value value) const {
-    return facts.at(value).magnitude;
-  }
+    bool operator==(const Facts &) const = default;
+  };
 
-  /// log2 of the magnitude that the value's error counts against: its own, or
-  /// that of the sum that it only contributes to. So the terms of a sum get one
-  /// scale, and a tiny term does not force a huge one on the others.
-  double getContextBits(Value value) const { return facts.at(value).context; }
+  ScalePolicy(func::FuncOp function, const Trace &trace, const Ranges &ranges);
 
-  /// Whether a product should be rescaled before `op` rotates or conjugates it.
-  /// Baby steps are, so that they share one rescale; giant steps are not, so
-  /// that their sum needs only one.
-  bool shouldRescaleBefore(Operation *op) const;
+  const Facts &operator[](Trace::Id id) const { return facts[id]; }
 
   /// Whether `op` should work on operands of degree 2 as they are, because
   /// relinearizing later takes fewer key switches.
   bool keepsDegreeTwo(Operation *op) const { return quadratic.contains(op); }
 
 private:
-  struct Facts {
-    double magnitude = 0;
-    double context = 0;
-    /// Whether it is multiplied after only moving its slots, or at all.
-    bool isFactor = false;
-    bool reachesProduct = false;
-  };
+  void findMagnitudes(const Trace &trace, const Ranges &ranges);
+  void inspectUsers(const Trace &trace);
 
-  void inspectUsers(Value value);
-
-  DenseMap<Value, Facts> facts;
+  std::vector<Facts> facts;
   DenseSet<Operation *> quadratic;
 };
 

@@ -2,6 +2,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
+#include "weft/Support/Options.h"
 #include "weft/Support/Remarks.h"
 #include "weft/detail/Security.h"
 
@@ -27,10 +28,13 @@ private:
                         .dnum = dnum,
                         .maxKeyBytes = maxKeyBytes,
                         .words = {32, 64},
-                        .chains = {}};
-    std::optional<Target> parsed = parseTarget(target);
-    if (!parsed)
-      return refuse() << "unknown target '" << target << "'";
+                        .chains = {},
+                        .scaleBits = scaleBits,
+                        .levels = levels,
+                        .bootstrapBits = bootstrapBits};
+    FailureOr<Target> parsed = parseTargetOption(&getContext(), target);
+    if (failed(parsed))
+      return failure();
     request.target = *parsed;
     if (word != 0)
       request.words = {word};
@@ -55,6 +59,17 @@ private:
       request.chains.push_back(ChainKind::Sliding);
     if (request.chains.empty())
       return refuse() << "chain must be nested, sliding or auto";
+
+    if (bootstrap == "auto" || bootstrap == "slim")
+      request.orders.push_back(true);
+    if (bootstrap == "auto" || bootstrap == "standard")
+      request.orders.push_back(false);
+    if (request.orders.empty() && bootstrap != "none")
+      return refuse() << "bootstrap must be slim, standard, none or auto";
+    if (scaleBits != 0 && (scaleBits < 16 || scaleBits > 100))
+      return refuse() << "scale-bits must be from 16 to 100";
+    if (levels > 100)
+      return refuse() << "levels must be at most 100";
     return request;
   }
 

@@ -34,6 +34,30 @@ StepSplit getUnsplit(ArrayRef<LinearForm> forms, uint32_t slots);
 StepSplit chooseSplit(ArrayRef<LinearForm> forms, uint32_t slots,
                       const RotationCosts &costs);
 
+/// The sum of the diagonals times the rotations of `x`, by
+/// d rot(x, g + b) = rot(rot(d, -g) rot(x, b), g). `weigh(baby, offset, g)`
+/// gives the inner product. `babies` holds the rotations of `x` made so far.
+/// Null if there is no diagonal.
+template <class Builder>
+Value sumInSteps(Builder &builder, Value x, const Diagonals &diagonals,
+                 const StepSplit &split, std::map<uint32_t, Value> &babies,
+                 function_ref<Value(Value, uint32_t, uint32_t)> weigh) {
+  for (uint32_t offset : llvm::make_first_range(diagonals))
+    if (Value &baby = babies[split.getBabyStep(offset)]; !baby)
+      baby = builder.rotate(x, split.getBabyStep(offset));
+
+  std::map<uint32_t, Value> giants;
+  for (uint32_t offset : llvm::make_first_range(diagonals)) {
+    uint32_t giant = split.getGiantStep(offset);
+    Value term = weigh(babies[split.getBabyStep(offset)], offset, giant);
+    giants[giant] = builder.add(giants[giant], term);
+  }
+  Value sum;
+  for (auto [giant, inner] : giants)
+    sum = builder.add(sum, builder.rotate(inner, giant));
+  return sum;
+}
+
 } // namespace weft::ckks
 
 #endif // WEFT_LIB_DIALECT_CKKS_TRANSFORMS_STEPSPLIT_H

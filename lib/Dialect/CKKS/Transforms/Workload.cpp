@@ -1,48 +1,152 @@
 #include "Workload.h"
 
-#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Support/Loops.h"
 #include "weft/detail/NumberTheory.h"
 
 namespace weft::ckks {
 
-Workload getWorkload(func::FuncOp function, const LevelChain &chain) {
-  Workload workload;
-  DenseSet<Value> decomposed;
-  DenseMap<Value, double> chains;
-  for (Operation &op : function.front()) {
-    if (!isa<CKKSDialect>(op.getDialect()) || isa<ZeroOp>(op))
-      continue;
-    BasisRef from =
-        chain.levels[getCiphertextType(op.getOperand(0)).getLevel()];
-    BasisRef to = chain.levels[getCiphertextType(op.getResult(0)).getLevel()];
-    bool switchesKeys = isa<RotateOp, ConjugateOp, RelinearizeOp>(op);
-    double launches = std::max(chains.lookup(op.getOperand(0)),
-                               chains.lookup(op.getOperands().back()));
-    if (switchesKeys)
-      launches += Workload::kModUpLaunches + Workload::kKeyProductLaunches;
-    if (switchesKeys || isa<RescaleOp>(op))
-      launches += Workload::kDivisionLaunches;
-    workload.addChain(chains[op.getResult(0)] = launches);
+constexpr double kKeySwitchLaunches = Workload::kModUpLaunches +
+                                      Workload::kKeyProductLaunches +
+                                      Workload::kDivisionLaunches;
 
-    if (switchesKeys) {
-      if (decomposed.insert(op.getOperand(0)).second)
-        workload.addModUp(from);
-      uint32_t galois =
-          isa<ConjugateOp>(op) ? rt::conjugationElement(chain.ring.logN) : 0;
-      if (auto rotate = dyn_cast<RotateOp>(op))
-        galois = rt::rotationElement(rotate.getSteps(), chain.ring.logN);
-      workload.addKeyProduct(from, galois);
+/// The key that `op` switches with, if any.
+static std::optional<uint32_t> getKey(Operation *op, unsigned logN) {
+  if (auto rotate = dyn_cast<RotateOp>(op))
+    return rt::rotationElement(rotate.getSteps(), logN);
+  if (isa<ConjugateOp>(op))
+    return rt::conjugationElement(logN);
+  if (isa<RelinearizeOp>(op))
+    return rt::KeySpec::kRelinearization;
+  if (isa<ModRaiseOp>(op))
+    return rt::KeySpec::kFromSparse;
+  return std::nullopt;
+}
+
+/// Whether `op` is a baby step of a DFT, whose products are summed before their
+/// ModDown.
+static bool staysRaised(Operation *op) {
+  return isa<RotateOp>(op) && llvm::all_of(op->getUsers(), [](Operation *user) {
+           return isa<MulPlainOp>(user) &&
+                  user->getOperand(1).getDefiningOp<DiagonalOp>();
+         });
+}
+
+namespace {
+class Counter {
+public:
+  Counter(const LevelChain &chain, BootstrapWriter *writer)
+      : chain(chain), writer(writer) {}
+
+  Workload count(Block &block) {
+    workload.addChain(addBlock(block, 1));
+    return finish();
+  }
+
+  Workload count(BootstrapOp op) {
+    workload.addChain(addBootstrap(op, 1));
+    return finish();
+  }
+
+private:
+  /// Bootstraps that differ only in their scales cost the same.
+  struct Kind {
+    std::unique_ptr<Block> body;
+    double launches = 0;
+    double runs = 0;
+  };
+
+  Workload finish() {
+    for (Kind &kind : llvm::make_second_range(kinds))
+      addBlock(*kind.body, kind.runs);
+    return std::move(workload);
+  }
+
+  /// These three give the launches on the longest chain of one run.
+  double addBlock(Block &block, double runs) {
+    DenseSet<Value> decomposed;
+    DenseMap<Operation *, double> chains;
+    double longest = 0;
+    for (Operation &op : block) {
+      double before = 0;
+      for (Value operand : op.getOperands())
+        before = std::max(before, chains.lookup(operand.getDefiningOp()));
+      if (std::optional<uint64_t> trips = getTripCount(&op))
+        before = longest + *trips * addBlock(getLoopBody(&op), runs * *trips);
+      else if (auto bootstrap = dyn_cast<BootstrapOp>(op))
+        before += addBootstrap(bootstrap, runs);
+      else if (isa<CKKSDialect>(op.getDialect()) && op.getNumOperands() != 0 &&
+               !isa<PickOp>(op))
+        before += addOp(&op, runs, decomposed);
+      longest = std::max(longest, chains[&op] = before);
+    }
+    return longest;
+  }
+
+  double addBootstrap(BootstrapOp op, double runs) {
+    Kind &kind = kinds[{countSlots(op), getLevel(op), op.getReal()}];
+    if (!kind.body) {
+      kind.body = std::make_unique<Block>();
+      OpBuilder builder(op.getContext());
+      builder.setInsertionPointToEnd(kind.body.get());
+      writer->write(
+          builder, op,
+          kind.body->addArgument(op.getInput().getType(), op.getLoc()));
+      kind.launches = addBlock(*kind.body, 0);
+    }
+    kind.runs += runs;
+    return kind.launches;
+  }
+
+  double addOp(Operation *op, double runs, DenseSet<Value> &decomposed) {
+    workload.setRuns(runs);
+    BasisRef from = chain.levels[getLevel(op->getOperand(0))];
+    BasisRef to = chain.levels[getLevel(op->getResult(0))];
+    std::optional<uint32_t> key = getKey(op, chain.ring.logN);
+    if (key) {
+      if (decomposed.insert(op->getOperand(0)).second)
+        workload.addModUp(to);
+      workload.addKeyProduct(to, *key);
     }
     for (int part = 0; part < 2; ++part) {
-      if (switchesKeys)
-        workload.addModDown(from, to);
+      if (key && !staysRaised(op))
+        workload.addModDown(to, to);
       else if (isa<RescaleOp>(op))
         workload.addRescale(from, to);
       else
         workload.addPointwise(to.size());
     }
+    if (key)
+      return kKeySwitchLaunches;
+    return isa<RescaleOp>(op) ? Workload::kDivisionLaunches : 0;
   }
-  return workload;
+
+  const LevelChain &chain;
+  BootstrapWriter *writer;
+  Workload workload;
+  std::map<std::tuple<uint32_t, unsigned, bool>, Kind> kinds;
+};
+} // namespace
+
+Workload getWorkload(func::FuncOp function, const LevelChain &chain) {
+  return Counter(chain, nullptr).count(function.front());
+}
+
+Workload getWorkload(func::FuncOp function, BootstrapWriter &writer) {
+  return Counter(writer.getLevels(), &writer).count(function.front());
+}
+
+Workload getWorkload(BootstrapOp op, BootstrapWriter &writer) {
+  return Counter(writer.getLevels(), &writer).count(op);
+}
+
+void addMultiplication(Workload &workload, BasisRef from, BasisRef to) {
+  workload.addModUp(from);
+  workload.addKeyProduct(from, rt::KeySpec::kRelinearization);
+  for (int part = 0; part < 2; ++part) {
+    workload.addPointwise(2 * from.size());
+    workload.addModDown(from, to);
+  }
+  workload.addChain(kKeySwitchLaunches);
 }
 
 } // namespace weft::ckks

@@ -3,14 +3,20 @@
 #ifndef WEFT_LIB_DIALECT_CKKS_TRANSFORMS_WORKLOAD_H
 #define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_WORKLOAD_H
 
+#include "BootstrapWriter.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "weft/Analysis/Cost.h"
-#include "weft/Params/LevelChain.h"
 
 namespace weft::ckks {
 
-/// Expects that rotations of one value will share their ModUp.
+/// Expects that `--rns-hoist` will run. The function has no bootstrap.
 Workload getWorkload(func::FuncOp function, const LevelChain &chain);
+/// Counts its bootstraps as `writer` would write them.
+Workload getWorkload(func::FuncOp function, BootstrapWriter &writer);
+/// That of one bootstrap alone.
+Workload getWorkload(BootstrapOp op, BootstrapWriter &writer);
+
+/// Adds a product of ciphertexts, relinearized and rescaled.
+void addMultiplication(Workload &workload, BasisRef from, BasisRef to);
 
 } // namespace weft::ckks
 

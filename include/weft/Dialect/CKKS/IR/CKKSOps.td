@@ -275,7 +275,7 @@ def CKKS_BootstrapOp : CKKS_UnaryOp<"bootstrap"> {
   let description = [{
     `--ckks-manage-levels` places bootstraps wherever a program needs them. One
     that is written by hand is kept, and goes to the top level. That pass also
-    notes the `bound` on the parts of the slots, and whether they are `real`.
+    notes the `bound` on the slots' absolute values, and whether they are `real`.
     `--ckks-expand-bootstrap` writes it out in other operations.
   }];
   let arguments = (ins CKKS_Ciphertext:$input, OptionalAttr<F64Attr>:$bound,

@@ -43,6 +43,11 @@ def CKKSSelectParams : Pass<"ckks-select-params", "::mlir::ModuleOp"> {
     switching and in the next, and records the cheapest as `ckks.plan`. A module
     that has a plan keeps it.
 
+    A program that is too deep for that, or cheaper in a smaller modulus, gets a
+    plan that bootstraps. Its order, its transforms' radices and the levels
+    between two bootstraps are those with the least amortized time for the
+    program's multiplications, each at its best dnum.
+
     If no dnum keeps the keys within `max-key-bytes`, rotations are first
     composed from fewer keys.
   }];
@@ -62,7 +67,17 @@ def CKKSSelectParams : Pass<"ckks-select-params", "::mlir::ModuleOp"> {
     Option<"maxKeyBytes", "max-key-bytes", "uint64_t", "0",
            "A bound on the evaluation keys in memory; by default, none">,
     Option<"chain", "chain", "std::string", "\"auto\"",
-           "nested, sliding or auto">
+           "nested, sliding or auto">,
+    Option<"scaleBits", "scale-bits", "unsigned", "0",
+           "log2 of the scale of a value of magnitude 1; by default, the least "
+           "that gives the precision">,
+    Option<"bootstrap", "bootstrap", "std::string", "\"auto\"",
+           "slim, standard, none or auto">,
+    Option<"levels", "levels", "unsigned", "0",
+           "The levels between two bootstraps; by default, the cheapest">,
+    Option<"bootstrapBits", "bootstrap-bits", "unsigned", "0",
+           "The bits of precision of one bootstrap; by default, the least that "
+           "give the precision">
   ];
 }
 
@@ -74,7 +89,34 @@ def CKKSManageLevels : Pass<"ckks-manage-levels", "::mlir::func::FuncOp"> {
     magnitude and its splat factors go into its scale. Addends are matched by
     integer multipliers. Fails if a value could overflow its level. A function
     that has levels keeps them.
+
+    If the plan bootstraps, the pass places the bootstraps where they cost the
+    least in all: at narrow cuts, each raising only as far as its users need,
+    and with sparse ciphertexts merged where that pays. A loop is unrolled until
+    its levels and scales repeat, and stays a loop from there.
   }];
+  let statistics = [
+    Statistic<"numBootstraps", "bootstraps", "Bootstraps in one evaluation">,
+    Statistic<"numLoops", "loops", "Loops that stay rolled">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def CKKSExpandBootstrap : Pass<"ckks-expand-bootstrap", "::mlir::ModuleOp"> {
+  let summary = "Write each bootstrap out in other operations";
+  let description = [{
+    A bootstrap becomes a `ckks.mod_raise`; CoeffToSlot and SlotToCoeff, as
+    factored DFTs in baby and giant steps; and EvalMod, a cosine that is
+    interpolated at the integers, with double angles. Real slots take one
+    EvalMod and complex ones two. Every later pass then works on it as on any
+    other code.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", "\"avx2\"",
+           "The target whose costs decide">,
+    Option<"hoisted", "hoisted", "bool", "true",
+           "Whether --rns-hoist will run, which makes baby steps cheap">
+  ];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 

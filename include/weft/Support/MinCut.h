@@ -1,7 +1,7 @@
 // Minimum cuts in a graph with integer capacities.
 
-#ifndef WEFT_LIB_SUPPORT_MINCUT_H
-#define WEFT_LIB_SUPPORT_MINCUT_H
+#ifndef WEFT_SUPPORT_MINCUT_H
+#define WEFT_SUPPORT_MINCUT_H
 
 #include <cstdint>
 #include <vector>
@@ -40,4 +40,4 @@ private:
 
 } // namespace weft
 
-#endif // WEFT_LIB_SUPPORT_MINCUT_H
+#endif // WEFT_SUPPORT_MINCUT_H

@@ -1,7 +1,7 @@
 // How much error each step of CKKS adds to a slot.
 
-#ifndef WEFT_ANALYSIS_NOISE_H
-#define WEFT_ANALYSIS_NOISE_H
+#ifndef WEFT_PARAMS_NOISE_H
+#define WEFT_PARAMS_NOISE_H
 
 #include "weft/Params/Gadget.h"
 #include "weft/detail/Security.h"
@@ -49,4 +49,4 @@ private:
 
 } // namespace weft
 
-#endif // WEFT_ANALYSIS_NOISE_H
+#endif // WEFT_PARAMS_NOISE_H

@@ -1,0 +1,45 @@
+// Polynomials in the Chebyshev basis, and how to evaluate them.
+
+#ifndef WEFT_PARAMS_CHEBYSHEV_H
+#define WEFT_PARAMS_CHEBYSHEV_H
+
+#include "weft/Support/LLVM.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <memory>
+
+namespace weft {
+
+/// A Paterson-Stockmeyer evaluation in ceil(log2(degree + 1)) levels, where a
+/// product with a coefficient takes a level too (Bossuat et al., 2021).
+struct ChebyshevTree {
+  /// A leaf is the sum of its coefficients[k] T_k. Only the first may be a
+  /// trailing zero.
+  SmallVector<double> coefficients;
+  /// Any other node is high T_split + low, where `split` is a power of two.
+  unsigned split = 0;
+  std::unique_ptr<ChebyshevTree> high;
+  std::unique_ptr<ChebyshevTree> low;
+
+  explicit ChebyshevTree(ArrayRef<double> coefficients);
+
+  bool isConstant() const { return coefficients.size() == 1; }
+
+private:
+  ChebyshevTree() = default;
+  void build(SmallVector<double> terms, unsigned levels, unsigned babySteps);
+};
+
+/// T_k is 2 T_a T_b - T_(a - b), and takes ceil(log2 k) levels. Gives a and b.
+std::pair<unsigned, unsigned> splitChebyshevPower(unsigned k);
+
+/// The coefficients on [-1, 1] of the polynomial that equals `function` at
+/// `nodes`.
+SmallVector<double>
+interpolate(ArrayRef<long double> nodes,
+            function_ref<long double(long double)> function);
+
+} // namespace weft
+
+#endif // WEFT_PARAMS_CHEBYSHEV_H

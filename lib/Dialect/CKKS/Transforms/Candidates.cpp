@@ -1,0 +1,193 @@
+#include "Candidates.h"
+
+#include "Workload.h"
+#include "weft/detail/Security.h"
+
+#include <cmath>
+
+namespace weft::ckks {
+
+/// Levels that are not nested can ask for a little more than ideal ones.
+constexpr int kAttempts = 3;
+/// Past this, a multiplication costs more than its share of a bootstrap, even
+/// where no security bounds the modulus.
+constexpr unsigned kMaxLevels = 30;
+
+const Assignment &CandidateSearch::getIdeal(unsigned levels) {
+  auto [entry, isNew] = ideals.try_emplace(levels);
+  if (isNew)
+    entry->second =
+        assigner.assign(widths, nullptr, {levels, logN, 1U << (logN - 1)});
+  return entry->second;
+}
+
+double CandidateSearch::offer(PlanAttr plan, Assignment assignment,
+                              const Workload &workload) {
+  for (const DnumCandidate &dnum :
+       priceDnums(workload, plan.getRing(), request.target, request.dnum)) {
+    if (!dnum.fits(request.maxKeyBytes)) {
+      leastKeyBytes =
+          std::min(dnum.keyBytes, leastKeyBytes.value_or(UINT64_MAX));
+      continue;
+    }
+    if (!best || dnum.microseconds < best->microseconds)
+      best = {plan, std::move(assignment), dnum.microseconds};
+    return dnum.microseconds;
+  }
+  return INFINITY;
+}
+
+void CandidateSearch::tryDirect(unsigned word, ChainKind kind) {
+  Ring ring = getRing(word);
+  LevelDemand demand = getIdeal(0).demand;
+  for (int attempt = 0;
+       attempt < kAttempts && demand.totalBits() <= ring.spareBits();
+       ++attempt) {
+    std::optional<LevelChain> chain = buildChain(ring, demand.getSteps(), kind);
+    if (!chain)
+      return;
+    Assignment assignment = assigner.assign(widths, &*chain);
+    if (!assignment.findOverflow(*chain, {})) {
+      Workload workload = getWorkload(*assignment.function, *chain);
+      auto plan = PlanAttr::get(assignment.function->getContext(), *chain,
+                                widths.value, widths.plain, request.precision);
+      offer(plan, std::move(assignment), workload);
+      return;
+    }
+    demand.merge(assignment.demand);
+  }
+}
+
+std::optional<Candidate> CandidateSearch::findDirect() {
+  for (unsigned word : request.words)
+    for (ChainKind kind : request.chains)
+      tryDirect(word, kind);
+  return std::move(best);
+}
+
+/// One chain of the levels below a bootstrap's input, the program's `levels`,
+/// and the ladder.
+static std::optional<LevelChain>
+buildWholeChain(const Ring &ring, ChainKind kind, const BootstrapScales &scales,
+                BootstrapSizes sizes, LevelDemand demand, unsigned levels,
+                Widths widths) {
+  // Levels that the program leaves unused could each take a product.
+  for (unsigned depth = 0; depth < levels; ++depth)
+    if (depth >= demand.divisorBits.size() || demand.divisorBits[depth] == 0)
+      demand.needDivisor(depth, widths.value);
+  if (demand.divisorBits.size() > levels)
+    return std::nullopt;
+  SmallVector<double> steps = scales.getBottomSteps(sizes);
+  steps.back() += std::max(demand.bottomBits() - llvm::sum_of(steps), 0.0);
+  llvm::append_range(steps, llvm::reverse(demand.divisorBits));
+
+  std::optional<LevelChain> lowest = buildChain(ring, steps.front(), kind);
+  if (!lowest)
+    return std::nullopt;
+  double modulus = modulusBits(lowest->ring.primes);
+  if (ring.security != 0 &&
+      2 * modulus + ring.primeBits() >
+          rt::maxSparseModulusBits(ring.security, ring.logN))
+    return std::nullopt;
+  steps.append(scales.getLadderSteps(sizes, modulus));
+  if (llvm::sum_of(steps) > ring.spareBits())
+    return std::nullopt;
+  return buildChain(ring, steps, kind);
+}
+
+double CandidateSearch::tryDesign(const Design &design, unsigned bits) {
+  auto [entry, isNew] = prices.try_emplace(design, INFINITY);
+  if (!isNew)
+    return entry->second;
+  const Assignment &ideal = getIdeal(design.levels);
+  if (ideal.bootstrapSlots == 0)
+    return INFINITY;
+  auto countStages = [&](unsigned layers) {
+    return std::max(
+        1U, llvm::divideCeil(llvm::Log2_32(ideal.bootstrapSlots), layers));
+  };
+  BootstrapShape shape{design.isSlim, bits, ideal.bootstrapSlots,
+                       countStages(design.toSlotsLayers),
+                       countStages(design.toCoefficientsLayers)};
+  BootstrapScales scales(shape, logN);
+  LevelBudget budget{design.levels, logN, shape.slots};
+  LevelDemand demand = ideal.demand;
+  BootstrapSizes sizes = ideal.sizes;
+
+  for (int attempt = 0; attempt < kAttempts && scales.isReachable();
+       ++attempt) {
+    std::optional<LevelChain> chain =
+        buildWholeChain(getRing(design.word), design.chain, scales, sizes,
+                        demand, design.levels, widths);
+    if (!chain)
+      break;
+    size_t ownLevels = shape.getInputLevel() + design.levels + 1;
+    MLIRContext *context = ideal.function.get().getContext();
+    auto shapeAttr = ShapeAttr::get(
+        context, shape, ArrayRef(chain->levels).drop_front(ownLevels));
+    chain->levels.truncate(ownLevels);
+    auto plan = PlanAttr::get(context, *chain, widths.value, widths.plain,
+                              request.precision, shapeAttr);
+
+    Assignment assignment = assigner.assign(widths, &*chain, budget);
+    demand.merge(assignment.demand);
+    sizes.merge(assignment.sizes);
+    BootstrapWriter writer(plan, sizes, request.target, /*isHoisted=*/true);
+    if (!assignment.findOverflow(*chain, budget) &&
+        assignment.bootstrapSlots <= shape.slots &&
+        writer.findShortfall().empty()) {
+      Workload workload = getWorkload(*assignment.function, writer);
+      return entry->second = offer(plan, std::move(assignment), workload);
+    }
+  }
+  return INFINITY;
+}
+
+void CandidateSearch::tryLevels(Design design, unsigned bits) {
+  if (request.levels != 0) {
+    design.levels = request.levels;
+    tryDesign(design, bits);
+    return;
+  }
+  // A bootstrap takes nine levels at least, none smaller than the program's.
+  design.levels = std::clamp<double>(
+      getRing(design.word).spareBits() / widths.value - 9, 0, kMaxLevels);
+  design.levels = std::min(design.levels, 2 * assigner.getDepth() + 1);
+  for (double least = INFINITY; design.levels > 0; --design.levels) {
+    double price = tryDesign(design, bits);
+    if (price > 1.25 * least && std::isfinite(price))
+      break;
+    least = std::min(least, price);
+  }
+}
+
+std::optional<Candidate> CandidateSearch::findBootstrapped(unsigned bits) {
+  auto getCheapest = [&] {
+    return std::ranges::min_element(
+               prices, {}, [](const auto &entry) { return entry.second; })
+        ->first;
+  };
+  // The choices are nearly independent, so they are made one after another.
+  for (unsigned word : request.words)
+    for (ChainKind kind : request.chains)
+      tryLevels({word, kind, request.orders.front(), 4, 5, 0}, bits);
+  if (prices.empty())
+    return std::nullopt;
+
+  for (bool isSlim : request.orders) {
+    Design design = getCheapest();
+    design.isSlim = isSlim;
+    tryDesign(design, bits);
+  }
+  for (unsigned Design::*layers :
+       {&Design::toSlotsLayers, &Design::toCoefficientsLayers})
+    for (unsigned count : {2, 3, 4, 5, 8}) {
+      Design design = getCheapest();
+      design.*layers = count;
+      tryDesign(design, bits);
+    }
+  tryLevels(getCheapest(), bits);
+  return std::move(best);
+}
+
+} // namespace weft::ckks

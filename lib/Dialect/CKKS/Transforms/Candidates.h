@@ -1,0 +1,72 @@
+// Builds and prices the plans that a ring and a pair of widths allow.
+
+#ifndef WEFT_LIB_DIALECT_CKKS_TRANSFORMS_CANDIDATES_H
+#define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_CANDIDATES_H
+
+#include "AssignLevels.h"
+#include "Planner.h"
+#include "weft/Analysis/Cost.h"
+
+#include <map>
+
+namespace weft::ckks {
+
+struct Candidate {
+  PlanAttr plan;
+  Assignment assignment;
+  double microseconds = 0;
+};
+
+class CandidateSearch {
+public:
+  CandidateSearch(const LevelAssigner &assigner, const PlanRequest &request,
+                  unsigned logN, Widths widths)
+      : assigner(assigner), request(request), logN(logN), widths(widths) {}
+
+  /// The cheapest word size and chain that holds the whole program.
+  std::optional<Candidate> findDirect();
+  /// The cheapest plan that bootstraps to `bits` bits.
+  std::optional<Candidate> findBootstrapped(unsigned bits);
+
+  /// The smallest keys of the plans that were dropped for their keys.
+  std::optional<uint64_t> getLeastKeyBytes() const { return leastKeyBytes; }
+
+private:
+  struct Design {
+    unsigned word;
+    ChainKind chain;
+    bool isSlim;
+    /// The most layers of the DFT in one level of each transform.
+    unsigned toSlotsLayers;
+    unsigned toCoefficientsLayers;
+    unsigned levels;
+
+    auto operator<=>(const Design &) const = default;
+  };
+
+  Ring getRing(unsigned word) const {
+    return {logN, {}, word, request.security};
+  }
+  /// What the program asks of a chain with so many levels between bootstraps.
+  const Assignment &getIdeal(unsigned levels);
+  /// Keeps the plan, at its best dnum, if it is the cheapest so far. Gives its
+  /// price, or infinity.
+  double offer(PlanAttr plan, Assignment assignment, const Workload &workload);
+  void tryDirect(unsigned word, ChainKind kind);
+  double tryDesign(const Design &design, unsigned bits);
+  /// Tries fewer and fewer levels, while that might pay.
+  void tryLevels(Design design, unsigned bits);
+
+  const LevelAssigner &assigner;
+  const PlanRequest &request;
+  unsigned logN;
+  Widths widths;
+  std::map<unsigned, Assignment> ideals;
+  std::map<Design, double> prices;
+  std::optional<Candidate> best;
+  std::optional<uint64_t> leastKeyBytes;
+};
+
+} // namespace weft::ckks
+
+#endif // WEFT_LIB_DIALECT_CKKS_TRANSFORMS_CANDIDATES_H

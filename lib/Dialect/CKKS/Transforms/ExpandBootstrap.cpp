@@ -1,0 +1,105 @@
+#include "Workload.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "weft/Dialect/CKKS/Transforms/Passes.h"
+#include "weft/Support/Options.h"
+#include "weft/Support/Remarks.h"
+
+#include <cmath>
+
+namespace weft::ckks {
+
+#define GEN_PASS_DEF_CKKSEXPANDBOOTSTRAP
+#include "weft/Dialect/CKKS/Transforms/Passes.h.inc"
+
+/// The times of the highest bootstrap and of a mean multiplication, at the dnum
+/// that suits their amortized time (Jung et al., 2021, section 6).
+static SummaryAttr summarize(PlanAttr plan, BootstrapOp highest,
+                             BootstrapWriter &writer, Target target) {
+  BootstrapShape shape = plan.getBootstrap().getValue();
+  unsigned levels = getLevel(highest) - shape.getInputLevel();
+  Workload bootstrap = getWorkload(highest, writer);
+  Workload products;
+  for (unsigned level = getLevel(highest); level > shape.getInputLevel();
+       --level)
+    addMultiplication(products, plan.getBasis(level), plan.getBasis(level - 1));
+
+  Machine machine = Machine::get(target, plan.getWord());
+  double alone = 0;
+  double round = 0;
+  for (const DnumCandidate &dnum :
+       priceDnums(bootstrap, plan.getRing(), target, 0))
+    if (double total =
+            dnum.microseconds +
+            machine.price(products.getWork(dnum.gadget), plan.getLogN());
+        round == 0 || total < round) {
+      alone = dnum.microseconds;
+      round = total;
+    }
+  return SummaryAttr::get(plan.getContext(), shape.isSlim, shape.bits, levels,
+                          std::llround(1000 * alone),
+                          std::llround(1000 * round / std::max(levels, 1U)),
+                          getFailureBits(plan.getLogN()));
+}
+
+namespace {
+struct ExpandBootstrapPass
+    : impl::CKKSExpandBootstrapBase<ExpandBootstrapPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(expand(getOperation())))
+      signalPassFailure();
+  }
+
+private:
+  LogicalResult expand(ModuleOp module) {
+    FailureOr<Target> parsed = parseTargetOption(&getContext(), target);
+    if (failed(parsed))
+      return failure();
+    SmallVector<BootstrapOp> ops;
+    module.walk([&](BootstrapOp op) { ops.push_back(op); });
+    if (ops.empty()) {
+      markAllAnalysesPreserved();
+      return success();
+    }
+
+    BootstrapSizes sizes;
+    for (BootstrapOp op : ops) {
+      if (!op.getType().getManaged() || !op.getBound())
+        return op.emitOpError(
+            "needs a level and a bound; run --ckks-manage-levels");
+      sizes.merge(getSizes(op));
+    }
+    PlanAttr plan = PlanAttr::lookup(module);
+    BootstrapShape shape = plan.getBootstrap().getValue();
+    BootstrapWriter writer(plan, sizes, *parsed, hoisted);
+    if (std::string shortfall = writer.findShortfall(); !shortfall.empty())
+      return emitError(ops.front().getLoc(), "the plan cannot bootstrap to ")
+             << shape.bits << " bits: " << shortfall;
+
+    BootstrapOp highest = *std::ranges::max_element(
+        ops, {}, [](BootstrapOp op) { return getLevel(op); });
+    module->setAttr(SummaryAttr::kAttrName,
+                    summarize(plan, highest, writer, *parsed));
+    for (BootstrapOp op : ops) {
+      remarkPassed(*this, op.getLoc(), "Bootstrap",
+                   "{0} {1} slots are raised to {2} levels", countSlots(op),
+                   op.getReal() ? "real" : "complex",
+                   getLevel(op) - shape.getInputLevel());
+      op.replaceAllUsesWith(writer.write(OpBuilder(op), op, op.getInput()));
+      op.erase();
+    }
+
+    ArrayRef<Basis> ladders =
+        ArrayRef(writer.getLevels().levels).drop_front(plan.getLevels().size());
+    module->setAttr(
+        PlanAttr::kAttrName,
+        PlanAttr::get(&getContext(), plan.getChain(), plan.getValueBits(),
+                      plan.getPlainBits(), plan.getPrecision(),
+                      ShapeAttr::get(&getContext(), shape, ladders)));
+    return success();
+  }
+};
+} // namespace
+
+} // namespace weft::ckks

@@ -1,0 +1,196 @@
+#include "Placement.h"
+
+#include "Cuts.h"
+#include "weft/Params/BootstrapScales.h"
+
+#include <bit>
+#include <map>
+#include <set>
+
+namespace weft::ckks {
+
+using Id = Trace::Id;
+
+/// Merging doubles the bound that a bootstrap's error is relative to.
+constexpr size_t kMaxMerged = 8;
+
+static bool isWrittenBootstrap(const Trace::Step &step) {
+  return isa_and_present<BootstrapOp>(step.getOp());
+}
+
+std::vector<uint32_t> findNeeds(const Trace &trace,
+                                const Deepening &deepening) {
+  std::vector<uint32_t> needs;
+  for (const Trace::Step &step : trace.steps) {
+    uint32_t need = 0;
+    for (Id operand : step.operands)
+      need = std::max(need, needs[operand]);
+    needs.push_back(
+        isWrittenBootstrap(step) ? 0 : need + deepening.contains(step.getOp()));
+  }
+  return needs;
+}
+
+namespace {
+class Placer {
+public:
+  Placer(const Trace &trace, const ScalePolicy &policy,
+         const Deepening &deepening, LevelBudget budget)
+      : trace(trace), policy(policy), deepening(deepening), budget(budget),
+        phases(trace.steps.size()), isRefreshed(trace.steps.size()) {}
+
+  Placement run() {
+    if (budget.levels != 0) {
+      phases =
+          findPhases(trace, findNeeds(trace, deepening), budget.levels,
+                     [&](Id id) { return std::llround(16 * getPrice(id)); });
+      isRefreshed.flip();
+      findHeights();
+      dropUnneeded();
+      findHeights();
+    }
+    return write();
+  }
+
+private:
+  /// Of one bootstrap for all of `members`.
+  double getPrice(ArrayRef<Id> members) const {
+    uint32_t slots = 1;
+    bool isReal = true;
+    for (Id id : members) {
+      slots = std::max(slots, trace.steps[id].getType().getSlots());
+      isReal &= policy[id].isReal;
+    }
+    if (members.size() == 1)
+      return countBootstrapSwitches(budget.logN, slots, isReal);
+    slots *= std::bit_ceil(members.size()) / (isReal ? 2 : 1);
+    if (slots > budget.slots)
+      return INFINITY;
+    return countBootstrapSwitches(budget.logN, slots, false) + members.size() -
+           1;
+  }
+
+  bool readsRefreshed(Id user, Id operand) const {
+    return isRefreshed[operand] && phases[user] > phases[operand] &&
+           !isWrittenBootstrap(trace.steps[user]);
+  }
+
+  /// The levels that the users of each refreshed step use before the next
+  /// bootstraps.
+  void findHeights() {
+    std::vector<uint32_t> stale(trace.steps.size());
+    heights.assign(trace.steps.size(), 0);
+    for (Id id = trace.steps.size(); id-- > 0;) {
+      const Trace::Step &step = trace.steps[id];
+      if (isWrittenBootstrap(step))
+        continue;
+      for (Id operand : step.operands) {
+        uint32_t &height =
+            (readsRefreshed(id, operand) ? heights : stale)[operand];
+        height = std::max(height, stale[id] + deepening.contains(step.getOp()));
+      }
+    }
+  }
+
+  /// A value that has levels enough for its later users crosses a cut as it is.
+  /// So no bootstrap follows another.
+  void dropUnneeded() {
+    std::vector<uint32_t> used(trace.steps.size());
+    for (auto [id, step] : llvm::enumerate(trace.steps)) {
+      if (!isWrittenBootstrap(step)) {
+        for (Id operand : step.operands)
+          if (!readsRefreshed(id, operand))
+            used[id] = std::max(used[id], used[operand]);
+        used[id] += deepening.contains(step.getOp());
+      }
+      isRefreshed[id] = used[id] != 0 && heights[id] != 0 &&
+                        used[id] + heights[id] > budget.levels;
+    }
+  }
+
+  /// Bootstraps `first` now, with others that wait at its cut if that pays.
+  void refresh(Id first) {
+    std::set<Id> &others = waiting[phases[first]];
+    others.erase(first);
+    SmallVector<Id> members = {first};
+    for (auto other = others.begin();
+         other != others.end() && members.size() < kMaxMerged;) {
+      double apart = getPrice(members) + getPrice(*other);
+      members.push_back(*other);
+      if (getPrice(members) < apart) {
+        other = others.erase(other);
+      } else {
+        members.pop_back();
+        ++other;
+      }
+    }
+
+    unsigned levels = 0;
+    for (Id id : members)
+      levels = std::max(levels, heights[id]);
+    for (Id id : members) {
+      refreshed[id] = placement.steps.size();
+      placement.steps.push_back(
+          {id,
+           {placed[id]},
+           id == first ? Placement::Kind::Bootstrap : Placement::Kind::Merged,
+           levels});
+    }
+  }
+
+  Placement write() {
+    // Where each step begins, with the bootstraps that it waits for.
+    std::vector<Id> starts;
+    for (auto [id, step] : llvm::enumerate(trace.steps)) {
+      starts.push_back(placement.steps.size());
+      Placement::Step copy{static_cast<Id>(id), {}};
+      for (Id operand : step.operands) {
+        bool isFresh = readsRefreshed(id, operand);
+        if (isFresh && !refreshed.contains(operand))
+          refresh(operand);
+        copy.operands.push_back(isFresh ? refreshed.at(operand)
+                                        : placed[operand]);
+      }
+      if (isWrittenBootstrap(step)) {
+        copy.kind = Placement::Kind::Bootstrap;
+        copy.levels = budget.levels;
+      }
+      placed.push_back(placement.steps.size());
+      placement.steps.push_back(std::move(copy));
+      if (isRefreshed[id])
+        waiting[phases[id]].insert(id);
+    }
+    starts.push_back(placement.steps.size());
+
+    for (Id result : trace.results)
+      placement.results.push_back(placed[result]);
+    placement.loops = trace.loops;
+    for (Trace::Loop &loop : placement.loops)
+      for (Id &start : loop)
+        start = starts[start];
+    return std::move(placement);
+  }
+
+  const Trace &trace;
+  const ScalePolicy &policy;
+  const Deepening &deepening;
+  LevelBudget budget;
+  std::vector<uint32_t> phases;
+  std::vector<bool> isRefreshed;
+  std::vector<uint32_t> heights;
+
+  Placement placement;
+  /// The steps of the placement for those of the trace.
+  std::vector<Id> placed;
+  DenseMap<Id, Id> refreshed;
+  /// By phase, the steps so far whose bootstraps are still to come.
+  std::map<uint32_t, std::set<Id>> waiting;
+};
+} // namespace
+
+Placement placeBootstraps(const Trace &trace, const ScalePolicy &policy,
+                          const Deepening &deepening, LevelBudget budget) {
+  return Placer(trace, policy, deepening, budget).run();
+}
+
+} // namespace weft::ckks

@@ -1,0 +1,56 @@
+// Adds bootstraps to a trace.
+
+#ifndef WEFT_LIB_DIALECT_CKKS_TRANSFORMS_PLACEMENT_H
+#define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_PLACEMENT_H
+
+#include "ScalePolicy.h"
+
+namespace weft::ckks {
+
+/// What a plan leaves for bootstrapping.
+struct LevelBudget {
+  /// The levels between two bootstraps, or 0 for a plan that has none.
+  unsigned levels = 0;
+  unsigned logN = 0;
+  /// The most that merged bootstraps may have.
+  uint32_t slots = 0;
+};
+
+/// A trace with its bootstraps. Operands, results and loops index its own
+/// steps.
+struct Placement {
+  enum class Kind : uint8_t {
+    Source,
+    Bootstrap,
+    /// A bootstrap that is done along with the step before it.
+    Merged,
+  };
+
+  struct Step {
+    /// The step of the trace that this is, or that it refreshes.
+    Trace::Id origin;
+    SmallVector<Trace::Id, 2> operands;
+    Kind kind = Kind::Source;
+    /// The levels that a bootstrap must leave.
+    unsigned levels = 0;
+  };
+
+  std::vector<Step> steps;
+  SmallVector<Trace::Id> results;
+  std::vector<Trace::Loop> loops;
+};
+
+/// The operations that use up a level.
+using Deepening = DenseSet<Operation *>;
+
+/// The levels that each step uses since the inputs, or since a bootstrap that
+/// was written by hand.
+std::vector<uint32_t> findNeeds(const Trace &trace, const Deepening &deepening);
+
+/// Keeps every step within the budget.
+Placement placeBootstraps(const Trace &trace, const ScalePolicy &policy,
+                          const Deepening &deepening, LevelBudget budget);
+
+} // namespace weft::ckks
+
+#endif // WEFT_LIB_DIALECT_CKKS_TRANSFORMS_PLACEMENT_H

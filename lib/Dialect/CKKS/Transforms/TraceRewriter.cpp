@@ -1,0 +1,317 @@
+#include "TraceRewriter.h"
+
+#include "Refresh.h"
+#include "Repeats.h"
+#include "StepRewriter.h"
+#include "mlir/IR/IRMapping.h"
+#include "weft/Support/Loops.h"
+
+#include <bit>
+#include <map>
+
+namespace weft::ckks {
+
+using Id = Trace::Id;
+
+/// The shortest list that gives `choices` when it is repeated.
+static ArrayRef<Value> getPeriod(ArrayRef<Value> choices) {
+  size_t period = 1;
+  while (choices.drop_front(period) != choices.drop_back(period))
+    ++period;
+  return choices.take_front(period);
+}
+
+namespace {
+class TraceRewriter {
+public:
+  TraceRewriter(const Trace &trace, const ScalePolicy &policy,
+                const Placement &placement, LevelBuilder &builder,
+                LevelBudget budget, Deepening &deepened)
+      : trace(trace), policy(policy), placement(placement), builder(builder),
+        budget(budget), deepened(deepened), steps(builder, trace, policy),
+        finder(trace, policy, placement), values(placement.steps.size()) {}
+
+  Assignment run(func::FuncOp source) {
+    result.function = source.cloneWithoutRegions();
+    result.reached.push_back(source.getLoc());
+    Block *entry = builder.createBlock(&result.function->getBody());
+    for (; next < source.getNumArguments(); ++next)
+      values[next] = steps.start(next, [&](Type type) {
+        return entry->addArgument(type, source.getArgument(next).getLoc());
+      });
+    source.walk([&](Operation *op) {
+      if (op->hasTrait<OpTrait::ConstantLike>() &&
+          isa<TensorType>(op->getResult(0).getType()))
+        builder.clone(*op, constants);
+    });
+
+    for (const Trace::Loop &loop : placement.loops)
+      writeLoop(loop);
+    writeUpTo(placement.steps.size());
+
+    builder.setLoc(source.front().getTerminator()->getLoc());
+    auto results = llvm::map_to_vector(placement.results, [&](Id id) {
+      return builder.relinearize(values[id]).value;
+    });
+    func::ReturnOp::create(builder, results);
+    result.function->setFunctionType(builder.getFunctionType(
+        entry->getArgumentTypes(), ValueRange(results).getTypes()));
+    result.function->walk([&](BootstrapOp op) {
+      result.bootstrapSlots =
+          std::max(result.bootstrapSlots, op.getType().getSlots());
+    });
+    result.demand = builder.getDemand();
+    result.sizes = builder.getBootstrapSizes();
+    return std::move(result);
+  }
+
+private:
+  /// A step, and the number of one of its operands.
+  using Use = std::pair<Id, unsigned>;
+
+  /// What a loop's body reads in place of the first run's operands.
+  struct Body {
+    DenseMap<Use, Managed> operands;
+    DenseMap<Id, Value> plaintexts;
+  };
+
+  Managed getOperand(Id id, unsigned index) const {
+    auto found = body.operands.find({id, index});
+    return found != body.operands.end()
+               ? found->second
+               : values[placement.steps[id].operands[index]];
+  }
+
+  Value getPlain(Id id) const {
+    return constants.lookupOrNull(
+        trace.steps[placement.steps[id].origin].plain);
+  }
+
+  void writeUpTo(Id end) {
+    while (next < end) {
+      const Placement::Step &step = placement.steps[next];
+      Location loc = trace.steps[step.origin].value.getLoc();
+      builder.setLoc(loc);
+      if (step.kind == Placement::Kind::Source)
+        writeOperation();
+      else
+        writeBootstraps();
+      result.reached.resize(builder.getDemand().capacityBits.size(), loc);
+    }
+  }
+
+  void writeOperation() {
+    const Placement::Step &step = placement.steps[next];
+    SmallVector<Managed, 2> operands;
+    unsigned need = 0;
+    for (unsigned index = 0; index < step.operands.size(); ++index) {
+      operands.push_back(getOperand(next, index));
+      need = std::max(need, builder.getNeed(operands.back()));
+    }
+    values[next] = builder.record(
+        steps.rewrite(step.origin, operands,
+                      body.plaintexts.lookup_or(next, getPlain(next))));
+    if (builder.getNeed(values[next++]) > need)
+      deepened.insert(trace.steps[step.origin].getOp());
+  }
+
+  void writeBootstraps() {
+    SmallVector<Stale> group;
+    Id id = next;
+    do
+      group.push_back(
+          {getOperand(id, 0), policy[placement.steps[id].origin].isReal});
+    while (++id < values.size() &&
+           placement.steps[id].kind == Placement::Kind::Merged);
+    for (const Managed &x :
+         refresh(builder, group, budget.levels - placement.steps[next].levels))
+      values[next++] = x;
+  }
+
+  /// Scales settle in the first iterations, and start afresh at a bootstrap. So
+  /// a loop is tried at those places, and ever more rarely after them.
+  void writeLoop(ArrayRef<Id> starts) {
+    unsigned failures = 0;
+    unsigned bootstraps = 0;
+    for (size_t i = 0; i + 1 < starts.size(); ++i) {
+      if (starts[i] < next)
+        continue;
+      bool isAfterBootstrap =
+          llvm::any_of(ArrayRef(placement.steps).slice(next, starts[i] - next),
+                       [](const Placement::Step &step) {
+                         return step.kind != Placement::Kind::Source;
+                       });
+      writeUpTo(starts[i]);
+      auto isDue = [](unsigned count) {
+        return count < 4 || std::has_single_bit(count);
+      };
+      if (!isDue(isAfterBootstrap ? bootstraps++ : failures++))
+        continue;
+      if (std::optional<Repeat> repeat = finder.find(starts.drop_front(i));
+          repeat && succeeded(roll(*repeat)))
+        failures = bootstraps = 0;
+    }
+  }
+
+  /// The operands of a repeat that are not from the same run.
+  struct Inputs {
+    /// By the step that starts it and the step of the first run that follows.
+    llvm::MapVector<std::pair<Id, Id>, SmallVector<Use>> carried;
+    /// One for each run, from before the repeat.
+    SmallVector<std::pair<Use, SmallVector<Value>>> choices;
+  };
+
+  /// Fails if the choices of an operand differ in level or scale.
+  FailureOr<Inputs> findInputs(const Repeat &repeat) const {
+    Inputs inputs;
+    for (Id id = repeat.begin; id < repeat.getStep(1, 0); ++id)
+      for (auto [index, first] :
+           llvm::enumerate(placement.steps[id].operands)) {
+        auto inRun = [&, index = index](uint32_t trip) {
+          return placement.steps[id + trip * repeat.length].operands[index];
+        };
+        if (first >= repeat.begin)
+          continue;
+        if (inRun(1) >= repeat.begin) {
+          inputs.carried[{first, inRun(1)}].emplace_back(id, index);
+          continue;
+        }
+        auto &choices =
+            inputs.choices.emplace_back(Use(id, index), SmallVector<Value>())
+                .second;
+        for (uint32_t trip = 0; trip < repeat.trips; ++trip) {
+          if (!values[inRun(trip)].isLike(values[first]))
+            return failure();
+          choices.push_back(values[inRun(trip)].value);
+        }
+      }
+    return inputs;
+  }
+
+  /// Binds the operands and plaintexts that differ from run to run.
+  void pickInputs(const Repeat &repeat, const Inputs &inputs, Value counter) {
+    std::map<std::vector<const void *>, Value> picks;
+    auto pick = [&](ArrayRef<Value> choices) {
+      choices = getPeriod(choices);
+      std::vector<const void *> key;
+      for (Value choice : choices)
+        key.push_back(choice.getAsOpaquePointer());
+      Value &picked = picks[key];
+      if (!picked)
+        picked = builder.createOrFold<PickOp>(choices[0].getType(), counter,
+                                              choices);
+      return picked;
+    };
+    for (const auto &[use, choices] : inputs.choices) {
+      Managed x = getOperand(use.first, use.second);
+      x.value = pick(choices);
+      body.operands[use] = x;
+    }
+    for (Id id = repeat.begin; id < repeat.getStep(1, 0); ++id)
+      if (placement.steps[id].kind == Placement::Kind::Source && getPlain(id))
+        body.plaintexts[id] = pick(
+            llvm::map_to_vector(llvm::seq(repeat.trips), [&](uint32_t trip) {
+              return getPlain(id + trip * repeat.length);
+            }));
+  }
+
+  /// Writes a repeat as a loop. Fails, and leaves nothing, unless its first run
+  /// ends with the levels and scales that it began with.
+  LogicalResult roll(const Repeat &repeat) {
+    FailureOr<Inputs> inputs = findInputs(repeat);
+    if (failed(inputs))
+      return failure();
+
+    Block scratch;
+    Block *outside = builder.getInsertionBlock();
+    builder.setInsertionPointToEnd(&scratch);
+    Value counter =
+        scratch.addArgument(builder.getIndexType(), builder.getLoc());
+    for (const auto &[ids, uses] : inputs->carried) {
+      Managed x = values[ids.first];
+      x.value = scratch.addArgument(x.getType(), x.value.getLoc());
+      for (Use use : uses)
+        body.operands[use] = x;
+    }
+    pickInputs(repeat, *inputs, counter);
+    builder.setInLoop(true);
+    writeUpTo(repeat.getStep(1, 0));
+    builder.setInLoop(false);
+    builder.setInsertionPointToEnd(outside);
+    body = Body();
+
+    bool isSteady =
+        llvm::all_of(inputs->carried.keys(), [&](std::pair<Id, Id> ids) {
+          return values[ids.second].isLike(values[ids.first]);
+        });
+    if (isSteady)
+      closeLoop(repeat, *inputs, scratch);
+    next = isSteady ? repeat.end() : repeat.begin;
+    return success(isSteady);
+  }
+
+  /// Moves the first run into a loop, whose results are the last run's values.
+  void closeLoop(const Repeat &repeat, const Inputs &inputs, Block &run) {
+    SmallVector<Value> inits;
+    SmallVector<Id> yielded;
+    for (auto [init, follower] : inputs.carried.keys()) {
+      inits.push_back(values[init].value);
+      yielded.push_back(follower);
+    }
+    Id toLast = (repeat.trips - 1) * repeat.length;
+    for (Id id = repeat.begin; id < repeat.getStep(1, 0); ++id)
+      if (finder.isUsedFrom(id + toLast, repeat.end()) &&
+          !llvm::is_contained(yielded, id)) {
+        inits.push_back(ZeroOp::create(builder, values[id].getType()));
+        yielded.push_back(id);
+      }
+
+    Operation *loop =
+        createLoop(builder, builder.getLoc(), repeat.trips, inits);
+    Block &block = getLoopBody(loop);
+    for (auto [standIn, argument] :
+         llvm::zip(run.getArguments(), block.getArguments()))
+      standIn.replaceAllUsesWith(argument);
+    block.getOperations().splice(block.end(), run.getOperations());
+    // A step that computes nothing may be one of the arguments.
+    auto yields = llvm::map_to_vector(yielded, [&](Id id) -> Value {
+      auto standIn = dyn_cast<BlockArgument>(values[id].value);
+      return standIn && standIn.getOwner() == &run
+                 ? block.getArgument(standIn.getArgNumber())
+                 : values[id].value;
+    });
+    OpBuilder atEnd = OpBuilder::atBlockEnd(&block);
+    createYield(atEnd, loop->getLoc(), yields);
+    for (auto [id, value] : llvm::zip_equal(yielded, loop->getResults())) {
+      values[id + toLast] = values[id];
+      values[id + toLast].value = value;
+    }
+  }
+
+  const Trace &trace;
+  const ScalePolicy &policy;
+  const Placement &placement;
+  LevelBuilder &builder;
+  LevelBudget budget;
+  Deepening &deepened;
+  StepRewriter steps;
+  RepeatFinder finder;
+
+  Assignment result;
+  IRMapping constants;
+  std::vector<Managed> values;
+  /// The first step that is not yet written.
+  Id next = 0;
+  Body body;
+};
+} // namespace
+
+Assignment rewriteTrace(func::FuncOp source, const Trace &trace,
+                        const ScalePolicy &policy, const Placement &placement,
+                        LevelBuilder &builder, LevelBudget budget,
+                        Deepening &deepened) {
+  return TraceRewriter(trace, policy, placement, builder, budget, deepened)
+      .run(source);
+}
+
+} // namespace weft::ckks

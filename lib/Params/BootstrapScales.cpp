@@ -1,0 +1,200 @@
+#include "weft/Params/BootstrapScales.h"
+
+#include "weft/Params/Chebyshev.h"
+#include "weft/Params/Noise.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace weft {
+
+using std::log2;
+using std::numbers::pi;
+
+/// The worst slot's error over the deviation that one step adds. It covers the
+/// tail, the number of steps, and scales that fall up to a bit short.
+constexpr double kMarginBits = 4;
+/// The multiplier that sets the message ratio is at least 4, so the ratio is
+/// met within a third of a bit.
+constexpr double kRatioSlackBits = 2;
+/// The limbs that the noise of a key switch is reckoned for.
+constexpr size_t kLadderLimbs = 48;
+constexpr size_t kBottomLimbs = 8;
+/// Up to this precision, a cosine of an eighth of the angle is close enough to
+/// its interpolant at all overflows up to 12.
+constexpr unsigned kMostBitsForThreeAngles = 24;
+
+unsigned getFailureBits(unsigned logN) {
+  // The overflow is the nearest integer to a sum of h + 1 uniform numbers. That
+  // is within 1 of either end of its range with a chance of 2 / (h + 1)!.
+  static_assert(rt::kSparseWeight == 2 * kOverflowBound);
+  return std::lgamma(rt::kSparseWeight + 2) / std::numbers::ln2 - 1 - logN;
+}
+
+double countBootstrapSwitches(unsigned logN, uint32_t slots, bool isReal) {
+  double trace = logN - 1 - log2(slots);
+  double transforms = 3 + 1.7 * log2(slots);
+  return trace + transforms + (isReal ? 14 : 28);
+}
+
+std::pair<unsigned, unsigned> getStageLayers(uint32_t slots, unsigned stages,
+                                             unsigned stage) {
+  unsigned layers = llvm::Log2_32(slots);
+  return {stage * layers / stages, (stage + 1) * layers / stages};
+}
+
+BootstrapScales::BootstrapScales(const BootstrapShape &shape, unsigned logN)
+    : shape(shape), logN(logN),
+      // sin(2 pi x) / 2 pi falls short of x by a fraction (2 pi x)^2 / 6.
+      ratio((shape.bits + 1 + log2(4 * pi * pi / 6)) / 2),
+      doubleAngles(shape.bits <= kMostBitsForThreeAngles ? 3 : 4) {
+  NoiseModel noise(logN, 1U << (logN - 1));
+  double layers = log2(shape.slots);
+  double bits = shape.bits + kMarginBits;
+  // In the standard order, each slot gathers the errors of all coefficients.
+  double gathering = shape.isSlim ? 0 : layers / 2;
+  sineBits = bits + ratio + gathering;
+  bottom = bits + gathering + log2(noise.keySwitch(2)) - (logN - 1) / 2.0;
+
+  // Twice as many diagonals have errors as have an entry in a row. A power of
+  // two gives every bootstrap the very same plaintexts.
+  auto getPlainBits = [](double precision, unsigned periodBits) {
+    return std::round(precision +
+                      log2(2 * NoiseModel::encoding(1U << periodBits)));
+  };
+  double overflow = log2((rt::kSparseWeight + 1) / 12.0) / 2;
+  double normalizer = log2(2 * kOverflowBound);
+  for (unsigned stage = shape.toSlots; stage-- > 0;) {
+    unsigned end = getStageLayers(shape.slots, shape.toSlots, stage).second;
+    // The first stage's input has also been through the trace.
+    double toCome = toSlots.empty() ? logN : end;
+    toSlots.push_back({sineBits + log2(noise.keySwitch(kLadderLimbs)) +
+                           toCome / 2 + normalizer,
+                       getPlainBits(sineBits + overflow, end)});
+  }
+  for (unsigned stage = 0; stage < shape.toCoefficients; ++stage) {
+    auto [first, end] =
+        getStageLayers(shape.slots, shape.toCoefficients, stage);
+    size_t limbs = shape.isSlim ? kBottomLimbs : kLadderLimbs;
+    bool mayBeHalved = !shape.isSlim && stage == 0;
+    toCoefficients.push_back(
+        {bits + log2(noise.keySwitch(limbs)) + gathering - first / 2.0,
+         getPlainBits(bits, mayBeHalved ? layers : end)});
+  }
+
+  // Double angles amplify an error the most where the cosine is flat. So does
+  // T_2 near 0, by K^2, and each later power by a quarter of that.
+  auto getAngleGain = [](unsigned angles) {
+    return angles - log2(2 * pi * std::sin(std::ldexp(pi / 2, -int(angles))));
+  };
+  double base = sineBits + log2(noise.rounding());
+  evalMod.push_back(base + log2(kOverflowBound));
+  double squareGain = 2 * log2(kOverflowBound);
+  // At the later levels, T_4 and what it multiplies share the product's scale.
+  double shared = (squareGain - 2 + getAngleGain(doubleAngles)) / 2;
+  for (unsigned level = 1; level < kCosineLevels; ++level)
+    evalMod.push_back(base + std::max(squareGain - 2 * (level - 1), shared));
+  for (unsigned angles = doubleAngles; angles > 0; --angles)
+    evalMod.push_back(base + getAngleGain(angles));
+}
+
+bool BootstrapScales::isReachable() const { return sineBits <= 50; }
+
+SmallVector<double> BootstrapScales::fitCosine() const {
+  // Slots are near integers, so that is where it is interpolated (Han and Ki,
+  // 2020). Its double angles end in cos(2 pi x - pi / 2).
+  SmallVector<long double> nodes;
+  for (int i = 1 - int(kOverflowBound); i < int(kOverflowBound); ++i)
+    nodes.push_back(static_cast<long double>(i) / kOverflowBound);
+  return interpolate(nodes, [&](long double u) {
+    return std::cos(2 * std::numbers::pi_v<long double> *
+                    (u * kOverflowBound - 0.25L) / (1U << doubleAngles));
+  });
+}
+
+/// Appends the divisors of a transform that takes the scale `input` to
+/// `output`.
+static void addSteps(SmallVectorImpl<double> &steps,
+                     ArrayRef<BootstrapScales::Stage> stages, double input,
+                     double output) {
+  for (auto [index, stage] : llvm::enumerate(stages)) {
+    double next = index + 1 < stages.size() ? stages[index + 1].input : output;
+    steps.push_back(input + stage.plain - next);
+    input = next;
+  }
+}
+
+SmallVector<double>
+BootstrapScales::getBottomSteps(BootstrapSizes sizes) const {
+  if (!shape.isSlim)
+    return {std::max(bottom, sizes.input) + ratio + kRatioSlackBits};
+  SmallVector<double> steps;
+  addSteps(steps, toCoefficients,
+           std::max(toCoefficients.front().input, sizes.input),
+           bottom - kRatioSlackBits);
+  steps.push_back(bottom + ratio);
+  return llvm::to_vector(llvm::reverse(steps));
+}
+
+SmallVector<double> BootstrapScales::getLadderSteps(BootstrapSizes sizes,
+                                                    double modulus) const {
+  SmallVector<double> steps;
+  addSteps(
+      steps, toSlots,
+      std::max(toSlots.front().input, modulus + logN + log2(kOverflowBound)),
+      evalMod.front());
+  double message = shape.isSlim ? sizes.output : toCoefficients.front().input;
+  double sine = message + ratio - log2(2 * pi);
+  for (auto [level, scale] : llvm::enumerate(evalMod))
+    // A double angle's 2 goes into the scale.
+    steps.push_back(2 * scale - 1 -
+                    (level + 1 < evalMod.size() ? evalMod[level + 1] : sine) +
+                    (level + 1 == kCosineLevels));
+  if (!shape.isSlim)
+    addSteps(steps, toCoefficients, message, sizes.output);
+  return llvm::to_vector(llvm::reverse(steps));
+}
+
+/// The least run of consecutive primes with at least `bits` bits.
+static std::optional<Basis> findWindow(ArrayRef<uint64_t> primes, double bits) {
+  std::optional<Basis> best;
+  double least = INFINITY;
+  for (uint32_t begin = 0; begin <= kSlidingSmallPrimes; ++begin) {
+    double size = 0;
+    uint32_t end = begin;
+    while (size < bits && end < primes.size())
+      size += modulusBits(primes[end++]);
+    if (size >= bits && size < least) {
+      least = size;
+      best = makeBasis(begin, end);
+    }
+  }
+  return best;
+}
+
+SmallVector<Basis> lowerLadder(ArrayRef<uint64_t> primes, BasisRef top,
+                               ArrayRef<Basis> ladder, BasisRef target,
+                               ArrayRef<double> steps) {
+  bool isNested =
+      includes(top, target) && llvm::all_of(ladder, [&](BasisRef level) {
+        return includes(level, top);
+      });
+  if (isNested)
+    return llvm::map_to_vector(ladder, [&](BasisRef level) {
+      return unite(target, subtract(level, top));
+    });
+
+  SmallVector<Basis> levels;
+  for (double step : steps) {
+    double below = modulusBits(primes, levels.empty() ? target : levels.back());
+    std::optional<Basis> window =
+        findWindow(primes, below + std::max(step, 1.0));
+    if (!window)
+      return SmallVector<Basis>(ladder);
+    levels.push_back(*window);
+  }
+  return levels;
+}
+
+} // namespace weft
