@@ -22,13 +22,6 @@ SmallVector<SmallVector<KernelOp>> getLaunches(Block &block) {
   return launches;
 }
 
-uint64_t countLaunches(Block &block) {
-  uint64_t count = 0;
-  for (Stretch stretch : getStretches(block))
-    count += getLaunches(stretch).size() * countRuns(stretch.getCloser());
-  return count;
-}
-
 uint32_t getOffset(Value result) {
   return (*result.getDefiningOp<KernelOp>()
                .getOffsets())[cast<OpResult>(result).getResultNumber()];

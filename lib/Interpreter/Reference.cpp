@@ -73,13 +73,14 @@ public:
   /// Lifted limbs are kept canonical too, and centred when they are read.
   SmallVector<Limbs> run(Block &block, SmallVector<Limbs> arguments) {
     // A loop's counter is not among the arguments.
-    define(block.getArguments().take_back(arguments.size()), arguments);
+    ValueRange names = block.getArguments().take_back(arguments.size());
+    define(names, std::move(arguments));
     for (Operation &op : block.without_terminator()) {
       if (op.hasTrait<OpTrait::ConstantLike>() || op.hasTrait<Resident>())
         continue;
       SmallVector<Limbs> results = evaluate(&op);
       release(&op);
-      define(op.getResults(), results);
+      define(op.getResults(), std::move(results));
     }
     SmallVector<Limbs> results = fetch(block.getTerminator()->getOperands());
     release(block.getTerminator());
@@ -99,7 +100,7 @@ private:
       lastUses[user].push_back(value);
   }
 
-  void define(ValueRange names, MutableArrayRef<Limbs> contents) {
+  void define(ValueRange names, SmallVector<Limbs> contents) {
     for (auto [name, limbs] : llvm::zip_equal(names, contents))
       values[name] = std::move(limbs);
   }
@@ -140,8 +141,7 @@ private:
     }
 
     auto residents = llvm::filter_to_vector(op->getOperands(), isResident);
-    SmallVector<Limbs> contents = fetch(residents);
-    define(residents, contents);
+    define(residents, fetch(residents));
     auto results = llvm::map_to_vector(
         op->getResults(), [&](OpResult result) { return compute(result); });
     for (Value resident : residents)

@@ -13,9 +13,6 @@ SmallVector<SmallVector<KernelOp>> getLaunches(Stretch stretch);
 /// Those of all stretches, each once however often it runs.
 SmallVector<SmallVector<KernelOp>> getLaunches(Block &block);
 
-/// The launches of one evaluation, with loops multiplied out.
-uint64_t countLaunches(Block &block);
-
 /// The first limb in the arena of a planned kernel's result.
 uint32_t getOffset(Value result);
 
