@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from programs import Program
@@ -22,6 +23,7 @@ class Measurement:
     milliseconds: float
     bits: float
     launches: int
+    report: dict[str, Any]
 
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:
@@ -77,7 +79,10 @@ def measure(
             f"{program.name} with '{options}' kept {report['precision_bits']:.1f} bits"
         )
     return Measurement(
-        report["eval_ms"], report["precision_bits"], report["counts"]["launches"]
+        report["eval_ms"],
+        report["precision_bits"],
+        report["counts"]["launches"],
+        report,
     )
 
 

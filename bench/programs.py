@@ -15,7 +15,7 @@ RANGE = "he.range = [-1.0, 1.0]"
 class Program:
     name: str
     text: str
-    inputs: list[Array]
+    inputs: list[Array] | list[NDArray[np.complex128]]
 
 
 def uniform(*shape: int) -> Array:

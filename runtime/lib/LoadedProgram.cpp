@@ -17,7 +17,7 @@ using Addresses = std::vector<LimbAddress>;
 
 /// How many words are made before they are written, which bounds the memory
 /// that loading takes beside the engine's.
-constexpr size_t kBatchWords = size_t{1} << 23;
+constexpr size_t kBatchWords = size_t{1} << 25;
 
 Basis basisOf(const Addresses &addresses) {
   Basis basis;
@@ -116,10 +116,11 @@ LoadedProgram::LoadedProgram(const CompiledProgram &program,
   writePolynomials(*engine, degreeOf(ring), linked.keyParts,
                    [&](size_t i, const Basis &basis) {
                      const KeyPart &part = schedule.keyParts[i];
-                     Limbs limbs;
-                     for (uint32_t prime : basis)
-                       limbs.push_back(
-                           keys.limb(part.key, part.digit, part.part, prime));
+                     Limbs limbs(basis.size());
+                     parallelFor(basis.size(), degreeOf(ring), [&](size_t j) {
+                       limbs[j] =
+                           keys.limb(part.key, part.digit, part.part, basis[j]);
+                     });
                      return limbs;
                    });
   writePolynomials(*engine, degreeOf(ring), linked.plaintexts,

@@ -105,6 +105,14 @@ public:
   /// For a ring of a usual size. Only ratios matter, and they change slowly.
   static RotationCosts beforePlanning(Target target, bool isHoisted);
 
+  /// Counts a key product twice, for keys so large that the memory and the time
+  /// to make them matter too.
+  RotationCosts sparingKeys() const {
+    RotationCosts costs = *this;
+    costs.keyProduct *= 2;
+    return costs;
+  }
+
   /// Rotations of one value, and then of sums of their products.
   double ofSteps(size_t babySteps, size_t giantSteps) const;
   /// Whether three rotations of a value are cheaper than two in a row.

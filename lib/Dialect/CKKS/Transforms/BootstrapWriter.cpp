@@ -19,7 +19,8 @@ BootstrapSizes getSizes(BootstrapOp op) {
 BootstrapWriter::BootstrapWriter(PlanAttr plan, BootstrapSizes sizes,
                                  Target target, bool isHoisted)
     : scales(plan.getBootstrap().getValue(), plan.getLogN()),
-      cosine(scales.fitCosine()), costs(target, plan.getRing(), isHoisted),
+      cosine(scales.fitCosine()),
+      costs(RotationCosts(target, plan.getRing(), isHoisted).sparingKeys()),
       chain(plan.getChain()), top(chain.levels.size() - 1),
       rungs(plan.getBootstrap().getLadder().size()),
       bottomSteps(scales.getBottomSteps(sizes)),
