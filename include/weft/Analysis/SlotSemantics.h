@@ -32,8 +32,8 @@ public:
       if (lastUses[id] != id)
         values[id] = std::move(*result);
       for (Trace::Id operand : trace.steps[id].operands)
-        if (lastUses[operand] == id)
-          values[operand] = Vector();
+        if (lastUses[operand] == id && !values[operand].empty())
+          spare.push_back(std::exchange(values[operand], {}));
     }
     return llvm::map_to_vector(trace.results,
                                [&](Trace::Id id) { return get(id); });
@@ -56,9 +56,16 @@ private:
     return u * next - afterNext + T(coefficients.front());
   }
 
-  FailureOr<Vector> evaluate(const Trace::Step &step) const {
+  /// Large vectors are reused, since fresh pages cost more than filling them.
+  Vector makeZeros(size_t slots) {
+    Vector vector = spare.empty() ? Vector() : spare.pop_back_val();
+    vector.assign(slots, T(0.0));
+    return vector;
+  }
+
+  FailureOr<Vector> evaluate(const Trace::Step &step) {
     Operation *op = step.getOp();
-    Vector result(step.getType().getSlots(), T(0.0));
+    Vector result = makeZeros(step.getType().getSlots());
     if (isa<ZeroOp>(op))
       return result;
     if (isa<ModRaiseOp>(op))
@@ -74,9 +81,10 @@ private:
       slots = getConstantSlots(step.plain);
     if (step.plain && (!slots || slots->size() < x.size()))
       return op->emitOpError("needs a constant plaintext");
-    Vector plain;
     if (slots) {
-      plain = Vector(slots->begin(), slots->end());
+      plain.clear();
+      for (Complex slot : *slots)
+        plain.emplace_back(slot);
       y = &plain;
     }
 
@@ -100,7 +108,7 @@ private:
           fill([&](size_t i) { return x[i].conjugate(); });
         })
         .Case([&](RotateOp rotate) {
-          result = rotateSlots<T>(x, rotate.getSteps());
+          std::rotate_copy(x.begin(), x.begin() + rotate.getSteps(), x.end(), result.begin());
         })
         .Case([&](SumOp) {
           for (size_t i = 0; i < x.size(); ++i)
@@ -128,6 +136,8 @@ private:
   }
 
   std::vector<Vector> values;
+  SmallVector<Vector> spare;
+  Vector plain;
 };
 
 } // namespace weft::ckks

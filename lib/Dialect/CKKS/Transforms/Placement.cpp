@@ -13,6 +13,11 @@ using Id = Trace::Id;
 
 /// Merging doubles the bound that a bootstrap's error is relative to.
 constexpr size_t kMaxMerged = 8;
+/// How many steps early a value may be computed, so that it can be merged.
+constexpr Id kMaxAdvance = 1024;
+/// The most levels that phases may leave unused.
+constexpr unsigned kMaxSlack = 3;
+constexpr Id kUnplaced = UINT32_MAX;
 
 static bool isWrittenBootstrap(const Trace::Step &step) {
   return isa_and_present<BootstrapOp>(step.getOp());
@@ -40,19 +45,39 @@ public:
         phases(trace.steps.size()), isRefreshed(trace.steps.size()) {}
 
   Placement run() {
-    if (budget.levels != 0) {
-      phases =
-          findPhases(trace, findNeeds(trace, deepening), budget.levels,
-                     [&](Id id) { return std::llround(16 * getPrice(id)); });
-      isRefreshed.flip();
-      findHeights();
-      dropUnneeded();
-      findHeights();
-    }
+    if (budget.levels == 0)
+      return write();
+    // Shorter phases leave room for shallow values to join at their start.
+    std::vector<uint32_t> needs = findNeeds(trace, deepening);
+    unsigned best = budget.levels;
+    double least = cut(needs, best);
+    bool isNarrowest = llvm::count(isRefreshed, true) <= *llvm::max_element(phases);
+    if (isNarrowest)
+      return write();
+    for (unsigned slack = 1; slack <= kMaxSlack && slack < budget.levels; ++slack)
+      if (double price = cut(needs, budget.levels - slack); price < least) {
+        least = price;
+        best = budget.levels - slack;
+      }
+    cut(needs, best);
     return write();
   }
 
 private:
+  /// Decides what to refresh, with phases of `length` levels. Gives the price.
+  double cut(ArrayRef<uint32_t> needs, unsigned length) {
+    phases = findPhases(trace, needs, length,
+                        [&](Id id) { return std::llround(16 * getPrice(id)); });
+    isRefreshed.assign(phases.size(), true);
+    findHeights();
+    dropUnneeded();
+    findHeights();
+    double total = 0;
+    for (Id id = 0; id < phases.size(); ++id)
+      total += isRefreshed[id] ? getPrice(id) : 0;
+    return total;
+  }
+
   /// Of one bootstrap for all of `members`.
   double getPrice(ArrayRef<Id> members) const {
     uint32_t slots = 1;
@@ -108,13 +133,14 @@ private:
     }
   }
 
-  /// Bootstraps `first` now, with others that wait at its cut if that pays.
-  void refresh(Id first) {
+  /// Bootstraps `first` for `user`, with others at its cut if that pays.
+  void refresh(Id first, Id user) {
     std::set<Id> &others = waiting[phases[first]];
     others.erase(first);
     SmallVector<Id> members = {first};
-    for (auto other = others.begin();
-         other != others.end() && members.size() < kMaxMerged;) {
+    for (auto other = others.begin(); other != others.end() &&
+                                      *other < user + kMaxAdvance &&
+                                      members.size() < kMaxMerged;) {
       double apart = getPrice(members) + getPrice(*other);
       members.push_back(*other);
       if (getPrice(members) < apart) {
@@ -126,39 +152,49 @@ private:
     }
 
     unsigned levels = 0;
-    for (Id id : members)
+    for (Id id : members) {
+      place(id);
       levels = std::max(levels, heights[id]);
+    }
     for (Id id : members) {
       refreshed[id] = placement.steps.size();
       placement.steps.push_back(
-          {id,
-           {placed[id]},
-           id == first ? Placement::Kind::Bootstrap : Placement::Kind::Merged,
-           levels});
+          {id, {placed[id]},
+           id == first ? Placement::Kind::Bootstrap : Placement::Kind::Merged, levels});
     }
   }
 
+  /// Appends a step, after what it needs, unless it is there already.
+  void place(Id id) {
+    if (placed[id] != kUnplaced)
+      return;
+    const Trace::Step &step = trace.steps[id];
+    Placement::Step copy{id, {}};
+    for (Id operand : step.operands) {
+      place(operand);
+      bool isFresh = readsRefreshed(id, operand);
+      if (isFresh && !refreshed.contains(operand))
+        refresh(operand, id);
+      copy.operands.push_back(isFresh ? refreshed.at(operand) : placed[operand]);
+    }
+    if (isWrittenBootstrap(step)) {
+      copy.kind = Placement::Kind::Bootstrap;
+      copy.levels = budget.levels;
+    }
+    placed[id] = placement.steps.size();
+    placement.steps.push_back(std::move(copy));
+  }
+
   Placement write() {
-    // Where each step begins, with the bootstraps that it waits for.
-    std::vector<Id> starts;
-    for (auto [id, step] : llvm::enumerate(trace.steps)) {
-      starts.push_back(placement.steps.size());
-      Placement::Step copy{static_cast<Id>(id), {}};
-      for (Id operand : step.operands) {
-        bool isFresh = readsRefreshed(id, operand);
-        if (isFresh && !refreshed.contains(operand))
-          refresh(operand);
-        copy.operands.push_back(isFresh ? refreshed.at(operand)
-                                        : placed[operand]);
-      }
-      if (isWrittenBootstrap(step)) {
-        copy.kind = Placement::Kind::Bootstrap;
-        copy.levels = budget.levels;
-      }
-      placed.push_back(placement.steps.size());
-      placement.steps.push_back(std::move(copy));
+    placed.assign(trace.steps.size(), kUnplaced);
+    for (Id id = 0; id < placed.size(); ++id)
       if (isRefreshed[id])
         waiting[phases[id]].insert(id);
+    // Where each step begins, with the bootstraps that it waits for.
+    std::vector<Id> starts;
+    for (Id id = 0; id < placed.size(); ++id) {
+      starts.push_back(placement.steps.size());
+      place(id);
     }
     starts.push_back(placement.steps.size());
 
@@ -183,7 +219,7 @@ private:
   /// The steps of the placement for those of the trace.
   std::vector<Id> placed;
   DenseMap<Id, Id> refreshed;
-  /// By phase, the steps so far whose bootstraps are still to come.
+  /// By phase, the steps whose bootstraps are still to come.
   std::map<uint32_t, std::set<Id>> waiting;
 };
 } // namespace
