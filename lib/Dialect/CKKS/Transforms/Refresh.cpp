@@ -27,6 +27,10 @@ public:
       scaleBits = std::min(scaleBits, builder.getWidths().value -
                                           matched.back().x.magnitudeBits);
     }
+    // Splitting switches keys, which is louder than a bootstrap. The bits that
+    // drown it are too few to make the results products.
+    if (group.size() > 1)
+      scaleBits += std::min(4U, builder.getWidths().plain / 4);
     SmallVector<Managed> results = bootstrapAll(matched, scaleBits);
     for (auto [result, count] : llvm::zip_equal(results, shifts))
       result = shift(result, -count);
