@@ -14,7 +14,7 @@ using std::numbers::pi;
 
 /// The worst slot's error over the deviation that one step adds. It covers the
 /// tail, the number of steps, and scales that fall up to a bit short.
-constexpr double kMarginBits = 4;
+constexpr double kMarginBits = 5.5;
 /// The multiplier that sets the message ratio is at least 4, so the ratio is
 /// met within a third of a bit.
 constexpr double kRatioSlackBits = 2;
@@ -99,7 +99,7 @@ BootstrapScales::BootstrapScales(const BootstrapShape &shape, unsigned logN)
     evalMod.push_back(base + getAngleGain(angles));
 }
 
-bool BootstrapScales::isReachable() const { return sineBits <= 50; }
+bool BootstrapScales::isReachable() const { return sineBits - kMarginBits <= 46; }
 
 SmallVector<double> BootstrapScales::fitCosine() const {
   // Slots are near integers, so that is where it is interpolated (Han and Ki,
@@ -154,23 +154,6 @@ SmallVector<double> BootstrapScales::getLadderSteps(BootstrapSizes sizes,
   if (!shape.isSlim)
     addSteps(steps, toCoefficients, message, sizes.output);
   return llvm::to_vector(llvm::reverse(steps));
-}
-
-/// The least run of consecutive primes with at least `bits` bits.
-static std::optional<Basis> findWindow(ArrayRef<uint64_t> primes, double bits) {
-  std::optional<Basis> best;
-  double least = INFINITY;
-  for (uint32_t begin = 0; begin <= kSlidingSmallPrimes; ++begin) {
-    double size = 0;
-    uint32_t end = begin;
-    while (size < bits && end < primes.size())
-      size += modulusBits(primes[end++]);
-    if (size >= bits && size < least) {
-      least = size;
-      best = makeBasis(begin, end);
-    }
-  }
-  return best;
 }
 
 SmallVector<Basis> lowerLadder(ArrayRef<uint64_t> primes, BasisRef top,

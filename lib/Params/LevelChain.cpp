@@ -6,6 +6,9 @@
 
 namespace weft {
 
+/// The primes that a sliding chain stores ahead of the full ones.
+constexpr uint32_t kSmallPrimes = 5;
+
 static void raise(SmallVectorImpl<double> &values, unsigned index,
                   double value) {
   if (values.size() <= index)
@@ -79,48 +82,67 @@ static std::optional<LevelChain> buildNested(Ring ring,
   return LevelChain{std::move(ring), std::move(levels)};
 }
 
-static std::optional<LevelChain> buildSliding(Ring ring,
-                                              ArrayRef<double> steps) {
-  auto addPrime = [&](double bits) {
-    std::optional<uint64_t> prime = ring.findPrimeBelow(bits);
-    if (prime)
-      ring.primes.push_back(*prime);
-    return prime.has_value();
-  };
-  for (uint32_t i = 0; i < kSlidingSmallPrimes; ++i)
-    if (!addPrime(ring.primeBits() * 5.0 / 6))
-      return std::nullopt;
-
-  SmallVector<Basis> levels;
-  double bits = 0;
-  for (double step : steps) {
-    double wanted = bits + std::max(step, 1.0);
-    bits = INFINITY;
-    Basis &best = levels.emplace_back();
-    for (uint32_t begin = 0; begin <= kSlidingSmallPrimes; ++begin) {
-      Basis window = makeBasis(begin, kSlidingSmallPrimes);
-      for (uint32_t end = kSlidingSmallPrimes;
-           modulusBits(ring.primes, window) < wanted; ++end) {
-        if (end == ring.primes.size() && !addPrime(ring.primeBits()))
-          return std::nullopt;
-        window.push_back(end);
-      }
-      if (double size = modulusBits(ring.primes, window); size < bits) {
-        bits = size;
-        best = window;
-      }
+std::optional<Basis> findWindow(ArrayRef<uint64_t> primes, double bits) {
+  SmallVector<double> sums = {0};
+  for (uint64_t prime : primes)
+    sums.push_back(sums.back() + modulusBits(prime));
+  std::optional<Basis> best;
+  double least = INFINITY;
+  for (uint32_t begin = 0; begin <= std::min<size_t>(kSmallPrimes, primes.size()); ++begin)
+    if (const double *end = llvm::lower_bound(sums, sums[begin] + bits);
+        end != sums.end() && *end - sums[begin] < least) {
+      least = *end - sums[begin];
+      best = makeBasis(begin, end - sums.begin());
     }
-  }
+  return best;
+}
 
+/// The windows that take the steps on a list of primes, and the primes in them.
+static std::optional<LevelChain> slide(Ring ring, ArrayRef<double> steps) {
+  SmallVector<Basis> levels;
   Basis used;
-  for (const Basis &level : levels)
-    used = unite(used, level);
+  for (double step : steps) {
+    double below = levels.empty() ? 0 : modulusBits(ring.primes, levels.back());
+    std::optional<Basis> window = findWindow(ring.primes, below + std::max(step, 1.0));
+    if (!window)
+      return std::nullopt;
+    used = unite(used, *window);
+    levels.push_back(std::move(*window));
+  }
   for (Basis &level : levels)
     for (uint32_t &prime : level)
       prime = positionOf(used, prime);
   ring.primes = llvm::to_vector(llvm::map_range(
       used, [&](uint32_t prime) -> uint64_t { return ring.primes[prime]; }));
   return LevelChain{std::move(ring), std::move(levels)};
+}
+
+static std::optional<LevelChain> buildSliding(Ring ring, ArrayRef<double> steps) {
+  // Enough full primes for every step to overshoot by a fifth of one.
+  double word = ring.primeBits();
+  double most = llvm::sum_of(steps) + steps.size() * (1 + word / 5) + word;
+  while (modulusBits(ring.primes) < most && ring.primes.size() + kSmallPrimes < kMaxPrimes) {
+    std::optional<uint64_t> prime = ring.findPrimeBelow(word);
+    if (!prime)
+      break;
+    ring.primes.push_back(*prime);
+  }
+
+  // Small primes of 5/6 the size reach any modulus to within a sixth of a word,
+  // but another size may suit these steps better.
+  std::optional<LevelChain> best;
+  for (int size = 72; size <= 92; ++size) {
+    Ring trial = ring;
+    while (trial.primes.size() < ring.primes.size() + kSmallPrimes)
+      if (std::optional<uint64_t> prime = trial.findPrimeBelow(word * size / 100))
+        trial.primes.insert(trial.primes.begin(), *prime);
+      else
+        break;
+    if (std::optional<LevelChain> chain = slide(std::move(trial), steps);
+        chain && (!best || modulusBits(chain->ring.primes) < modulusBits(best->ring.primes)))
+      best = std::move(chain);
+  }
+  return best;
 }
 
 std::optional<LevelChain> buildChain(Ring ring, ArrayRef<double> steps,

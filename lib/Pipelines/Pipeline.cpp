@@ -1,7 +1,6 @@
 #include "weft/Pipelines/Pipeline.h"
 
 #include "mlir/Transforms/Passes.h"
-#include "weft/Analysis/Cost.h"
 #include "weft/Conversion/Passes.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
@@ -49,7 +48,7 @@ void buildRNSPipeline(OpPassManager &pm, const PipelineOptions &options) {
   functions.addPass(createCanonicalizerPass());
   if (options.batch)
     functions.addPass(rns::createRNSBatch());
-  rns::RNSFuseOptions fusion{.maxConversion = kMaxFusedConversion};
+  rns::RNSFuseOptions fusion;
   if (!options.fuse)
     fusion.maxOps = 1;
   functions.addPass(rns::createRNSFuse(fusion));

@@ -39,10 +39,6 @@ struct LevelChain {
   Scale divisor(unsigned level) const;
 };
 
-/// Trading full primes for up to five of 5/6 the size reaches any modulus to
-/// within a sixth of a word.
-constexpr uint32_t kSlidingSmallPrimes = 5;
-
 enum class ChainKind {
   /// Each level adds primes of its own, sized to fit. No modulus is wasted, but
   /// a divisor just over one word takes two half-empty limbs.
@@ -53,6 +49,9 @@ enum class ChainKind {
   /// cover primes that the top level lacks.
   Sliding,
 };
+
+/// The least level of a sliding chain on `primes` that has `bits` bits.
+std::optional<Basis> findWindow(ArrayRef<uint64_t> primes, double bits);
 
 /// Gives a ring without primes a chain with at least these steps, if enough
 /// primes exist. Security is left to the caller, who has special primes to add.

@@ -12,6 +12,9 @@ constexpr int kAttempts = 3;
 /// Past this, a multiplication costs more than its share of a bootstrap, even
 /// where no security bounds the modulus.
 constexpr unsigned kMaxLevels = 30;
+/// Bootstrapping's keys take gigabytes, and seconds to make. So a plan must be
+/// this much faster for each gigabyte more.
+constexpr double kPricePerKeyGigabyte = 0.03;
 
 const Assignment &CandidateSearch::getIdeal(unsigned levels) {
   auto [entry, isNew] = ideals.try_emplace(levels);
@@ -30,9 +33,12 @@ double CandidateSearch::offer(PlanAttr plan, Assignment assignment,
           std::min(dnum.keyBytes, leastKeyBytes.value_or(UINT64_MAX));
       continue;
     }
-    if (!best || dnum.microseconds < best->microseconds)
-      best = {plan, std::move(assignment), dnum.microseconds};
-    return dnum.microseconds;
+    double price = dnum.microseconds;
+    if (plan.getBootstrap())
+      price *= 1 + kPricePerKeyGigabyte * dnum.keyBytes / 1e9;
+    if (!best || price < best->price)
+      best = {plan, std::move(assignment), price};
+    return price;
   }
   return INFINITY;
 }
@@ -81,18 +87,20 @@ buildWholeChain(const Ring &ring, ChainKind kind, const BootstrapScales &scales,
   steps.back() += std::max(demand.bottomBits() - llvm::sum_of(steps), 0.0);
   llvm::append_range(steps, llvm::reverse(demand.divisorBits));
 
-  std::optional<LevelChain> lowest = buildChain(ring, steps.front(), kind);
-  if (!lowest)
-    return std::nullopt;
-  double modulus = modulusBits(lowest->ring.primes);
-  if (ring.security != 0 &&
-      2 * modulus + ring.primeBits() >
-          rt::maxSparseModulusBits(ring.security, ring.logN))
-    return std::nullopt;
-  steps.append(scales.getLadderSteps(sizes, modulus));
-  if (llvm::sum_of(steps) > ring.spareBits())
-    return std::nullopt;
-  return buildChain(ring, steps, kind);
+  // The ladder depends on level 0, which the primes can make larger than asked.
+  size_t ownSteps = steps.size();
+  for (double modulus = steps.front();;) {
+    steps.truncate(ownSteps);
+    steps.append(scales.getLadderSteps(sizes, modulus));
+    if (llvm::sum_of(steps) > ring.spareBits() ||
+        (ring.security != 0 && 2 * modulus + ring.primeBits() >
+                                   rt::maxSparseModulusBits(ring.security, ring.logN)))
+      return std::nullopt;
+    std::optional<LevelChain> chain = buildChain(ring, steps, kind);
+    if (!chain || modulusBits(chain->ring.primes, chain->levels[0]) <= modulus)
+      return chain;
+    modulus = modulusBits(chain->ring.primes, chain->levels[0]);
+  }
 }
 
 double CandidateSearch::tryDesign(const Design &design, unsigned bits) {

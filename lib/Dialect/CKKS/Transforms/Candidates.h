@@ -14,7 +14,8 @@ namespace weft::ckks {
 struct Candidate {
   PlanAttr plan;
   Assignment assignment;
-  double microseconds = 0;
+  /// About the predicted microseconds.
+  double price = 0;
 };
 
 class CandidateSearch {

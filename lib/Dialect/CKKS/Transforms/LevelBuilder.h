@@ -72,6 +72,10 @@ public:
   /// has an error of 2^-Widths::plain times 2^contextBits.
   void alignAddends(Managed &lhs, Managed &rhs, double contextBits);
 
+  /// Shifts the choices of a pick to one scale, and gives them one magnitude.
+  /// Fails if that cannot be done at no level.
+  LogicalResult alignChoices(MutableArrayRef<Managed> choices);
+
   /// Goes down to a depth, arriving with `mantissa` if that costs no level.
   Managed descend(Managed x, unsigned depth, std::optional<Scale> mantissa);
   /// Takes a rescaled value up to a depth, with that depth's mantissa.

@@ -82,7 +82,7 @@ private:
           bootstraps ? search.findBootstrapped(bits) : search.findDirect();
       leastKeyBytes = std::min(leastKeyBytes,
                                search.getLeastKeyBytes().value_or(UINT64_MAX));
-      if (!candidate || (best && candidate->microseconds >= best->microseconds))
+      if (!candidate || (best && candidate->price >= best->price))
         break;
       FailureOr<RelativeError> error =
           estimateError(*candidate->assignment.function,
@@ -262,7 +262,7 @@ static FailureOr<PlanAttr> findPlan(func::FuncOp function,
     return failure();
 
   if (deep.best &&
-      (!direct.best || deep.best->microseconds < direct.best->microseconds))
+      (!direct.best || deep.best->price < direct.best->price))
     return deep.best->plan;
   if (direct.best)
     return direct.best->plan;

@@ -158,11 +158,11 @@ private:
     /// By the step that starts it and the step of the first run that follows.
     llvm::MapVector<std::pair<Id, Id>, SmallVector<Use>> carried;
     /// One for each run, from before the repeat.
-    SmallVector<std::pair<Use, SmallVector<Value>>> choices;
+    SmallVector<std::pair<Use, SmallVector<Managed, 0>>> choices;
   };
 
-  /// Fails if the choices of an operand differ in level or scale.
-  FailureOr<Inputs> findInputs(const Repeat &repeat) const {
+  /// Fails if the choices of an operand cannot share a level and a scale.
+  FailureOr<Inputs> findInputs(const Repeat &repeat) {
     Inputs inputs;
     for (Id id = repeat.begin; id < repeat.getStep(1, 0); ++id)
       for (auto [index, first] :
@@ -176,14 +176,12 @@ private:
           inputs.carried[{first, inRun(1)}].emplace_back(id, index);
           continue;
         }
-        auto &choices =
-            inputs.choices.emplace_back(Use(id, index), SmallVector<Value>())
-                .second;
-        for (uint32_t trip = 0; trip < repeat.trips; ++trip) {
-          if (!values[inRun(trip)].isLike(values[first]))
-            return failure();
-          choices.push_back(values[inRun(trip)].value);
-        }
+        auto choices = llvm::map_to_vector<0>(llvm::seq(repeat.trips), [&](uint32_t trip) {
+          return values[inRun(trip)];
+        });
+        if (failed(builder.alignChoices(choices)))
+          return failure();
+        inputs.choices.emplace_back(Use(id, index), std::move(choices));
       }
     return inputs;
   }
@@ -203,8 +201,8 @@ private:
       return picked;
     };
     for (const auto &[use, choices] : inputs.choices) {
-      Managed x = getOperand(use.first, use.second);
-      x.value = pick(choices);
+      Managed x = choices.front();
+      x.value = pick(llvm::map_to_vector(choices, std::mem_fn(&Managed::value)));
       body.operands[use] = x;
     }
     for (Id id = repeat.begin; id < repeat.getStep(1, 0); ++id)
