@@ -99,7 +99,9 @@ BootstrapScales::BootstrapScales(const BootstrapShape &shape, unsigned logN)
     evalMod.push_back(base + getAngleGain(angles));
 }
 
-bool BootstrapScales::isReachable() const { return sineBits - kMarginBits <= 46; }
+bool BootstrapScales::isReachable() const {
+  return sineBits - kMarginBits <= 46;
+}
 
 SmallVector<double> BootstrapScales::fitCosine() const {
   // Slots are near integers, so that is where it is interpolated (Han and Ki,

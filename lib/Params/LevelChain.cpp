@@ -88,7 +88,8 @@ std::optional<Basis> findWindow(ArrayRef<uint64_t> primes, double bits) {
     sums.push_back(sums.back() + modulusBits(prime));
   std::optional<Basis> best;
   double least = INFINITY;
-  for (uint32_t begin = 0; begin <= std::min<size_t>(kSmallPrimes, primes.size()); ++begin)
+  for (uint32_t begin = 0;
+       begin <= std::min<size_t>(kSmallPrimes, primes.size()); ++begin)
     if (const double *end = llvm::lower_bound(sums, sums[begin] + bits);
         end != sums.end() && *end - sums[begin] < least) {
       least = *end - sums[begin];
@@ -103,7 +104,8 @@ static std::optional<LevelChain> slide(Ring ring, ArrayRef<double> steps) {
   Basis used;
   for (double step : steps) {
     double below = levels.empty() ? 0 : modulusBits(ring.primes, levels.back());
-    std::optional<Basis> window = findWindow(ring.primes, below + std::max(step, 1.0));
+    std::optional<Basis> window =
+        findWindow(ring.primes, below + std::max(step, 1.0));
     if (!window)
       return std::nullopt;
     used = unite(used, *window);
@@ -117,11 +119,13 @@ static std::optional<LevelChain> slide(Ring ring, ArrayRef<double> steps) {
   return LevelChain{std::move(ring), std::move(levels)};
 }
 
-static std::optional<LevelChain> buildSliding(Ring ring, ArrayRef<double> steps) {
+static std::optional<LevelChain> buildSliding(Ring ring,
+                                              ArrayRef<double> steps) {
   // Enough full primes for every step to overshoot by a fifth of one.
   double word = ring.primeBits();
   double most = llvm::sum_of(steps) + steps.size() * (1 + word / 5) + word;
-  while (modulusBits(ring.primes) < most && ring.primes.size() + kSmallPrimes < kMaxPrimes) {
+  while (modulusBits(ring.primes) < most &&
+         ring.primes.size() + kSmallPrimes < kMaxPrimes) {
     std::optional<uint64_t> prime = ring.findPrimeBelow(word);
     if (!prime)
       break;
@@ -134,12 +138,14 @@ static std::optional<LevelChain> buildSliding(Ring ring, ArrayRef<double> steps)
   for (int size = 72; size <= 92; ++size) {
     Ring trial = ring;
     while (trial.primes.size() < ring.primes.size() + kSmallPrimes)
-      if (std::optional<uint64_t> prime = trial.findPrimeBelow(word * size / 100))
+      if (std::optional<uint64_t> prime =
+              trial.findPrimeBelow(word * size / 100))
         trial.primes.insert(trial.primes.begin(), *prime);
       else
         break;
     if (std::optional<LevelChain> chain = slide(std::move(trial), steps);
-        chain && (!best || modulusBits(chain->ring.primes) < modulusBits(best->ring.primes)))
+        chain && (!best || modulusBits(chain->ring.primes) <
+                               modulusBits(best->ring.primes)))
       best = std::move(chain);
   }
   return best;

@@ -12,6 +12,8 @@ constexpr int kAttempts = 3;
 /// Past this, a multiplication costs more than its share of a bootstrap, even
 /// where no security bounds the modulus.
 constexpr unsigned kMaxLevels = 30;
+/// A design this much dearer than the best is not pursued.
+constexpr double kPromising = 1.25;
 /// Bootstrapping's keys take gigabytes, and seconds to make. So a plan must be
 /// this much faster for each gigabyte more.
 constexpr double kPricePerKeyGigabyte = 0.03;
@@ -93,8 +95,9 @@ buildWholeChain(const Ring &ring, ChainKind kind, const BootstrapScales &scales,
     steps.truncate(ownSteps);
     steps.append(scales.getLadderSteps(sizes, modulus));
     if (llvm::sum_of(steps) > ring.spareBits() ||
-        (ring.security != 0 && 2 * modulus + ring.primeBits() >
-                                   rt::maxSparseModulusBits(ring.security, ring.logN)))
+        (ring.security != 0 &&
+         2 * modulus + ring.primeBits() >
+             rt::maxSparseModulusBits(ring.security, ring.logN)))
       return std::nullopt;
     std::optional<LevelChain> chain = buildChain(ring, steps, kind);
     if (!chain || modulusBits(chain->ring.primes, chain->levels[0]) <= modulus)
@@ -163,38 +166,51 @@ void CandidateSearch::tryLevels(Design design, unsigned bits) {
   design.levels = std::min(design.levels, 2 * assigner.getDepth() + 1);
   for (double least = INFINITY; design.levels > 0; --design.levels) {
     double price = tryDesign(design, bits);
-    if (price > 1.25 * least && std::isfinite(price))
+    if (price > kPromising * least && std::isfinite(price))
       break;
     least = std::min(least, price);
   }
 }
 
-std::optional<Candidate> CandidateSearch::findBootstrapped(unsigned bits) {
-  auto getCheapest = [&] {
-    return std::ranges::min_element(
-               prices, {}, [](const auto &entry) { return entry.second; })
-        ->first;
-  };
-  // The choices are nearly independent, so they are made one after another.
-  for (unsigned word : request.words)
-    for (ChainKind kind : request.chains)
-      tryLevels({word, kind, request.orders.front(), 4, 5, 0}, bits);
-  if (prices.empty())
-    return std::nullopt;
+std::optional<CandidateSearch::Design>
+CandidateSearch::findCheapest(unsigned word, ChainKind kind) const {
+  std::optional<Design> cheapest;
+  for (const auto &[design, price] : prices)
+    if (design.word == word && design.chain == kind &&
+        (!cheapest || price < prices.at(*cheapest)))
+      cheapest = design;
+  return cheapest;
+}
 
+void CandidateSearch::refine(Design start, unsigned bits) {
+  auto getCheapest = [&] { return *findCheapest(start.word, start.chain); };
   for (bool isSlim : request.orders) {
     Design design = getCheapest();
     design.isSlim = isSlim;
     tryDesign(design, bits);
   }
   for (unsigned Design::*layers :
-       {&Design::toSlotsLayers, &Design::toCoefficientsLayers})
+       {&Design::toCoefficientsLayers, &Design::toSlotsLayers})
     for (unsigned count : {2, 3, 4, 5, 8}) {
       Design design = getCheapest();
       design.*layers = count;
       tryDesign(design, bits);
     }
   tryLevels(getCheapest(), bits);
+}
+
+std::optional<Candidate> CandidateSearch::findBootstrapped(unsigned bits) {
+  // The choices are nearly independent, so they are made one after another.
+  SmallVector<Design> starts;
+  for (unsigned word : request.words)
+    for (ChainKind kind : request.chains) {
+      tryLevels({word, kind, request.orders.front(), 4, 4, 0}, bits);
+      if (std::optional<Design> design = findCheapest(word, kind))
+        starts.push_back(*design);
+    }
+  for (const Design &start : starts)
+    if (!best || prices.at(start) <= kPromising * best->price)
+      refine(start, bits);
   return std::move(best);
 }
 

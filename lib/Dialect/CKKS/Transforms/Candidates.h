@@ -57,6 +57,10 @@ private:
   double tryDesign(const Design &design, unsigned bits);
   /// Tries fewer and fewer levels, while that might pay.
   void tryLevels(Design design, unsigned bits);
+  /// Of the designs tried so far with that word size and kind of chain.
+  std::optional<Design> findCheapest(unsigned word, ChainKind kind) const;
+  /// Varies the order, the transforms and the levels in turn.
+  void refine(Design start, unsigned bits);
 
   const LevelAssigner &assigner;
   const PlanRequest &request;

@@ -261,8 +261,7 @@ static FailureOr<PlanAttr> findPlan(func::FuncOp function,
   if (noBootstrap.empty() && mayPay && failed(deep.run(first, last)))
     return failure();
 
-  if (deep.best &&
-      (!direct.best || deep.best->price < direct.best->price))
+  if (deep.best && (!direct.best || deep.best->price < direct.best->price))
     return deep.best->plan;
   if (direct.best)
     return direct.best->plan;

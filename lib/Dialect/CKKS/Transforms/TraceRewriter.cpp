@@ -176,9 +176,10 @@ private:
           inputs.carried[{first, inRun(1)}].emplace_back(id, index);
           continue;
         }
-        auto choices = llvm::map_to_vector<0>(llvm::seq(repeat.trips), [&](uint32_t trip) {
-          return values[inRun(trip)];
-        });
+        auto choices =
+            llvm::map_to_vector<0>(llvm::seq(repeat.trips), [&](uint32_t trip) {
+              return values[inRun(trip)];
+            });
         if (failed(builder.alignChoices(choices)))
           return failure();
         inputs.choices.emplace_back(Use(id, index), std::move(choices));
@@ -202,7 +203,8 @@ private:
     };
     for (const auto &[use, choices] : inputs.choices) {
       Managed x = choices.front();
-      x.value = pick(llvm::map_to_vector(choices, std::mem_fn(&Managed::value)));
+      x.value =
+          pick(llvm::map_to_vector(choices, std::mem_fn(&Managed::value)));
       body.operands[use] = x;
     }
     for (Id id = repeat.begin; id < repeat.getStep(1, 0); ++id)
