@@ -24,6 +24,18 @@ module attributes {ckks.plan = #ckks.plan<
     return
   }
 
+  // CHECK-LABEL: func @picks
+  func.func @picks(%x: !ct, %y: !ct, %w: tensor<8xf64>, %n: index) {
+    // CHECK: scf.for %[[I:.*]] =
+    scf.for %i = %n to %n step %n {
+      // CHECK: ckks.pick %[[I]] from %arg0, %arg1, %arg0 : !ckks.ct<8>
+      %0 = ckks.pick %i from %x, %y, %x : !ct
+      // CHECK: ckks.pick %[[I]] from %arg2 : tensor<8xf64>
+      %1 = ckks.pick %i from %w : tensor<8xf64>
+    }
+    return
+  }
+
   // CHECK-LABEL: func @unmanaged
   func.func @unmanaged(%x: !ct, %w: tensor<8xf64>, %d: tensor<2x8xcomplex<f64>>) {
     // CHECK: ckks.zero : !ckks.ct<8>
@@ -56,6 +68,32 @@ module attributes {ckks.plan = #ckks.plan<
     %13 = ckks.rescale %x : !ct
     // CHECK: ckks.drop_level %arg0 : !ckks.ct<8>
     %14 = ckks.drop_level %x : !ct
+    // CHECK: ckks.mul_monomial %arg0 by -5 : !ckks.ct<8>
+    %15 = ckks.mul_monomial %x by -5 : !ct
+    // CHECK: ckks.polynomial %arg0 chebyshev [5.000000e-01, 0.000000e+00] on [-8.000000e+00, 2.000000e+00] : !ckks.ct<8>
+    %16 = ckks.polynomial %x chebyshev [0.5, 0.0] on [-8.0, 2.0] : !ct
+    // CHECK: ckks.bootstrap %arg0 : !ckks.ct<8>
+    %17 = ckks.bootstrap %x : !ct
+    return
+  }
+}
+
+// CHECK: bootstrap = <slim = false, bits = 12, slots = 8, to_slots = 2, to_coefficients = 1, ladder = {{\[}}[0:3]]>>
+module attributes {ckks.plan = #ckks.plan<
+    log_n = 12, word = 32, security = 0, primes = [1073692673, 1073668097, 1073651713],
+    levels = [[0:1], [0:2]], value_bits = 30, plain_bits = 24, precision = 12,
+    bootstrap = #ckks.shape<slim = false, bits = 12, slots = 8, to_slots = 2,
+                            to_coefficients = 1, ladder = [[0:3]]>>} {
+  // CHECK-LABEL: func @bootstrapping
+  func.func @bootstrapping(%x: !fine) {
+    // CHECK: ckks.bootstrap %arg0 {bound = 2.500000e+00 : f64, real} : !ct_L0{{.*}} -> !ct_L1
+    %0 = ckks.bootstrap %x {bound = 2.5, real} : !fine -> !top
+    // CHECK: ckks.mod_raise %arg0 : !ct_L0{{.*}} -> !ct_L2
+    %1 = ckks.mod_raise %x : !fine -> !ckks.ct<2048, level = 2, scale = "0x1p30">
+    // CHECK: ckks.diagonal <slots = 8, first = 0, end = 2, offset = 1, shift = 0> : tensor<8xcomplex<f64>>
+    %2 = ckks.diagonal <slots = 8, first = 0, end = 2, offset = 1, shift = 0> : tensor<8xcomplex<f64>>
+    // CHECK: ckks.diagonal <slots = 8, first = 1, end = 3, inverse = true, halved = true, offset = 6, shift = 4>
+    %3 = ckks.diagonal <slots = 8, first = 1, end = 3, inverse = true, halved = true, offset = 6, shift = 4> : tensor<16xcomplex<f64>>
     return
   }
 }

@@ -62,6 +62,51 @@ func.func @shared_rotation(%x: !ct) -> (!ct, !ct) {
   return %0, %1 : !ct, !ct
 }
 
+// CHECK-LABEL: func @constant_counter
+// CHECK-NEXT: return %arg1 :
+func.func @constant_counter(%x: !ct, %y: !ct) -> !ct {
+  %c5 = arith.constant 5 : index
+  %0 = ckks.pick %c5 from %x, %y : !ct
+  return %0 : !ct
+}
+
+// CHECK-LABEL: func @equal_choices
+// CHECK: scf.for
+// CHECK-NEXT: %[[PICKED:.*]] = ckks.pick %{{.*}} from %arg0, %arg1 :
+// CHECK-NEXT: ckks.mul %{{.*}}, %arg1 :
+func.func @equal_choices(%x: !ct, %y: !ct, %n: index) -> !ct {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %0 = scf.for %i = %c0 to %n step %c1 iter_args(%v = %x) -> !ct {
+    %same = ckks.pick %i from %y, %y : !ct
+    %either = ckks.pick %i from %x, %y : !ct
+    %product = ckks.mul %v, %same : !ct
+    %next = ckks.add %product, %either : !ct
+    scf.yield %next : !ct
+  }
+  return %0 : !ct
+}
+
+// A bootstrap keeps the slots, but is no identity.
+// CHECK-LABEL: func @bootstraps
+// CHECK-NEXT: ckks.bootstrap %arg0
+// CHECK-NEXT: return
+func.func @bootstraps(%x: !ct, %y: !ct) -> !ct {
+  %used = ckks.bootstrap %x : !ct
+  %unused = ckks.bootstrap %y : !ct
+  return %used : !ct
+}
+
+// CHECK-LABEL: func @diagonals_stay_described
+// CHECK-NEXT: %[[D:.*]] = ckks.diagonal
+// CHECK-NEXT: return %[[D]], %[[D]]
+!plain = tensor<8xcomplex<f64>>
+func.func @diagonals_stay_described() -> (!plain, !plain) {
+  %0 = ckks.diagonal <slots = 8, first = 0, end = 2, offset = 1, shift = 0> : !plain
+  %1 = ckks.diagonal <slots = 8, first = 0, end = 2, offset = 1, shift = 0> : !plain
+  return %0, %1 : !plain, !plain
+}
+
 // -----
 
 !top = !ckks.ct<8, level = 1, scale = "0x1p30">

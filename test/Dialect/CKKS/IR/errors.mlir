@@ -158,6 +158,135 @@ module attributes {ckks.plan = #ckks.plan<
     %0 = ckks.drop_level %x : !top -> !bottom
     return
   }
+
+  func.func @monomial_scale(%x: !top) {
+    // expected-error @+1 {{cannot change the scale}}
+    %0 = ckks.mul_monomial %x by 1 : !top -> !wide
+    return
+  }
+
+  func.func @managed_polynomial(%x: !top) {
+    // expected-error @+1 {{must be expanded before it is given a level}}
+    %0 = ckks.polynomial %x chebyshev [1.0] on [0.0, 1.0] : !top
+    return
+  }
+
+  func.func @point_interval(%x: !ct) {
+    // expected-error @+1 {{needs an interval of two finite numbers, low < high}}
+    %0 = ckks.polynomial %x chebyshev [1.0] on [1.0, 1.0] : !ct
+    return
+  }
+
+  func.func @half_an_interval(%x: !ct) {
+    // expected-error @+1 {{needs an interval of two finite numbers, low < high}}
+    %0 = ckks.polynomial %x chebyshev [1.0] on [1.0] : !ct
+    return
+  }
+
+  func.func @no_coefficients(%x: !ct) {
+    // expected-error @+1 {{needs from 1 to 4096 finite coefficients}}
+    %0 = ckks.polynomial %x chebyshev [] on [0.0, 1.0] : !ct
+    return
+  }
+
+  func.func @infinite_coefficient(%x: !ct) {
+    // expected-error @+1 {{needs from 1 to 4096 finite coefficients}}
+    %0 = ckks.polynomial %x chebyshev [0x7FF0000000000000] on [0.0, 1.0] : !ct
+    return
+  }
+
+  func.func @no_counter(%x: !ct, %i: index) {
+    // expected-error @+1 {{needs the counter of an scf.for}}
+    %0 = ckks.pick %i from %x, %x : !ct
+    return
+  }
+
+  func.func @mixed_choices(%x: !ct, %y: !ckks.ct<4>, %i: index) {
+    // expected-error @+1 {{needs choices, all of its result's type}}
+    %0 = "ckks.pick"(%i, %x, %y) : (index, !ct, !ckks.ct<4>) -> !ct
+    return
+  }
+
+  func.func @zero_bound(%x: !ct) {
+    // expected-error @+1 {{needs a positive bound}}
+    %0 = ckks.bootstrap %x {bound = 0.0} : !ct
+    return
+  }
+
+  func.func @bootstrap_without_shape(%x: !bottom) {
+    // expected-error @+1 {{needs a 'ckks.plan' with a bootstrap shape}}
+    %0 = ckks.bootstrap %x : !bottom -> !top
+    return
+  }
+
+  func.func @raise_without_shape(%x: !bottom) {
+    // expected-error @+1 {{needs a 'ckks.plan' with a bootstrap shape}}
+    %0 = ckks.mod_raise %x : !bottom -> !top
+    return
+  }
+
+  func.func @part_of_a_diagonal() {
+    // expected-error @+1 {{needs a whole number of periods of 8}}
+    %0 = ckks.diagonal <slots = 8, first = 0, end = 3, offset = 0, shift = 0> : tensor<4xcomplex<f64>>
+    return
+  }
+
+  func.func @late_choice(%x: !ct, %n: index) {
+    scf.for %i = %n to %n step %n {
+      %y = ckks.negate %x : !ct
+      // expected-error @+1 {{needs choices that are defined before the loop}}
+      %0 = ckks.pick %i from %x, %y : !ct
+    }
+    return
+  }
+}
+
+// -----
+
+!bottom = !ckks.ct<8, level = 0, scale = "0x1p30">
+!top = !ckks.ct<8, level = 2, scale = "0x1p30">
+!product = !ckks.ct<8, level = 2, scale = "0x1p60", degree = 2>
+!raised = !ckks.ct<8, level = 3, scale = "0x1p30">
+module attributes {ckks.plan = #ckks.plan<
+    log_n = 12, word = 32, security = 0, primes = [1073692673, 1073668097, 1073651713, 114689],
+    levels = [[0:1], [0:2], [0:3]], value_bits = 30, plain_bits = 24, precision = 12,
+    bootstrap = <slim = true, bits = 12, slots = 8, to_slots = 1,
+                 to_coefficients = 1, ladder = [[0:4]]>>} {
+  func.func @below_the_transform(%x: !bottom) {
+    // expected-error @+1 {{works between levels 1 and 2}}
+    %0 = ckks.bootstrap %x : !bottom -> !top
+    return
+  }
+
+  func.func @onto_the_ladder(%x: !top) {
+    // expected-error @+1 {{works between levels 1 and 2}}
+    %0 = ckks.bootstrap %x : !top -> !raised
+    return
+  }
+
+  func.func @beyond_the_shape(%x: !ckks.ct<16, level = 1, scale = "1">) {
+    // expected-error @+1 {{has more slots than the plan's shape}}
+    %0 = ckks.bootstrap %x : !ckks.ct<16, level = 1, scale = "1">
+    return
+  }
+
+  func.func @bootstrap_product(%x: !product) {
+    // expected-error @+1 {{needs an operand of degree 1, not 2}}
+    %0 = ckks.bootstrap %x : !product
+    return
+  }
+
+  func.func @raise_from_above(%x: !top) {
+    // expected-error @+1 {{takes level 0 to a higher one with every slot}}
+    %0 = ckks.mod_raise %x : !top -> !ckks.ct<2048, level = 3, scale = "1">
+    return
+  }
+
+  func.func @raise_some_slots(%x: !bottom) {
+    // expected-error @+1 {{takes level 0 to a higher one with every slot}}
+    %0 = ckks.mod_raise %x : !bottom -> !raised
+    return
+  }
 }
 
 // -----
@@ -224,3 +353,38 @@ module attributes {ckks.plan = 1} {}
 
 // expected-error @+1 {{level 1 must have a larger modulus than the one below}}
 #plan = #ckks.plan<log_n = 10, word = 32, security = 0, primes = [12289], levels = [[0:1], [0:1]], value_bits = 30, plain_bits = 24, precision = 12>
+
+// -----
+
+// expected-error @+1 {{slots must be a power of two up to 65536}}
+#shape = #ckks.shape<slim = true, bits = 12, slots = 6, to_slots = 1, to_coefficients = 1, ladder = [[0:4]]>
+
+// -----
+
+// expected-error @+1 {{bits must be from 1 to}}
+#shape = #ckks.shape<slim = true, bits = 0, slots = 8, to_slots = 1, to_coefficients = 1, ladder = [[0:4]]>
+
+// -----
+
+// expected-error @+1 {{a transform takes from 1 to 16 levels}}
+#shape = #ckks.shape<slim = true, bits = 12, slots = 8, to_slots = 0, to_coefficients = 1, ladder = [[0:4]]>
+
+// -----
+
+// expected-error @+1 {{with at most 8 layers in each}}
+#shape = #ckks.shape<slim = true, bits = 12, slots = 512, to_slots = 1, to_coefficients = 1, ladder = [[0:4]]>
+
+// -----
+
+// expected-error @+1 {{a diagonal needs a power of two of slots}}
+#diagonal = #ckks.diagonal<slots = 6, first = 0, end = 1, offset = 0, shift = 0>
+
+// -----
+
+// expected-error @+1 {{a diagonal needs a power of two of slots}}
+#diagonal = #ckks.diagonal<slots = 8, first = 0, end = 4, offset = 0, shift = 0>
+
+// -----
+
+// expected-error @+1 {{a diagonal needs a power of two of slots}}
+#diagonal = #ckks.diagonal<slots = 8, first = 0, end = 1, offset = 8, shift = 0>
