@@ -76,6 +76,11 @@ void Workload::addPointwise(size_t limbs, bool isRaised) {
   raisedOps += isRaised * runs;
 }
 
+void Workload::addPlaintext(size_t limbs, double fraction) {
+  fixed.streamed += limbs * fraction * runs;
+  raisedPlaintexts += fraction * runs;
+}
+
 Basis Workload::getKeyBasis() const {
   Basis all;
   for (const Basis &basis : llvm::make_first_range(modUps))
@@ -88,6 +93,7 @@ Work Workload::getWork(const Gadget &gadget) const {
   Work work = fixed;
   double extensions = rescales;
   work += Work{.products = special, .moved = special} * raisedOps;
+  work.streamed += special * raisedPlaintexts;
   for (const auto &[basis, count] : modUps) {
     Work one;
     SmallVector<Basis> digits = gadget.digitsOf(basis);

@@ -56,6 +56,8 @@ public:
   void addRescale(BasisRef from, BasisRef to);
   /// One operation on one polynomial.
   void addPointwise(size_t limbs, bool isRaised = false);
+  /// Reads a raised plaintext that stores this `fraction` of each limb.
+  void addPlaintext(size_t limbs, double fraction);
 
   /// The launches of each step, one after another.
   static constexpr double kModUpLaunches = 3;
@@ -79,6 +81,7 @@ private:
   Work fixed;
   double chain = 0;
   double raisedOps = 0;
+  double raisedPlaintexts = 0;
   double rescales = 0;
   double runs = 1;
 };

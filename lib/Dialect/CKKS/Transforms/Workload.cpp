@@ -3,6 +3,8 @@
 #include "weft/Support/Loops.h"
 #include "weft/detail/NumberTheory.h"
 
+#include <cmath>
+
 namespace weft::ckks {
 
 constexpr double kKeySwitchLaunches = Workload::kModUpLaunches +
@@ -22,13 +24,16 @@ static std::optional<uint32_t> getKey(Operation *op, unsigned logN) {
   return std::nullopt;
 }
 
+/// The diagonal of a DFT that `op` multiplies by, or null.
+static DiagonalOp getDiagonal(Operation *op) {
+  return isa<MulPlainOp>(op) ? op->getOperand(1).getDefiningOp<DiagonalOp>()
+                             : nullptr;
+}
+
 /// Whether `op` is a baby step of a DFT, whose products are summed before their
 /// ModDown.
 static bool staysRaised(Operation *op) {
-  return isa<RotateOp>(op) && llvm::all_of(op->getUsers(), [](Operation *user) {
-           return isa<MulPlainOp>(user) &&
-                  user->getOperand(1).getDefiningOp<DiagonalOp>();
-         });
+  return isa<RotateOp>(op) && llvm::all_of(op->getUsers(), getDiagonal);
 }
 
 namespace {
@@ -113,8 +118,12 @@ private:
       else if (isa<RescaleOp>(op))
         workload.addRescale(from, to);
       else
-        workload.addPointwise(to.size());
+        workload.addPointwise(to.size(), getDiagonal(op) != nullptr);
     }
+    if (DiagonalOp diagonal = getDiagonal(op))
+      workload.addPlaintext(to.size(),
+                            std::ldexp(diagonal.getValue().getValue().period(),
+                                       1 - int(chain.ring.logN)));
     if (key)
       return kKeySwitchLaunches;
     return isa<RescaleOp>(op) ? Workload::kDivisionLaunches : 0;
