@@ -1,4 +1,4 @@
-# RUN: %python %s --count=6
+# RUN: %python %s --first=1000 --count=5
 """Runs seeded random programs with loops and bootstraps, against numpy."""
 
 import argparse

@@ -388,3 +388,23 @@ module attributes {ckks.plan = 1} {}
 
 // expected-error @+1 {{a diagonal needs a power of two of slots}}
 #diagonal = #ckks.diagonal<slots = 8, first = 0, end = 1, offset = 8, shift = 0>
+
+// -----
+
+// expected-error @+1 {{bootstrapping is secure only at 128 bits, and from N = 2^15 up}}
+#plan = #ckks.plan<log_n = 12, word = 32, security = 128, primes = [65537, 114689], levels = [[0:1]], value_bits = 30, plain_bits = 24, precision = 12, bootstrap = <slim = false, bits = 12, slots = 8, to_slots = 2, to_coefficients = 2, ladder = [[0:2]]>>
+
+// -----
+
+// expected-error @+1 {{the slim order needs more levels than to_coefficients}}
+#plan = #ckks.plan<log_n = 10, word = 32, security = 0, primes = [12289, 18433], levels = [[0:1]], value_bits = 30, plain_bits = 24, precision = 12, bootstrap = <slim = true, bits = 12, slots = 8, to_slots = 2, to_coefficients = 2, ladder = [[0:2]]>>
+
+// -----
+
+// expected-error @+1 {{the shape has more slots than the ring holds}}
+#plan = #ckks.plan<log_n = 10, word = 32, security = 0, primes = [12289, 18433], levels = [[0:1]], value_bits = 30, plain_bits = 24, precision = 12, bootstrap = <slim = false, bits = 12, slots = 1024, to_slots = 2, to_coefficients = 2, ladder = [[0:2]]>>
+
+// -----
+
+// expected-error @+1 {{each level of the ladder must have primes, all from the list}}
+#plan = #ckks.plan<log_n = 10, word = 32, security = 0, primes = [12289, 18433], levels = [[0:1]], value_bits = 30, plain_bits = 24, precision = 12, bootstrap = <slim = false, bits = 12, slots = 8, to_slots = 2, to_coefficients = 2, ladder = [[0:3]]>>
