@@ -88,8 +88,9 @@ static LogicalResult applyPromise(PromiseOp op, MutableArrayRef<Box> slots) {
       return emitError(op.getLoc(), "the promised range cannot hold: an "
                                     "element always lies in [")
              << slot.real.low << ", " << slot.real.high << "]";
-    slot = {slot.real.clamp(range),
-            slot.isReal() ? slot.imag : slot.imag.clamp(range)};
+    slot = {slot.real.clamp(range), slot.isReal() || op.getReal()
+                                        ? Interval()
+                                        : slot.imag.clamp(range)};
   }
   return success();
 }

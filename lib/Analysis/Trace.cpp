@@ -91,7 +91,9 @@ private:
 
     if (llvm::all_of(llvm::drop_begin(trace.loops, firstNested),
                      [&](const Trace::Loop &nested) {
-                       return nested.size() <= loop.size();
+                       return nested.size() <= loop.size() ||
+                              nested.back() - nested.front() <
+                                  2 * Trace::kLeastRolledSteps;
                      })) {
       trace.loops.resize(firstNested);
       trace.loops.push_back(std::move(loop));

@@ -155,7 +155,12 @@ private:
     double slack = 1e-9 * std::max(-range.low, range.high);
     for (uint32_t i = 0; i < op.getCount(); ++i) {
       Complex &z = result[i].exact;
-      Complex kept(clamp(z.real()), z.imag() == 0 ? 0 : clamp(z.imag()));
+      Complex kept(clamp(z.real()),
+                   z.imag() == 0 || op.getReal() ? 0 : clamp(z.imag()));
+      if (!options.clampToPromises && op.getReal() &&
+          std::abs(z.imag()) > slack)
+        return emitError(op.getLoc(), "the slots must be real, but element ")
+               << i << " has the imaginary part " << z.imag();
       if (!options.clampToPromises && std::abs(z - kept) > slack)
         return emitError(op.getLoc(), "the promised range [")
                << range.low << ", " << range.high << "] is broken: element "

@@ -88,7 +88,10 @@ def main():
         )
         if options.same_bits:
             plain = harness.pipeline(**chosen | {"fuse": "false", "batch": "false"})
-            reference = harness.run(options.file, inputs, len(expected), [*seed, plain])
+            same = [flag for flag in flags if flag.startswith("--precision")]
+            reference = harness.run(
+                options.file, inputs, len(expected), [*seed, *same, plain]
+            )
             digest = "ciphertext_sha256"
             assert done.report[digest] == reference.report[digest], "the bits differ"
         fields = done.report | done.report["counts"]

@@ -30,6 +30,9 @@ struct Trace {
   /// The first step of each iteration, and then the step after the last.
   using Loop = std::vector<Id>;
 
+  /// A loop of fewer steps is better written out, where it can be fused.
+  static constexpr Id kLeastRolledSteps = 256;
+
   /// Fails, with a diagnostic, unless the function is one block of ckks
   /// operations, constants, and loops in the form of weft/Support/Loops.h.
   static FailureOr<Trace> compute(func::FuncOp function);
@@ -39,7 +42,8 @@ struct Trace {
   /// The arguments come first.
   std::vector<Step> steps;
   SmallVector<Id> results;
-  /// In order. Of nested loops, only the one with the most iterations.
+  /// In order. Of nested loops only the outer one, unless an inner one is long
+  /// and has more iterations.
   std::vector<Loop> loops;
 };
 

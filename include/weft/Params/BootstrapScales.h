@@ -15,6 +15,9 @@ constexpr unsigned kOverflowBound = 16;
 /// The levels of the cosine, whose degree is 2 kOverflowBound - 2.
 constexpr unsigned kCosineLevels = 5;
 
+/// The most that `BootstrapScales::isReachable` allows, in the slim order.
+constexpr unsigned kMaxBootstrapBits = 29;
+
 /// -log2 of a bound on the chance that a coefficient reaches kOverflowBound.
 unsigned getFailureBits(unsigned logN);
 

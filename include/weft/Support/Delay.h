@@ -6,6 +6,7 @@
 
 #include "mlir/IR/Block.h"
 #include "weft/Support/LLVM.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace weft {
 
@@ -24,8 +25,34 @@ struct DelayProblem {
   int64_t absorbCost = 0;
 };
 
-/// The operations, in the block's order, whose results are pending in the
-/// cheapest solution: a minimum cut between the sources and the other users.
+/// The results of operations that may run many times. All runs of one operation
+/// are decided alike.
+class DelayGraph {
+public:
+  explicit DelayGraph(const DelayProblem &problem) : problem(problem) {}
+
+  /// Adds a run of `op`, and says whether its result may be pending.
+  bool addRun(Operation *op, bool mayReadPending);
+  /// Adds the users of a result that may be pending, once every run is added. A
+  /// null user needs the step done.
+  void addUsers(Operation *op, ArrayRef<Operation *> users);
+
+  /// The operations whose results are pending in the cheapest solution: a
+  /// minimum cut between the sources and the other users.
+  SmallVector<Operation *> solve() const;
+
+private:
+  struct Node {
+    int64_t runs = 0;
+    /// How many runs have each list of users.
+    SmallVector<std::pair<SmallVector<Operation *, 2>, int64_t>, 1> users;
+  };
+
+  const DelayProblem &problem;
+  llvm::MapVector<Operation *, Node> nodes;
+};
+
+/// The solution for one run of a block, in the block's order.
 SmallVector<Operation *> findPending(Block &block, const DelayProblem &problem);
 
 } // namespace weft

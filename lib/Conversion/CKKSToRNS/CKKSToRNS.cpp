@@ -82,9 +82,12 @@ static FailureOr<Gadget> selectSparseGadget(ckks::PlanAttr plan, Location loc) {
 static FailureOr<Gadgets> createGadgets(ModuleOp module, ckks::PlanAttr plan) {
   OpBuilder builder(module.getContext());
   SymbolTable symbols(module);
+  // What is said of a gadget points at the program.
+  Location loc = module.getBody()->empty() ? module.getLoc()
+                                           : module.getBody()->front().getLoc();
   auto create = [&](StringRef name, Block::iterator place) {
-    auto gadget = rns::GadgetOp::create(builder, module.getLoc(), name, nullptr,
-                                        nullptr, nullptr, nullptr);
+    auto gadget = rns::GadgetOp::create(builder, loc, name, nullptr, nullptr,
+                                        nullptr, nullptr);
     symbols.insert(gadget, place);
     return gadget;
   };

@@ -37,4 +37,6 @@ for order in ("slim", "standard"):
     # A slot near zero is as precise as asked, however large the range is.
     Circuit(bootstrap, Input(8, -500, 500, array=np.zeros(8))).check(bootstrap=order)
     Circuit(bootstrap, Input(8, 499, 500)).check(bootstrap=order)
-    Circuit(bootstrap, Input(8)).check("--precision=22", bootstrap=order)
+    Circuit(bootstrap, Input(8)).check(
+        "--precision=24" if order == "slim" else "--precision=22", bootstrap=order
+    )

@@ -54,6 +54,7 @@ def test_input_outside_the_interval():
     for x, flag, why in [
         (Input(4, 2, 3), "--target=reference", "the promised range cannot hold"),
         (Input(4, -2, 2, array=np.full(4, 1.5)), "--target=simulate", "is broken"),
+        (Input(4, is_complex=True), "--target=simulate", "the slots must be real"),
     ]:
         circuit = Circuit(lambda x: polynomial(x, draw(3)), x)
         try:

@@ -1,6 +1,9 @@
 # RUN: %python %s
 """Long loops stay loops, with and without bootstraps, and give numpy's results."""
 
+import re
+import subprocess
+
 import numpy as np
 from circuit import Circuit, Input, loop, pick, pipe, rotate, run_tests
 
@@ -57,7 +60,7 @@ def test_picks():
 
         return loop(40, body, x)
 
-    check(program, X, X, X, levels=4, bootstraps=(9, 13))
+    check(program, X, Input(4, 0, 0.5), X, levels=4, bootstraps=(9, 13))
 
 
 def test_coefficient_for_each_iteration():
@@ -95,9 +98,54 @@ def test_accumulator():
 
 def test_sum_of_products():
     def program(x, y):
-        return loop(600, lambda i, v: v + pick(i, [x, y]) * TABLE[0], x)
+        return loop(600, lambda i, v: v + pick(i, [x, y]) * pick(i, TABLE), x)
 
     check(program, X, X, bootstraps=(0, 0))
+
+
+def test_choices_at_different_levels():
+    def program(x, y):
+        choices = [y, y, x * y]
+        return loop(600, lambda i, v: rotate(v + pick(i, choices), 1), x)
+
+    check(program, X, X, bootstraps=(0, 0))
+
+
+def test_products_are_relinearized_once():
+    def squares(trips):
+        def body(i, total, v):
+            return total + v * v, -v
+
+        return lambda x, y: loop(trips, body, y, x)[0]
+
+    def picked(x, y):
+        choices = [x * x, y * y]
+        return loop(1000, lambda i, v: v + pick(i, choices), x)
+
+    # Two relinearizations cost less than adding a third polynomial 1,000 times.
+    for program, switches in [(squares(4), 1), (squares(1000), 1), (picked, 2)]:
+        counts = Circuit(program, X, X).check()["counts"]
+        assert counts["key_switches"] == switches, counts
+
+
+def test_invariant_work_leaves():
+    def program(x, y):
+        return loop(1000, lambda i, v: x - v + rotate(x * y, 1), y)
+
+    circuit = Circuit(program, X, X)
+    assert "scf.for" in circuit.compile()
+    assert circuit.check()["counts"]["key_switches"] == 2
+
+
+def test_remarks_say_what_became_of_a_loop():
+    for trips, remark in [(3, "is written out"), (3000, "stay a loop")]:
+        circuit = Circuit(shallow(trips), X, X)
+        command = ["he-opt", "--he-pipeline", "--remarks-filter=ckks-manage-levels"]
+        done = subprocess.run(
+            command, input=circuit.text, capture_output=True, text=True
+        )
+        line = circuit.find_line("scf.for")
+        assert re.search(f"<stdin>:{line}:.*{remark}", done.stderr), done.stderr
 
 
 def test_body_deeper_than_the_levels():
@@ -133,13 +181,24 @@ def test_inner_loop():
     check(program, X, X, levels=2, bootstraps=(1, 1))
 
 
+def test_short_inner_loop():
+    def program(x, y):
+        def body(i, u):
+            inner = loop(60, lambda j, v: rotate(v, 1) + pick(j, [x, y]), u)
+            return inner * y * (1 / 128)
+
+        return loop(25, body, x)
+
+    check(program, X, X, levels=2, bootstraps=(12, 12))
+
+
 def test_drifting_magnitudes():
     for factor in (1.1, 0.9):
 
         def program(x, y, factor=factor):
-            return loop(20, lambda i, v: rotate(v, 1) * y * factor, x)
+            return loop(40, lambda i, v: rotate(v, 1) * y * factor, x)
 
-        check(program, X, Input(4, 0.98, 1), levels=4, bootstraps=(4, 6))
+        check(program, X, Input(4, 0.98, 1), levels=4, bootstraps=(9, 11))
 
 
 def test_unbounded_range_is_refused():

@@ -36,7 +36,7 @@ FailureOr<LevelAssigner> LevelAssigner::create(func::FuncOp function) {
 LevelAssigner::LevelAssigner(func::FuncOp function, Trace steps,
                              Ranges analysis)
     : function(function), trace(std::move(steps)), ranges(std::move(analysis)),
-      policy(function, trace, ranges) {
+      policy(trace, ranges) {
   function.walk([&](Operation *op) {
     if (isa<MulOp, MulPlainOp>(op) && !getFoldableFactor(op))
       products.insert(op);

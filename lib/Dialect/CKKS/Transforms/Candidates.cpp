@@ -163,7 +163,9 @@ void CandidateSearch::tryLevels(Design design, unsigned bits) {
   // A bootstrap takes nine levels at least, none smaller than the program's.
   design.levels = std::clamp<double>(
       getRing(design.word).spareBits() / widths.value - 9, 0, kMaxLevels);
-  design.levels = std::min(design.levels, 2 * assigner.getDepth() + 1);
+  if (assigner.getDepth() < design.levels)
+    design.levels =
+        std::min<size_t>(design.levels, getIdeal(0).demand.capacityBits.size());
   for (double least = INFINITY; design.levels > 0; --design.levels) {
     double price = tryDesign(design, bits);
     if (price > kPromising * least && std::isfinite(price))

@@ -170,25 +170,35 @@ void LevelBuilder::alignFactors(Managed &lhs, Managed &rhs) {
     *x = descend(*x, depth, getMantissa(depth));
 }
 
-LogicalResult LevelBuilder::alignChoices(MutableArrayRef<Managed> choices) {
+/// The choice with the largest scale, with bounds that hold for all.
+static Managed getHull(ArrayRef<Managed> choices) {
   Managed hull = *std::ranges::max_element(
       choices, {}, [](const Managed &x) { return x.getScale().log2(); });
   for (const Managed &x : choices) {
     hull.scaleBits = std::max(hull.scaleBits, x.scaleBits);
     hull.magnitudeBits = std::max(hull.magnitudeBits, x.magnitudeBits);
   }
-  if (llvm::any_of(choices, [&](const Managed &x) {
-        return x.depth != hull.depth || getNeed(x) != getNeed(hull) ||
-               x.getType().getDegree() != hull.getType().getDegree() ||
-               x.getScale().mantissa() != hull.getScale().mantissa();
-      }))
-    return failure();
+  return hull;
+}
+
+bool LevelBuilder::canAlignChoices(ArrayRef<Managed> choices) const {
+  Managed hull = getHull(choices);
+  return llvm::all_of(choices, [&](const Managed &x) {
+    return x.depth == hull.depth && getNeed(x) == getNeed(hull) &&
+           x.getScale().mantissa() == hull.getScale().mantissa();
+  });
+}
+
+void LevelBuilder::alignChoices(MutableArrayRef<Managed> choices,
+                                bool mayKeepDegree) {
+  Managed hull = record(getHull(choices));
+  mayKeepDegree &= llvm::all_of(
+      choices, [](const Managed &x) { return x.getType().getDegree() == 2; });
   for (Managed &x : choices) {
-    x = withScale(x, hull.getScale(), hull.scaleBits);
+    x = withScale(mayKeepDegree ? x : relinearize(x), hull.getScale(),
+                  hull.scaleBits);
     x.magnitudeBits = hull.magnitudeBits;
   }
-  record(hull);
-  return success();
 }
 
 /// The odd integer that is `ratio` times a power of two, if there is a small

@@ -72,9 +72,11 @@ public:
   /// has an error of 2^-Widths::plain times 2^contextBits.
   void alignAddends(Managed &lhs, Managed &rhs, double contextBits);
 
-  /// Shifts the choices of a pick to one scale, and gives them one magnitude.
-  /// Fails if that cannot be done at no level.
-  LogicalResult alignChoices(MutableArrayRef<Managed> choices);
+  /// Whether the choices of a pick can be given one scale at no level.
+  bool canAlignChoices(ArrayRef<Managed> choices) const;
+  /// Does so, and gives them one magnitude and one degree: 2 if they all have
+  /// it and `mayKeepDegree`.
+  void alignChoices(MutableArrayRef<Managed> choices, bool mayKeepDegree);
 
   /// Goes down to a depth, arriving with `mantissa` if that costs no level.
   Managed descend(Managed x, unsigned depth, std::optional<Scale> mantissa);

@@ -33,6 +33,9 @@ struct Term {
   unsigned giantSteps = 0;
   /// The rotation of the base itself, which other sums may use too.
   RotateOp babyStep;
+  /// The rotation between the base and the last of `steps`, if they are a
+  /// chain.
+  int64_t chained = 0;
 };
 } // namespace
 
@@ -89,7 +92,7 @@ static LogicalResult addTerm(Diagonals &diagonals, const Term &term,
          llvm::zip_equal(weights, rotateSlots<Complex>(*factors, offset)))
       weight *= factor;
   }
-  addDiagonal(diagonals, offset, weights);
+  addDiagonal(diagonals, offset + term.chained, weights);
   return success();
 }
 
@@ -110,9 +113,15 @@ public:
           return failure();
       }
     }
-    for (auto [rotation, uses] : babyUses)
-      if (rotation->getResult(0).hasNUses(uses))
+    for (auto [rotation, uses] : babyUses) {
+      if (!rotation->getResult(0).hasNUses(uses))
+        continue;
+      // A link of a chain needs a ModUp of its own.
+      if (Value base = links.lookup(rotation))
+        ++families[base].giantSteps;
+      else
         ++families[rotation->getOperand(0)].babySteps;
+    }
     return std::move(families);
   }
 
@@ -131,12 +140,37 @@ private:
     return success();
   }
 
-  LogicalResult addSum(Operation *root) {
-    llvm::MapVector<Value, SmallVector<std::pair<Addend, Term>, 0>> byBase;
-    for (Addend addend : getAddends(root)) {
-      Term term = traceTerm(addend.use->get(), root->getBlock());
-      byBase[term.base].emplace_back(addend, term);
+  /// Where each term rotates the one before, all are rotations of the first
+  /// base.
+  void followChains(MutableArrayRef<std::pair<Addend, Term>> terms) {
+    SmallVector<Term *> rotated;
+    for (Term &term : llvm::make_second_range(terms))
+      if (term.babyStep)
+        rotated.push_back(&term);
+    llvm::sort(rotated, [](Term *a, Term *b) {
+      return a->babyStep->isBeforeInBlock(b->babyStep);
+    });
+    DenseMap<Value, Term *> byResult;
+    for (Term *term : rotated) {
+      if (Term *previous = byResult.lookup(term->base)) {
+        term->base = previous->base;
+        term->chained = previous->chained + previous->babyStep.getSteps();
+        if (links.try_emplace(term->babyStep, term->base).second)
+          ++babyUses[previous->babyStep];
+      }
+      byResult[term->babyStep] = term;
     }
+  }
+
+  LogicalResult addSum(Operation *root) {
+    auto all = llvm::map_to_vector<0>(getAddends(root), [&](Addend addend) {
+      return std::pair(addend, traceTerm(addend.use->get(), root->getBlock()));
+    });
+    followChains(all);
+    llvm::MapVector<Value, SmallVector<std::pair<Addend, Term>, 0>> byBase;
+    for (auto &[addend, term] : all)
+      byBase[term.base].emplace_back(addend, term);
+
     for (auto &[base, terms] : byBase) {
       // Fewer terms have no steps to save.
       if (terms.size() < 3)
@@ -158,6 +192,8 @@ private:
   llvm::MapVector<Value, FormFamily> families;
   /// How many uses of each baby step are within forms.
   DenseMap<Operation *, unsigned> babyUses;
+  /// The base of each rotation that continues a chain.
+  DenseMap<Operation *, Value> links;
 };
 
 } // namespace

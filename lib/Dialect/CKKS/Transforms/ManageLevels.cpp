@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
 #include "weft/Support/Loops.h"
+#include "weft/Support/Remarks.h"
 
 #include <cmath>
 
@@ -95,14 +96,28 @@ static LogicalResult manageLevels(func::FuncOp function) {
 namespace {
 struct ManageLevelsPass : impl::CKKSManageLevelsBase<ManageLevelsPass> {
   void runOnOperation() override {
+    llvm::SetVector<Location> unrolled;
+    for (Operation &op : getOperation().getOps())
+      if (getTripCount(&op))
+        unrolled.insert(op.getLoc());
     if (failed(manageLevels(getOperation())))
       return signalPassFailure();
+
     getOperation().walk([&](Operation *op) {
       if (isa<BootstrapOp>(op))
         numBootstraps += countRuns(op);
-      if (getTripCount(op))
+      if (std::optional<uint64_t> trips = getTripCount(op)) {
         ++numLoops;
+        unrolled.remove(op->getLoc());
+        remarkPassed(*this, op->getLoc(), "Loop",
+                     "{0} runs of {1} operations stay a loop", *trips,
+                     getLoopBody(op).getOperations().size() - 1);
+      }
     });
+    for (Location loc : unrolled)
+      remarkPassed(
+          *this, loc, "Unrolled",
+          "the loop is written out: it is short, or its scales do not repeat");
   }
 };
 } // namespace

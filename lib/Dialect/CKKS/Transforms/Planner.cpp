@@ -54,6 +54,8 @@ public:
   uint64_t leastKeyBytes = UINT64_MAX;
   /// Whether the widths could not grow enough for the precision.
   bool isOutOfReach = false;
+  /// The precision that a plan with the widest scales allowed would give.
+  std::optional<int> withinReach;
 
 private:
   /// A bootstrap adds about 8 times the noise of a rescale. A bit more of
@@ -68,15 +70,18 @@ private:
   LogicalResult improve(unsigned logN) {
     if (failed(calibrate(logN)))
       return failure();
+    unsigned mostBits = kMaxBootstrapBits;
+    while (bootstraps &&
+           !BootstrapScales({request.orders.front(), mostBits,
+                             assigner.getTrace().getMostSlots(), 1, 1},
+                            logN)
+                .isReachable())
+      --mostBits;
     // The primes change the scales a little, so the result is checked.
     while (!isOutOfReach) {
-      unsigned bits = request.bootstrapBits ? request.bootstrapBits
-                                            : getBootstrapBits(logN);
-      if (bootstraps &&
-          !BootstrapScales({true, bits, 1, 1, 1}, logN).isReachable()) {
-        isOutOfReach = true;
-        break;
-      }
+      unsigned bits = request.bootstrapBits
+                          ? request.bootstrapBits
+                          : std::min(getBootstrapBits(logN), mostBits);
       CandidateSearch search(assigner, request, logN, widths);
       std::optional<Candidate> candidate =
           bootstraps ? search.findBootstrapped(bits) : search.findDirect();
@@ -93,11 +98,15 @@ private:
         best = std::move(candidate);
         break;
       }
-      bool isFixed =
-          request.scaleBits != 0 || (bootstraps && request.bootstrapBits != 0);
-      if (isFixed && error->noise > budget &&
-          (request.scaleBits != 0 || ++fixedTries > 2)) {
+      // Where a bootstrap cannot get more bits, a wider scale gets one try.
+      bool isCapped =
+          bootstraps && (request.bootstrapBits != 0 || bits == mostBits);
+      if (error->noise > budget &&
+          (request.scaleBits != 0 ||
+           (isCapped && std::exchange(wasCapped, true)))) {
         isOutOfReach = true;
+        withinReach =
+            std::floor(-std::log2(error->noise + error->rounding)) - 3;
         break;
       }
       adjustWidths(*error, /*mayNarrow=*/false);
@@ -164,8 +173,7 @@ private:
   double budget;
   Widths widths;
   std::optional<Probe> probe;
-  /// How often wider scales have failed to make up for given bootstrap bits.
-  unsigned fixedTries = 0;
+  bool wasCapped = false;
 };
 } // namespace
 
@@ -181,18 +189,26 @@ static std::string whyNoBootstrap(const PlanRequest &request, unsigned logN) {
   return {};
 }
 
-static InFlightDiagnostic
-refusePrecision(Location loc, const PlanRequest &request, bool bootstraps) {
+static InFlightDiagnostic refusePrecision(Location loc,
+                                          const PlanRequest &request,
+                                          const Planner &planner,
+                                          bool bootstraps) {
   InFlightDiagnostic error = emitError(loc, "a precision of ");
   error << request.precision << " bits is out of reach";
   if (request.scaleBits != 0 || (bootstraps && request.bootstrapBits != 0))
-    return std::move(error) << " with the given scale-bits or bootstrap-bits";
+    error << " with the given scale-bits or bootstrap-bits";
+  else if (bootstraps)
+    error << " of bootstrapping, which is right to at most "
+          << kMaxBootstrapBits
+          << " bits of its input's range, and fewer in the standard order";
+  else
+    error << ": the program amplifies errors too much";
+  error << "; lower --precision";
+  if (planner.withinReach > 0)
+    error << " to about " << *planner.withinReach;
   return std::move(error)
-         << (bootstraps
-                 ? " of bootstrapping, which the program's depth needs, or"
-                 : ":")
-         << " the program amplifies errors too much; lower "
-            "--precision, or narrow the ranges with he.range";
+         << ", or narrow the ranges with he.range. A result whose "
+            "range is below 1 is measured against that range";
 }
 
 /// Points at the operation where the modulus runs out.
@@ -269,7 +285,8 @@ static FailureOr<PlanAttr> findPlan(func::FuncOp function,
   if (leastKeyBytes != UINT64_MAX)
     return PlanAttr();
   if (direct.isOutOfReach || deep.isOutOfReach)
-    return refusePrecision(loc, request, deep.isOutOfReach);
+    return refusePrecision(loc, request, deep.isOutOfReach ? deep : direct,
+                           deep.isOutOfReach);
   if (isAsked)
     return emitError(written ? written.getLoc() : loc, "no ring up to N = 2^")
            << last

@@ -47,7 +47,8 @@ private:
     return build<MulPlainOp>(x, getSplat(factor));
   }
   Value promise(Value x, Range range) {
-    return build<PromiseOp>(x, type.getSlots(), range.toAttr(*this));
+    return build<PromiseOp>(x, type.getSlots(), range.toAttr(*this),
+                            /*real=*/true);
   }
 
   /// A leaf's powers are brought to one level first, so that all leaves share

@@ -6,8 +6,28 @@ using Id = Trace::Id;
 
 /// The most iterations in one run.
 constexpr size_t kMaxUnrolled = 256;
-/// A repeat must save this many steps, or a bootstrap.
-constexpr uint64_t kLeastSaving = 256;
+
+/// In a program of more steps than this, compile time matters more than fusion
+/// across the iterations of a short loop.
+constexpr size_t kLongProgram = 16 * size_t{Trace::kLeastRolledSteps};
+
+RepeatInputs::RepeatInputs(const Placement &placement, const Repeat &repeat) {
+  for (Id id = repeat.begin; id < repeat.getStep(1, 0); ++id)
+    for (unsigned index = 0; index < placement.steps[id].operands.size();
+         ++index) {
+      auto inRun = [&](uint32_t trip) {
+        return placement.steps[id + trip * repeat.length].operands[index];
+      };
+      if (inRun(0) >= repeat.begin)
+        continue;
+      if (inRun(1) >= repeat.begin)
+        carried[{inRun(0), inRun(1)}].emplace_back(id, index);
+      else
+        picked.emplace_back(
+            Use(id, index),
+            llvm::map_to_vector<0>(llvm::seq(repeat.trips), inRun));
+    }
+}
 
 bool RepeatFinder::areAlike(Id lhs, Id rhs) const {
   const Placement::Step &a = placement.steps[lhs];
@@ -44,7 +64,9 @@ bool RepeatFinder::continues(const Repeat &repeat) const {
          placement.steps[end].kind != Placement::Kind::Merged;
 }
 
-std::optional<Repeat> RepeatFinder::find(ArrayRef<Id> starts) const {
+std::optional<Repeat>
+RepeatFinder::find(ArrayRef<Id> starts,
+                   function_ref<bool(const Repeat &)> isAllowed) const {
   Repeat best;
   uint64_t most = 0;
   uint64_t total = starts.back() - starts.front();
@@ -55,7 +77,8 @@ std::optional<Repeat> RepeatFinder::find(ArrayRef<Id> starts) const {
     while (repeat.length != 0 &&
            repeat.end() + repeat.length <= starts.back() && continues(repeat))
       ++repeat.trips;
-    if (uint64_t saving = repeat.end() - end; saving > most) {
+    if (uint64_t saving = repeat.end() - end;
+        saving > most && isAllowed(repeat)) {
       best = repeat;
       most = saving;
     }
@@ -65,7 +88,9 @@ std::optional<Repeat> RepeatFinder::find(ArrayRef<Id> starts) const {
                    [](const Placement::Step &step) {
                      return step.kind != Placement::Kind::Source;
                    });
-  if (most < kLeastSaving && !bootstraps)
+  uint64_t least = Trace::kLeastRolledSteps /
+                   (placement.steps.size() > kLongProgram ? 16 : 1);
+  if (most < least && !bootstraps)
     return std::nullopt;
   return best;
 }

@@ -4,6 +4,7 @@
 #define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_REPEATS_H
 
 #include "Placement.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace weft::ckks {
 
@@ -20,6 +21,19 @@ struct Repeat {
   Trace::Id end() const { return getStep(trips, 0); }
 };
 
+/// A step, and the number of one of its operands.
+using Use = std::pair<Trace::Id, unsigned>;
+
+/// The operands of a repeat's first run that are from before it.
+struct RepeatInputs {
+  /// By the step that starts it, and the step of the first run that follows.
+  llvm::MapVector<std::pair<Trace::Id, Trace::Id>, SmallVector<Use>> carried;
+  /// The others, with the step that each run reads.
+  SmallVector<std::pair<Use, SmallVector<Trace::Id, 0>>> picked;
+
+  RepeatInputs(const Placement &placement, const Repeat &repeat);
+};
+
 class RepeatFinder {
 public:
   RepeatFinder(const Trace &trace, const ScalePolicy &policy,
@@ -30,7 +44,9 @@ public:
   /// The repeat of whole iterations, from the first of `starts`, that saves the
   /// most code, if that is worth the fusion that a loop gives up. After it,
   /// only values of its last run are used.
-  std::optional<Repeat> find(ArrayRef<Trace::Id> starts) const;
+  std::optional<Repeat>
+  find(ArrayRef<Trace::Id> starts,
+       function_ref<bool(const Repeat &)> isAllowed) const;
 
   bool isUsedFrom(Trace::Id id, Trace::Id from) const {
     return lastUses[id] >= from;

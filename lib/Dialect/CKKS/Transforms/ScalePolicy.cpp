@@ -12,7 +12,7 @@ namespace weft::ckks {
 constexpr int64_t kKeySwitchCost = 64;
 /// The iterations of a loop share a magnitude, so that they can share their
 /// code, until it has drifted by this many bits.
-constexpr double kDriftBits = 6;
+constexpr double kDriftBits = 3;
 
 std::optional<double> getFoldableFactor(Operation *op) {
   auto product = dyn_cast_if_present<MulPlainOp>(op);
@@ -21,21 +21,44 @@ std::optional<double> getFoldableFactor(Operation *op) {
   return factor != 0.0 ? factor : std::nullopt;
 }
 
-ScalePolicy::ScalePolicy(func::FuncOp function, const Trace &trace,
-                         const Ranges &ranges) {
+ScalePolicy::ScalePolicy(const Trace &trace, const Ranges &ranges) {
   findMagnitudes(trace, ranges);
   inspectUsers(trace);
+  delayRelinearizations(trace);
+}
 
+void ScalePolicy::delayRelinearizations(const Trace &trace) {
   auto isLinear = [](Operation *op) {
     return isa<AddOp, SubOp, NegateOp, AddPlainOp, SubPlainOp, ResizeOp,
                PromiseOp>(op) ||
            getFoldableFactor(op);
   };
   auto never = [](Operation *) { return false; };
-  function.walk([&](Block *block) {
-    quadratic.insert_range(findPending(
-        *block, {llvm::IsaPred<MulOp>, isLinear, never, kKeySwitchCost}));
-  });
+  auto isProduct = llvm::IsaPred<MulOp>;
+  DelayProblem problem{isProduct, isLinear, never, kKeySwitchCost};
+  DelayGraph graph(problem);
+
+  // The users of each step that may have degree 2.
+  llvm::MapVector<Trace::Id, SmallVector<Operation *, 2>> users;
+  auto addUser = [&](Trace::Id id, Operation *user) {
+    auto *found = users.find(id);
+    if (found != users.end() &&
+        (found->second.empty() || found->second.back() != user))
+      found->second.push_back(user);
+    return found != users.end();
+  };
+  for (auto [id, step] : llvm::enumerate(trace.steps)) {
+    bool readsProduct = false;
+    for (Trace::Id operand : step.operands)
+      readsProduct |= addUser(operand, step.getOp());
+    if (step.getOp() && graph.addRun(step.getOp(), readsProduct))
+      users.try_emplace(id);
+  }
+  for (Trace::Id result : trace.results)
+    addUser(result, nullptr);
+  for (const auto &[id, list] : users)
+    graph.addUsers(trace.steps[id].getOp(), list);
+  quadratic.insert_range(graph.solve());
 }
 
 void ScalePolicy::findMagnitudes(const Trace &trace, const Ranges &ranges) {

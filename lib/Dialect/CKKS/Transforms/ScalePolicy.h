@@ -27,17 +27,20 @@ public:
     bool operator==(const Facts &) const = default;
   };
 
-  ScalePolicy(func::FuncOp function, const Trace &trace, const Ranges &ranges);
+  ScalePolicy(const Trace &trace, const Ranges &ranges);
 
   const Facts &operator[](Trace::Id id) const { return facts[id]; }
 
   /// Whether `op` should work on operands of degree 2 as they are, because
   /// relinearizing later takes fewer key switches.
-  bool keepsDegreeTwo(Operation *op) const { return quadratic.contains(op); }
+  bool keepsDegreeTwo(Operation *op) const {
+    return quadratic.contains(op) && !isa<MulOp>(op);
+  }
 
 private:
   void findMagnitudes(const Trace &trace, const Ranges &ranges);
   void inspectUsers(const Trace &trace);
+  void delayRelinearizations(const Trace &trace);
 
   std::vector<Facts> facts;
   DenseSet<Operation *> quadratic;

@@ -2,6 +2,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
+#include "weft/Params/BootstrapScales.h"
 #include "weft/Support/Options.h"
 #include "weft/Support/Remarks.h"
 #include "weft/detail/Security.h"
@@ -68,6 +69,8 @@ private:
       return refuse() << "bootstrap must be slim, standard, none or auto";
     if (scaleBits != 0 && (scaleBits < 16 || scaleBits > 100))
       return refuse() << "scale-bits must be from 16 to 100";
+    if (bootstrapBits > kMaxBootstrapBits)
+      return refuse() << "bootstrap-bits must be at most " << kMaxBootstrapBits;
     if (levels > 100)
       return refuse() << "levels must be at most 100";
     return request;
@@ -100,7 +103,7 @@ private:
     if (failed(plan))
       return failure();
     module->setAttr(PlanAttr::kAttrName, *plan);
-    remarkPassed(*this, module.getLoc(), "Plan",
+    remarkPassed(*this, (*functions.begin()).getLoc(), "Plan",
                  "N = 2^{0}, {1}-bit words, {2} levels in {3:F0} bits",
                  plan->getLogN(), plan->getWord(), plan->getLevels().size(),
                  modulusBits(plan->getPrimes()));

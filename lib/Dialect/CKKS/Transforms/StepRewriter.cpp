@@ -76,9 +76,8 @@ Managed StepRewriter::rewrite(Id id, ArrayRef<Managed> operands, Value plain) {
     return zeroLike(id);
 
   auto operand = [&](unsigned index) {
-    return policy.keepsDegreeTwo(op) && !isa<MulOp>(op)
-               ? operands[index]
-               : builder.relinearize(operands[index]);
+    return policy.keepsDegreeTwo(op) ? operands[index]
+                                     : builder.relinearize(operands[index]);
   };
   Managed x = operand(0);
   if (isa<AddOp, SubOp>(op))

@@ -66,9 +66,6 @@ public:
   }
 
 private:
-  /// A step, and the number of one of its operands.
-  using Use = std::pair<Id, unsigned>;
-
   /// What a loop's body reads in place of the first run's operands.
   struct Body {
     DenseMap<Use, Managed> operands;
@@ -147,48 +144,31 @@ private:
       };
       if (!isDue(isAfterBootstrap ? bootstraps++ : failures++))
         continue;
-      if (std::optional<Repeat> repeat = finder.find(starts.drop_front(i));
-          repeat && succeeded(roll(*repeat)))
+      std::optional<Repeat> repeat =
+          finder.find(starts.drop_front(i),
+                      [&](const Repeat &each) { return canPick(each); });
+      if (repeat && succeeded(roll(*repeat)))
         failures = bootstraps = 0;
     }
   }
 
-  /// The operands of a repeat that are not from the same run.
-  struct Inputs {
-    /// By the step that starts it and the step of the first run that follows.
-    llvm::MapVector<std::pair<Id, Id>, SmallVector<Use>> carried;
-    /// One for each run, from before the repeat.
-    SmallVector<std::pair<Use, SmallVector<Managed, 0>>> choices;
-  };
-
-  /// Fails if the choices of an operand cannot share a level and a scale.
-  FailureOr<Inputs> findInputs(const Repeat &repeat) {
-    Inputs inputs;
-    for (Id id = repeat.begin; id < repeat.getStep(1, 0); ++id)
-      for (auto [index, first] :
-           llvm::enumerate(placement.steps[id].operands)) {
-        auto inRun = [&, index = index](uint32_t trip) {
-          return placement.steps[id + trip * repeat.length].operands[index];
-        };
-        if (first >= repeat.begin)
-          continue;
-        if (inRun(1) >= repeat.begin) {
-          inputs.carried[{first, inRun(1)}].emplace_back(id, index);
-          continue;
-        }
-        auto choices =
-            llvm::map_to_vector<0>(llvm::seq(repeat.trips), [&](uint32_t trip) {
-              return values[inRun(trip)];
-            });
-        if (failed(builder.alignChoices(choices)))
-          return failure();
-        inputs.choices.emplace_back(Use(id, index), std::move(choices));
-      }
-    return inputs;
+  SmallVector<Managed, 0> getValues(ArrayRef<Id> ids) const {
+    return llvm::map_to_vector<0>(ids, [&](Id id) { return values[id]; });
   }
 
-  /// Binds the operands and plaintexts that differ from run to run.
-  void pickInputs(const Repeat &repeat, const Inputs &inputs, Value counter) {
+  bool canPick(const Repeat &repeat) const {
+    return llvm::all_of(
+        RepeatInputs(placement, repeat).picked, [&](const auto &input) {
+          return builder.canAlignChoices(getValues(input.second));
+        });
+  }
+
+  /// Binds the operands and plaintexts that differ from run to run. Work on
+  /// their choices goes before the loop, and the picks into its `run`.
+  void pickInputs(const Repeat &repeat, const RepeatInputs &inputs,
+                  Block &run) {
+    OpBuilder inside(builder.getContext());
+    inside.setInsertionPointToEnd(&run);
     std::map<std::vector<const void *>, Value> picks;
     auto pick = [&](ArrayRef<Value> choices) {
       choices = getPeriod(choices);
@@ -197,11 +177,17 @@ private:
         key.push_back(choice.getAsOpaquePointer());
       Value &picked = picks[key];
       if (!picked)
-        picked = builder.createOrFold<PickOp>(choices[0].getType(), counter,
-                                              choices);
+        picked =
+            inside.createOrFold<PickOp>(builder.getLoc(), choices[0].getType(),
+                                        run.getArgument(0), choices);
       return picked;
     };
-    for (const auto &[use, choices] : inputs.choices) {
+    for (const auto &[use, ids] : inputs.picked) {
+      const Placement::Step &user = placement.steps[use.first];
+      SmallVector<Managed, 0> choices = getValues(ids);
+      builder.alignChoices(
+          choices, user.kind == Placement::Kind::Source &&
+                       policy.keepsDegreeTwo(trace.steps[user.origin].getOp()));
       Managed x = choices.front();
       x.value =
           pick(llvm::map_to_vector(choices, std::mem_fn(&Managed::value)));
@@ -218,22 +204,18 @@ private:
   /// Writes a repeat as a loop. Fails, and leaves nothing, unless its first run
   /// ends with the levels and scales that it began with.
   LogicalResult roll(const Repeat &repeat) {
-    FailureOr<Inputs> inputs = findInputs(repeat);
-    if (failed(inputs))
-      return failure();
-
+    RepeatInputs inputs(placement, repeat);
     Block scratch;
-    Block *outside = builder.getInsertionBlock();
-    builder.setInsertionPointToEnd(&scratch);
-    Value counter =
-        scratch.addArgument(builder.getIndexType(), builder.getLoc());
-    for (const auto &[ids, uses] : inputs->carried) {
+    scratch.addArgument(builder.getIndexType(), builder.getLoc());
+    for (const auto &[ids, uses] : inputs.carried) {
       Managed x = values[ids.first];
       x.value = scratch.addArgument(x.getType(), x.value.getLoc());
       for (Use use : uses)
         body.operands[use] = x;
     }
-    pickInputs(repeat, *inputs, counter);
+    pickInputs(repeat, inputs, scratch);
+    Block *outside = builder.getInsertionBlock();
+    builder.setInsertionPointToEnd(&scratch);
     builder.setInLoop(true);
     writeUpTo(repeat.getStep(1, 0));
     builder.setInLoop(false);
@@ -241,17 +223,17 @@ private:
     body = Body();
 
     bool isSteady =
-        llvm::all_of(inputs->carried.keys(), [&](std::pair<Id, Id> ids) {
+        llvm::all_of(inputs.carried.keys(), [&](std::pair<Id, Id> ids) {
           return values[ids.second].isLike(values[ids.first]);
         });
     if (isSteady)
-      closeLoop(repeat, *inputs, scratch);
+      closeLoop(repeat, inputs, scratch);
     next = isSteady ? repeat.end() : repeat.begin;
     return success(isSteady);
   }
 
   /// Moves the first run into a loop, whose results are the last run's values.
-  void closeLoop(const Repeat &repeat, const Inputs &inputs, Block &run) {
+  void closeLoop(const Repeat &repeat, const RepeatInputs &inputs, Block &run) {
     SmallVector<Value> inits;
     SmallVector<Id> yielded;
     for (auto [init, follower] : inputs.carried.keys()) {
@@ -266,6 +248,13 @@ private:
         yielded.push_back(id);
       }
 
+    // It stands for the outermost loop of the source that it is from.
+    Operation *source =
+        trace.steps[placement.steps[repeat.getStep(1, 0) - 1].origin].getOp();
+    while (source && getTripCount(source->getParentOp()))
+      source = source->getParentOp();
+    if (source)
+      builder.setLoc(source->getLoc());
     Operation *loop =
         createLoop(builder, builder.getLoc(), repeat.trips, inits);
     Block &block = getLoopBody(loop);

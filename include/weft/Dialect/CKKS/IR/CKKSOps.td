@@ -123,8 +123,8 @@ def CKKS_PolynomialOp
   let summary = "A polynomial of every slot";
   let description = [{
     The sum of `coefficients[k]` T_k(u), where T_k is the Chebyshev polynomial
-    and u maps `interval` onto [-1, 1]. Every slot must lie in the interval, as
-    for a `ckks.promise`. `--ckks-bsgs` expands it into products, which take
+    and u maps `interval` onto [-1, 1]. Every slot must be real and in the
+    interval, as for a `ckks.promise`. `--ckks-bsgs` expands it into products, which take
     ceil(log2(degree + 1)) levels.
 
     ```mlir
@@ -145,11 +145,12 @@ def CKKS_PromiseOp : CKKS_UnaryOp<"promise", "`first` $count `in` $range"> {
   let summary = "The input, with a promise about its range";
   let description = [{
     The real and imaginary parts of the first `count` slots lie in `range`. This
-    is what `he.range` on an operation becomes. Nothing is computed; only
-    `--target=simulate` can tell whether the promise is kept.
+    is what `he.range` on an operation becomes. With `real`, the imaginary parts
+    are zero instead. Nothing is computed; only `--target=simulate` can tell
+    whether the promise is kept.
   }];
   let arguments = (ins CKKS_Ciphertext:$input, I32Attr:$count,
-                       F64ArrayAttr:$range);
+                       F64ArrayAttr:$range, UnitAttr:$real);
 }
 
 //===----------------------------------------------------------------------===//
