@@ -97,16 +97,18 @@ def time_set_g(flags: argparse.Namespace) -> None:
     (run,) = measure_all(flags, [(program, f"{SET_G} {flags.options}")])
     report = run.report
     bits = get_absolute_bits(program, run)
-    print(
-        "| Target | Time | Worst slot | Levels left | log PQ | dnum | Set-up | Host memory |"
-    )
-    print("|---" * 8 + "|")
-    print(
-        f"| `{flags.target}` | {run.milliseconds:.4g} ms | {bits:.1f} bits "
-        f"| {report['bootstrapping']['levels_left']} "
-        f"| {math.log2(math.prod(report['q'] + report['p'])):.0f} | {report['dnum']} "
-        f"| {report['setup_ms'] / 1000:.1f} s | {report['peak_host_bytes'] / 1e9:.1f} GB |"
-    )
+    cells = {
+        "Target": f"`{flags.target}`",
+        "Time": f"{run.milliseconds:.5g} ms",
+        "Worst slot": f"{bits:.1f} bits",
+        "Levels left": str(report["bootstrapping"]["levels_left"]),
+        "log PQ": f"{math.log2(math.prod(report['q'] + report['p'])):.0f}",
+        "dnum": str(report["dnum"]),
+        "Set-up": f"{report['setup_ms'] / 1000:.1f} s",
+        "Host memory": f"{report['peak_host_bytes'] / 1e9:.1f} GB",
+    }
+    for row in (cells, ["---"] * len(cells), cells.values()):
+        print(f"| {' | '.join(row)} |")
     if bits < SET_G_BITS:
         sys.exit(f"the worst slot has fewer than {SET_G_BITS} bits")
 
@@ -128,7 +130,7 @@ def time_paper_sets(flags: argparse.Namespace) -> None:
         row = runs[index * len(columns) : (index + 1) * len(columns)]
         report = row[-1].report
         log_pq = math.log2(math.prod(report["q"] + report["p"]))
-        times = " | ".join(f"{run.milliseconds:.4g} ms" for run in row)
+        times = " | ".join(f"{run.milliseconds:.5g} ms" for run in row)
         bits = min(get_absolute_bits(program, run) for run in row)
         print(
             f"| 2^{of.log_n}, {len(report['q']) - 1}, {report['dnum']}, {log_pq:.0f} "

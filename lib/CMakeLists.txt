@@ -62,6 +62,7 @@ weft_add_library(WeftPasses
   Dialect/CKKS/Transforms/Candidates.cpp
   Dialect/CKKS/Transforms/ComposeRotations.cpp
   Dialect/CKKS/Transforms/Cuts.cpp
+  Dialect/CKKS/Transforms/Deepening.cpp
   Dialect/CKKS/Transforms/EvalMod.cpp
   Dialect/CKKS/Transforms/ExpandBootstrap.cpp
   Dialect/CKKS/Transforms/LevelBuilder.cpp

@@ -105,6 +105,42 @@ static Layout describeResult(Layout layout, ArrayRef<Box> slots) {
   return layout;
 }
 
+static InFlightDiagnostic refuseTiny(Value value) {
+  return emitError(value.getLoc(),
+                   "the range of this value shrinks below 1e-90; scale the "
+                   "program's constants or inputs up");
+}
+
+/// A bound on what `step` multiplies an error in one of its operands by.
+double Ranges::getGain(const Trace::Step &step, unsigned operand) const {
+  if (isa<MulOp>(step.getOp()))
+    return std::max(magnitudes[step.operands[1 - operand]], 1 / kMaxMagnitude);
+  if (isa<SumOp, LinearTransformOp, PolynomialOp>(step.getOp()))
+    return INFINITY;
+  if (!isa<MulPlainOp>(step.getOp()))
+    return 1;
+  double largest = 0;
+  for (Complex factor : getConstantSlots(step.plain).value_or(Slots()))
+    largest = std::max(largest, std::abs(factor));
+  return largest;
+}
+
+LogicalResult Ranges::checkVanishing(const Trace &trace) const {
+  // What an error in each step can become, over the unit of the results.
+  std::vector<double> weights(trace.steps.size());
+  for (auto [id, layout] : llvm::zip_equal(trace.results, results))
+    weights[id] +=
+        1 / std::min(std::max(-layout.range.low, layout.range.high), 1.0);
+  for (Trace::Id id = weights.size(); id-- > 0;) {
+    const Trace::Step &step = trace.steps[id];
+    if (vanishes(id) && !(weights[id] / kMaxMagnitude < 0x1p-80))
+      return refuseTiny(step.value);
+    for (auto [index, operand] : llvm::enumerate(step.operands))
+      weights[operand] += weights[id] * getGain(step, index);
+  }
+  return success();
+}
+
 FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace) {
   Ranges ranges;
   auto record = [&](Trace::Id id, ArrayRef<Box> slots) -> LogicalResult {
@@ -117,12 +153,10 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace) {
                        "arguments' ranges, or promise one here with he.range");
     // A tiny term, such as a far diagonal of a blur, takes the scale of its
     // sum.
-    bool isTerm = value.getDefiningOp() && !value.getDefiningOp<MulOp>() &&
-                  !llvm::is_contained(trace.results, id);
+    bool isTerm =
+        value.getDefiningOp() && !llvm::is_contained(trace.results, id);
     if (!isTerm && magnitude != 0 && magnitude < 1 / kMaxMagnitude)
-      return emitError(value.getLoc(),
-                       "the range of this value shrinks below 1e-90; scale the "
-                       "program's constants or inputs up");
+      return refuseTiny(value);
     return success();
   };
 
@@ -141,6 +175,11 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace) {
           // The operand is the same ciphertext.
           ranges.magnitudes[step.operands.front()] = boundOf(slots);
         }
+        if (double bound = isa<MulOp>(step.getOp()) ? boundOf(slots) : 0;
+            bound != 0 && bound < 1 / kMaxMagnitude) {
+          ranges.vanishing.insert(id);
+          llvm::fill(slots, Box());
+        }
         return record(id, slots);
       });
   if (failed(outputs))
@@ -149,6 +188,8 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace) {
   for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
     ranges.results.push_back(describeResult(
         Layout(type, function.getResultAttrDict(index)), (*outputs)[index]));
+  if (!ranges.vanishing.empty() && failed(ranges.checkVanishing(trace)))
+    return failure();
   return ranges;
 }
 

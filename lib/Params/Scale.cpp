@@ -65,7 +65,11 @@ Scale Scale::operator/(Scale other) const {
 }
 
 bool Scale::isCloseTo(Scale other) const {
-  return std::abs(static_cast<double>(toQuad(*this / other) - 1)) < 0x1p-100;
+  // Positive floats are ordered like their bits, and 2^12 steps are 2^-100.
+  using Bits = unsigned __int128;
+  auto [low, high] =
+      std::minmax({std::bit_cast<Bits>(*this), std::bit_cast<Bits>(other)});
+  return high - low < 1U << 12;
 }
 
 int Scale::exponent() const {
@@ -88,7 +92,10 @@ Scale Scale::sqrt() const {
 }
 
 double Scale::log2() const {
-  return exponent() + std::log2(static_cast<double>(toQuad(mantissa())));
+  // A double's worth of the fraction, without a call into the software floats.
+  uint64_t fraction =
+      words[1] << (64 - kExponentShift) | words[0] >> kExponentShift;
+  return exponent() + std::log2(1 + 0x1p-64 * static_cast<double>(fraction));
 }
 
 APInt Scale::roundedProduct(double factor) const {

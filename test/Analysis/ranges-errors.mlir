@@ -30,3 +30,14 @@ func.func @variable(%x: !ckks.ct<4>) -> !ckks.ct<4> {
   %0 = ckks.mul_plain %x, %w : !ckks.ct<4>, tensor<4xf64>
   return %0 : !ckks.ct<4>
 }
+
+// -----
+
+func.func @comes_back(%x: !ckks.ct<4> {he.range = [0.0, 1.0e-60]}, %y: !ckks.ct<4>) -> !ckks.ct<4> {
+  %huge = arith.constant dense<1.0e120> : tensor<4xf64>
+  // expected-error @+1 {{the range of this value shrinks below 1e-90}}
+  %0 = ckks.mul %x, %x : !ckks.ct<4>
+  %1 = ckks.mul_plain %0, %huge : !ckks.ct<4>, tensor<4xf64>
+  %2 = ckks.add %1, %y : !ckks.ct<4>
+  return %2 : !ckks.ct<4>
+}

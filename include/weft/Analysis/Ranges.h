@@ -18,13 +18,21 @@ public:
   /// A bound on the absolute value of every slot.
   double getMagnitude(Trace::Id id) const { return magnitudes[id]; }
   bool isReal(Trace::Id id) const { return reals[id]; }
+  /// Whether a product is too small for any scale, and for any result to show
+  /// it. It counts as zero.
+  bool vanishes(Trace::Id id) const { return vanishing.contains(id); }
 
   /// The layout of a result, with the range that its elements can have.
   const Layout &getResult(unsigned index) const { return results[index]; }
 
 private:
+  double getGain(const Trace::Step &step, unsigned operand) const;
+  /// Fails, with a diagnostic, if a result could show a vanishing product.
+  LogicalResult checkVanishing(const Trace &trace) const;
+
   std::vector<double> magnitudes;
   std::vector<bool> reals;
+  DenseSet<Trace::Id> vanishing;
   SmallVector<Layout> results;
 };
 

@@ -108,7 +108,8 @@ private:
           fill([&](size_t i) { return x[i].conjugate(); });
         })
         .Case([&](RotateOp rotate) {
-          std::rotate_copy(x.begin(), x.begin() + rotate.getSteps(), x.end(), result.begin());
+          std::rotate_copy(x.begin(), x.begin() + rotate.getSteps(), x.end(),
+                           result.begin());
         })
         .Case([&](SumOp) {
           for (size_t i = 0; i < x.size(); ++i)

@@ -19,6 +19,14 @@ def check(function, *inputs, bootstraps, **options):
     assert bootstraps[0] <= count <= bootstraps[1], count
 
 
+def get_refusal(circuit):
+    try:
+        circuit.compile()
+    except AssertionError as error:
+        return str(error)
+    return "it compiles"
+
+
 def shallow(trips):
     return lambda x, y: loop(trips, lambda i, v: rotate(v, 1) + x * y, x)
 
@@ -201,14 +209,39 @@ def test_drifting_magnitudes():
         check(program, X, Input(4, 0.98, 1), levels=4, bootstraps=(9, 11))
 
 
+def test_slow_recurrence():
+    def program(x):
+        return loop(3000, lambda i, v: v * 0.5 + x, x)
+
+    # A level lasts for dozens of iterations.
+    check(program, X, levels=4, bootstraps=(4, 30))
+
+
+def test_vanishing_products():
+    def inverse(e):
+        return loop(14, lambda i, y, e: (y + y * e, e * e), e + np.ones(4), e * e)[0]
+
+    Circuit(inverse, Input(4, -0.9, 0.9)).check()
+
+    def decay(x, y):
+        return loop(400, lambda i, v: v * y, x) + x
+
+    Circuit(decay, X, Input(4, 0, 0.5)).check(levels=8)
+
+
+def test_runaway_intervals_are_named():
+    def turn(i, v):
+        return v * 0.6 + rotate(v, 2) * np.array([0.8, 0.8, -0.8, -0.8])
+
+    circuit = Circuit(lambda x: loop(200, turn, x), X)
+    message = get_refusal(circuit)
+    assert message.startswith(f"status 1: <stdin>:{circuit.find_line('ckks.add')}:")
+    assert "promise a narrower one here with he.range" in message, message
+
+
 def test_unbounded_range_is_refused():
     circuit = Circuit(lambda x: loop(100, lambda i, v: v * v + x, x), X)
-    try:
-        circuit.compile()
-    except AssertionError as error:
-        message = str(error)
-    else:
-        message = "it compiles"
+    message = get_refusal(circuit)
     assert message.startswith(f"status 1: <stdin>:{circuit.find_line('ckks.mul')}:")
     assert "the range of this value grows beyond" in message, message
 

@@ -36,33 +36,61 @@ FailureOr<LevelAssigner> LevelAssigner::create(func::FuncOp function) {
 LevelAssigner::LevelAssigner(func::FuncOp function, Trace steps,
                              Ranges analysis)
     : function(function), trace(std::move(steps)), ranges(std::move(analysis)),
-      policy(trace, ranges) {
-  function.walk([&](Operation *op) {
-    if (isa<MulOp, MulPlainOp>(op) && !getFoldableFactor(op))
-      products.insert(op);
-  });
+      policy(trace, ranges), products(trace) {}
+
+Assignment LevelAssigner::tryPlacing(const Deepening &deepening, Widths widths,
+                                     const LevelChain *chain,
+                                     LevelBudget budget,
+                                     Deepening::Counts &counts) const {
+  Placement placement =
+      placeBootstraps(trace, policy, deepening.getSteps(trace), budget);
+  LevelBuilder builder(function->getLoc(), widths, chain);
+  Assignment result =
+      rewriteTrace(function, trace, policy, placement, builder, budget, counts);
+  annotateResults(*result.function, ranges);
+  return result;
+}
+
+const Deepening &LevelAssigner::getRates(Widths widths) const {
+  auto [entry, isNew] =
+      rates.try_emplace({widths.value, widths.plain}, products);
+  if (isNew && !trace.loops.empty()) {
+    Deepening::Counts counts;
+    tryPlacing(products, widths, nullptr, {}, counts);
+    entry->second.learnRates(trace, counts);
+  }
+  return entry->second;
 }
 
 Assignment LevelAssigner::assign(Widths widths, const LevelChain *chain,
                                  LevelBudget budget) const {
-  // Sums use a level only where their scales differ, which depends on where the
-  // bootstraps are. So they are placed again if one was not foreseen.
-  for (Deepening deepening = products;;) {
-    Placement placement = placeBootstraps(trace, policy, deepening, budget);
-    size_t foreseen = deepening.size();
-    LevelBuilder builder(function->getLoc(), widths, chain);
-    Assignment result = rewriteTrace(function, trace, policy, placement,
-                                     builder, budget, deepening);
-    if (budget.levels == 0 || deepening.size() == foreseen) {
-      annotateResults(*result.function, ranges);
+  for (Deepening deepening = budget.levels ? getRates(widths) : products;;) {
+    Deepening::Counts counts;
+    Assignment result = tryPlacing(deepening, widths, chain, budget, counts);
+    if (budget.levels == 0 ||
+        !deepening.learn(counts,
+                         result.demand.divisorBits.size() > budget.levels))
       return result;
-    }
   }
 }
 
 unsigned LevelAssigner::getDepth() const {
-  std::vector<uint32_t> needs = findNeeds(trace, products);
+  std::vector<uint32_t> needs = findNeeds(trace, products.getSteps(trace));
   return needs.empty() ? 0 : *llvm::max_element(needs);
+}
+
+std::optional<std::pair<Value, double>> LevelAssigner::findRunaway() const {
+  double usual = 1;
+  Trace::Id widest = 0;
+  for (auto [id, step] : llvm::enumerate(trace.steps)) {
+    if (!step.getOp())
+      usual = std::max(usual, ranges.getMagnitude(id));
+    if (ranges.getMagnitude(id) >= ranges.getMagnitude(widest))
+      widest = id;
+  }
+  if (trace.steps.empty() || ranges.getMagnitude(widest) < 256 * usual)
+    return std::nullopt;
+  return std::pair(trace.steps[widest].value, ranges.getMagnitude(widest));
 }
 
 BootstrapOp LevelAssigner::findBootstrap() const {

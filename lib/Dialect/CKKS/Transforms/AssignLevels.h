@@ -3,8 +3,11 @@
 #ifndef WEFT_LIB_DIALECT_CKKS_TRANSFORMS_ASSIGNLEVELS_H
 #define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_ASSIGNLEVELS_H
 
+#include "Deepening.h"
 #include "LevelBuilder.h"
 #include "Placement.h"
+
+#include <map>
 
 namespace weft::ckks {
 
@@ -38,17 +41,27 @@ public:
   const Trace &getTrace() const { return trace; }
   /// The most products, one after another, without a bootstrap.
   unsigned getDepth() const;
+  /// The value with the widest range, and its bound, if that is so far beyond
+  /// the arguments' that the intervals have likely run away.
+  std::optional<std::pair<Value, double>> findRunaway() const;
   /// The first bootstrap that was written by hand, or null.
   BootstrapOp findBootstrap() const;
 
 private:
   LevelAssigner(func::FuncOp function, Trace steps, Ranges analysis);
 
+  Assignment tryPlacing(const Deepening &deepening, Widths widths,
+                        const LevelChain *chain, LevelBudget budget,
+                        Deepening::Counts &counts) const;
+  const Deepening &getRates(Widths widths) const;
+
   func::FuncOp function;
   Trace trace;
   Ranges ranges;
   ScalePolicy policy;
   Deepening products;
+  /// What is known before any trial with bootstraps, by the two widths.
+  mutable std::map<std::pair<unsigned, unsigned>, Deepening> rates;
 };
 
 /// Whether a function's ciphertexts already have levels.

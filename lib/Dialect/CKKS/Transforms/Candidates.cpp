@@ -14,6 +14,9 @@ constexpr int kAttempts = 3;
 constexpr unsigned kMaxLevels = 30;
 /// A design this much dearer than the best is not pursued.
 constexpr double kPromising = 1.25;
+/// Nor are fewer levels, after this many steps down have gained nothing. A loop
+/// gains only at multiples of its body's depth.
+constexpr unsigned kMaxMisses = 6;
 /// Bootstrapping's keys take gigabytes, and seconds to make. So a plan must be
 /// this much faster for each gigabyte more.
 constexpr double kPricePerKeyGigabyte = 0.03;
@@ -166,10 +169,14 @@ void CandidateSearch::tryLevels(Design design, unsigned bits) {
   if (assigner.getDepth() < design.levels)
     design.levels =
         std::min<size_t>(design.levels, getIdeal(0).demand.capacityBits.size());
-  for (double least = INFINITY; design.levels > 0; --design.levels) {
+  unsigned misses = 0;
+  for (double least = INFINITY;
+       design.levels > 0 && misses < (isLong() ? 1 : kMaxMisses);
+       design.levels -= isLong() ? std::max(1U, design.levels / 5) : 1) {
     double price = tryDesign(design, bits);
     if (price > kPromising * least && std::isfinite(price))
       break;
+    misses = price > least ? misses + 1 : 0;
     least = std::min(least, price);
   }
 }
@@ -210,7 +217,10 @@ std::optional<Candidate> CandidateSearch::findBootstrapped(unsigned bits) {
       if (std::optional<Design> design = findCheapest(word, kind))
         starts.push_back(*design);
     }
-  for (const Design &start : starts)
+  std::ranges::sort(starts, {},
+                    [&](const Design &start) { return prices.at(start); });
+  for (const Design &start :
+       ArrayRef(starts).take_front(isLong() ? 1 : starts.size()))
     if (!best || prices.at(start) <= kPromising * best->price)
       refine(start, bits);
   return std::move(best);

@@ -48,6 +48,8 @@ private:
   Ring getRing(unsigned word) const {
     return {logN, {}, word, request.security};
   }
+  /// Whether each design takes so long to try that fewer are.
+  bool isLong() const { return assigner.getTrace().steps.size() > 1 << 14; }
   /// What the program asks of a chain with so many levels between bootstraps.
   const Assignment &getIdeal(unsigned levels);
   /// Keeps the plan, at its best dnum, if it is the cheapest so far. Gives its

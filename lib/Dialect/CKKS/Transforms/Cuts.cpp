@@ -58,8 +58,8 @@ private:
   void cutLayer(Layer &layer) {
     MinCut cut;
     llvm::SmallDenseMap<Id, std::pair<MinCut::Node, MinCut::Node>> nodes;
-    // Of equal cuts the latest is best, since work is cheaper at a low level.
-    int64_t weight = layer.steps.size() + 1;
+    // The source stands for the deeper layers. So of equal cuts the latest is
+    // found, which is best, since work is cheaper at a low level.
     for (Id id : layer.steps) {
       ArrayRef<Id> operands = trace.steps[id].operands;
       auto isInside = [&](Id operand) { return needs[operand] == needs[id]; };
@@ -67,24 +67,22 @@ private:
                     llvm::any_of(operands, [&](Id operand) {
                       return !isInside(operand) && needs[operand] != 0;
                     });
-      MinCut::Node stale = enters ? MinCut::kSource : cut.addNode();
+      MinCut::Node stale = enters ? MinCut::kSink : cut.addNode();
       MinCut::Node refreshed = cut.addNode();
       nodes[id] = {stale, refreshed};
-      cut.addEdge(stale, refreshed, weight * price(id));
-      if (!enters)
-        cut.addEdge(MinCut::kSource, stale, 1);
+      cut.addEdge(refreshed, stale, price(id));
       if (lastNeeds[id] > needs[id])
-        cut.addEdge(refreshed, MinCut::kSink, MinCut::kInfinite);
+        cut.addEdge(MinCut::kSource, refreshed, MinCut::kInfinite);
       for (Id operand : llvm::make_filter_range(operands, isInside)) {
-        cut.addEdge(stale, nodes[operand].first, MinCut::kInfinite);
-        cut.addEdge(nodes[operand].second, stale, MinCut::kInfinite);
+        cut.addEdge(nodes[operand].first, stale, MinCut::kInfinite);
+        cut.addEdge(stale, nodes[operand].second, MinCut::kInfinite);
       }
     }
-    std::vector<bool> isBefore = cut.solve();
+    std::vector<bool> isAfter = cut.solve();
     for (Id id : layer.steps) {
       auto [stale, refreshed] = nodes[id];
-      isAfterCut[id] = !isBefore[stale];
-      if (isBefore[stale] && !isBefore[refreshed])
+      isAfterCut[id] = isAfter[stale];
+      if (!isAfter[stale] && isAfter[refreshed])
         layer.width += price(id);
     }
   }

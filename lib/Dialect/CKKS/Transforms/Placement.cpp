@@ -24,14 +24,14 @@ static bool isWrittenBootstrap(const Trace::Step &step) {
 }
 
 std::vector<uint32_t> findNeeds(const Trace &trace,
-                                const Deepening &deepening) {
+                                const std::vector<bool> &deepening) {
   std::vector<uint32_t> needs;
   for (const Trace::Step &step : trace.steps) {
     uint32_t need = 0;
     for (Id operand : step.operands)
       need = std::max(need, needs[operand]);
-    needs.push_back(
-        isWrittenBootstrap(step) ? 0 : need + deepening.contains(step.getOp()));
+    needs.push_back(isWrittenBootstrap(step) ? 0
+                                             : need + deepening[needs.size()]);
   }
   return needs;
 }
@@ -40,7 +40,7 @@ namespace {
 class Placer {
 public:
   Placer(const Trace &trace, const ScalePolicy &policy,
-         const Deepening &deepening, LevelBudget budget)
+         const std::vector<bool> &deepening, LevelBudget budget)
       : trace(trace), policy(policy), deepening(deepening), budget(budget),
         phases(trace.steps.size()), isRefreshed(trace.steps.size()) {}
 
@@ -51,10 +51,12 @@ public:
     std::vector<uint32_t> needs = findNeeds(trace, deepening);
     unsigned best = budget.levels;
     double least = cut(needs, best);
-    bool isNarrowest = llvm::count(isRefreshed, true) <= *llvm::max_element(phases);
+    bool isNarrowest =
+        llvm::count(isRefreshed, true) <= *llvm::max_element(phases);
     if (isNarrowest)
       return write();
-    for (unsigned slack = 1; slack <= kMaxSlack && slack < budget.levels; ++slack)
+    for (unsigned slack = 1; slack <= kMaxSlack && slack < budget.levels;
+         ++slack)
       if (double price = cut(needs, budget.levels - slack); price < least) {
         least = price;
         best = budget.levels - slack;
@@ -112,7 +114,7 @@ private:
       for (Id operand : step.operands) {
         uint32_t &height =
             (readsRefreshed(id, operand) ? heights : stale)[operand];
-        height = std::max(height, stale[id] + deepening.contains(step.getOp()));
+        height = std::max(height, stale[id] + deepening[id]);
       }
     }
   }
@@ -126,7 +128,7 @@ private:
         for (Id operand : step.operands)
           if (!readsRefreshed(id, operand))
             used[id] = std::max(used[id], used[operand]);
-        used[id] += deepening.contains(step.getOp());
+        used[id] += deepening[id];
       }
       isRefreshed[id] = used[id] != 0 && heights[id] != 0 &&
                         used[id] + heights[id] > budget.levels;
@@ -159,8 +161,10 @@ private:
     for (Id id : members) {
       refreshed[id] = placement.steps.size();
       placement.steps.push_back(
-          {id, {placed[id]},
-           id == first ? Placement::Kind::Bootstrap : Placement::Kind::Merged, levels});
+          {id,
+           {placed[id]},
+           id == first ? Placement::Kind::Bootstrap : Placement::Kind::Merged,
+           levels});
     }
   }
 
@@ -175,7 +179,8 @@ private:
       bool isFresh = readsRefreshed(id, operand);
       if (isFresh && !refreshed.contains(operand))
         refresh(operand, id);
-      copy.operands.push_back(isFresh ? refreshed.at(operand) : placed[operand]);
+      copy.operands.push_back(isFresh ? refreshed.at(operand)
+                                      : placed[operand]);
     }
     if (isWrittenBootstrap(step)) {
       copy.kind = Placement::Kind::Bootstrap;
@@ -209,7 +214,7 @@ private:
 
   const Trace &trace;
   const ScalePolicy &policy;
-  const Deepening &deepening;
+  const std::vector<bool> &deepening;
   LevelBudget budget;
   std::vector<uint32_t> phases;
   std::vector<bool> isRefreshed;
@@ -225,7 +230,8 @@ private:
 } // namespace
 
 Placement placeBootstraps(const Trace &trace, const ScalePolicy &policy,
-                          const Deepening &deepening, LevelBudget budget) {
+                          const std::vector<bool> &deepening,
+                          LevelBudget budget) {
   return Placer(trace, policy, deepening, budget).run();
 }
 

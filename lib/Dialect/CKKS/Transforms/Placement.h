@@ -35,21 +35,26 @@ struct Placement {
     unsigned levels = 0;
   };
 
+  bool hasBootstrap(Trace::Id begin, Trace::Id end) const {
+    return std::any_of(
+        steps.begin() + begin, steps.begin() + end,
+        [](const Step &step) { return step.kind != Kind::Source; });
+  }
+
   std::vector<Step> steps;
   SmallVector<Trace::Id> results;
   std::vector<Trace::Loop> loops;
 };
 
-/// The operations that use up a level.
-using Deepening = DenseSet<Operation *>;
-
 /// The levels that each step uses since the inputs, or since a bootstrap that
-/// was written by hand.
-std::vector<uint32_t> findNeeds(const Trace &trace, const Deepening &deepening);
+/// was written by hand. `deepening` says which steps use one up.
+std::vector<uint32_t> findNeeds(const Trace &trace,
+                                const std::vector<bool> &deepening);
 
 /// Keeps every step within the budget.
 Placement placeBootstraps(const Trace &trace, const ScalePolicy &policy,
-                          const Deepening &deepening, LevelBudget budget);
+                          const std::vector<bool> &deepening,
+                          LevelBudget budget);
 
 } // namespace weft::ckks
 

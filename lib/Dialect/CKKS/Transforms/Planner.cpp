@@ -5,6 +5,7 @@
 #include "weft/Interpreter/Precision.h"
 #include "weft/Params/Noise.h"
 #include "weft/detail/Security.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
 
@@ -189,26 +190,35 @@ static std::string whyNoBootstrap(const PlanRequest &request, unsigned logN) {
   return {};
 }
 
+/// Points at the value whose range is to blame, if there is one.
 static InFlightDiagnostic refusePrecision(Location loc,
+                                          const LevelAssigner &assigner,
                                           const PlanRequest &request,
                                           const Planner &planner,
                                           bool bootstraps) {
-  InFlightDiagnostic error = emitError(loc, "a precision of ");
-  error << request.precision << " bits is out of reach";
+  auto runaway = assigner.findRunaway();
+  InFlightDiagnostic error = emitError(runaway ? runaway->first.getLoc() : loc);
+  error << "a precision of " << request.precision << " bits is out of reach";
   if (request.scaleBits != 0 || (bootstraps && request.bootstrapBits != 0))
     error << " with the given scale-bits or bootstrap-bits";
   else if (bootstraps)
     error << " of bootstrapping, which is right to at most "
           << kMaxBootstrapBits
           << " bits of its input's range, and fewer in the standard order";
+  else if (!runaway)
+    error
+        << ": the program amplifies errors too much, or its results' range is "
+           "far below that of their terms";
+  if (runaway)
+    error << "; the range of this value grows to "
+          << llvm::formatv("{0:E1}", runaway->second).str()
+          << ", so promise a narrower one here with he.range, or lower "
+             "--precision";
   else
-    error << ": the program amplifies errors too much";
-  error << "; lower --precision";
+    error << "; narrow the ranges with he.range, or lower --precision";
   if (planner.withinReach > 0)
     error << " to about " << *planner.withinReach;
-  return std::move(error)
-         << ", or narrow the ranges with he.range. A result whose "
-            "range is below 1 is measured against that range";
+  return error;
 }
 
 /// Points at the operation where the modulus runs out.
@@ -285,7 +295,8 @@ static FailureOr<PlanAttr> findPlan(func::FuncOp function,
   if (leastKeyBytes != UINT64_MAX)
     return PlanAttr();
   if (direct.isOutOfReach || deep.isOutOfReach)
-    return refusePrecision(loc, request, deep.isOutOfReach ? deep : direct,
+    return refusePrecision(loc, assigner, request,
+                           deep.isOutOfReach ? deep : direct,
                            deep.isOutOfReach);
   if (isAsked)
     return emitError(written ? written.getLoc() : loc, "no ring up to N = 2^")

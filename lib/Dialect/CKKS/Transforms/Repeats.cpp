@@ -4,8 +4,10 @@ namespace weft::ckks {
 
 using Id = Trace::Id;
 
-/// The most iterations in one run.
+/// Runs of up to this many iterations are all tried. Longer ones must end with
+/// an iteration that bootstraps, and only the first few of those are.
 constexpr size_t kMaxUnrolled = 256;
+constexpr size_t kMaxLongRuns = 4;
 
 /// In a program of more steps than this, compile time matters more than fusion
 /// across the iterations of a short loop.
@@ -20,12 +22,12 @@ RepeatInputs::RepeatInputs(const Placement &placement, const Repeat &repeat) {
       };
       if (inRun(0) >= repeat.begin)
         continue;
-      if (inRun(1) >= repeat.begin)
+      if (inRun(1) >= repeat.begin) {
         carried[{inRun(0), inRun(1)}].emplace_back(id, index);
-      else
-        picked.emplace_back(
-            Use(id, index),
-            llvm::map_to_vector<0>(llvm::seq(repeat.trips), inRun));
+        continue;
+      }
+      auto choices = llvm::map_to_vector(llvm::seq(repeat.trips), inRun);
+      picked.emplace_back(Use(id, index), getPeriod<Id>(choices));
     }
 }
 
@@ -70,10 +72,22 @@ RepeatFinder::find(ArrayRef<Id> starts,
   Repeat best;
   uint64_t most = 0;
   uint64_t total = starts.back() - starts.front();
-  for (Id end : starts.drop_front().take_front(kMaxUnrolled)) {
+  // A run without a bootstrap repeats only up to the next one.
+  uint64_t clear = 0;
+  while (clear < total && placement.steps[starts.front() + clear].kind ==
+                              Placement::Kind::Source)
+    ++clear;
+  for (size_t i = 1, longRuns = 0; i < starts.size() && longRuns < kMaxLongRuns;
+       ++i) {
+    Id end = starts[i];
+    if (i > kMaxUnrolled && !placement.hasBootstrap(starts[i - 1], end))
+      continue;
+    longRuns += i > kMaxUnrolled;
     Repeat repeat{starts.front(), end - starts.front(), 1};
     if (total - repeat.length <= most)
       break;
+    if (repeat.length <= clear && clear - repeat.length <= most)
+      continue;
     while (repeat.length != 0 &&
            repeat.end() + repeat.length <= starts.back() && continues(repeat))
       ++repeat.trips;
@@ -83,14 +97,9 @@ RepeatFinder::find(ArrayRef<Id> starts,
       most = saving;
     }
   }
-  bool bootstraps =
-      llvm::any_of(ArrayRef(placement.steps).slice(best.begin, best.length),
-                   [](const Placement::Step &step) {
-                     return step.kind != Placement::Kind::Source;
-                   });
   uint64_t least = Trace::kLeastRolledSteps /
                    (placement.steps.size() > kLongProgram ? 16 : 1);
-  if (most < least && !bootstraps)
+  if (most < least && !placement.hasBootstrap(best.begin, best.getStep(1, 0)))
     return std::nullopt;
   return best;
 }

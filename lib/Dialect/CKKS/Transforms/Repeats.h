@@ -21,6 +21,14 @@ struct Repeat {
   Trace::Id end() const { return getStep(trips, 0); }
 };
 
+/// The shortest list that gives `choices` when it is repeated.
+template <class T> ArrayRef<T> getPeriod(ArrayRef<T> choices) {
+  size_t period = 1;
+  while (choices.drop_front(period) != choices.drop_back(period))
+    ++period;
+  return choices.take_front(period);
+}
+
 /// A step, and the number of one of its operands.
 using Use = std::pair<Trace::Id, unsigned>;
 
@@ -28,7 +36,7 @@ using Use = std::pair<Trace::Id, unsigned>;
 struct RepeatInputs {
   /// By the step that starts it, and the step of the first run that follows.
   llvm::MapVector<std::pair<Trace::Id, Trace::Id>, SmallVector<Use>> carried;
-  /// The others, with the step that each run reads.
+  /// The others, with one period of the steps that the runs read.
   SmallVector<std::pair<Use, SmallVector<Trace::Id, 0>>> picked;
 
   RepeatInputs(const Placement &placement, const Repeat &repeat);

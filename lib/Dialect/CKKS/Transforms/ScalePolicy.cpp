@@ -81,7 +81,7 @@ void ScalePolicy::findMagnitudes(const Trace &trace, const Ranges &ranges) {
     // A value that is always zero still has its operand's noise.
     if (hull.magnitude == 0)
       bits = step.operands.empty() ? 0 : facts[step.operands[0]].magnitude;
-    facts.push_back({bits, bits, hull.isReal});
+    facts.push_back({bits, bits, hull.isReal, ranges.vanishes(id)});
   }
 }
 

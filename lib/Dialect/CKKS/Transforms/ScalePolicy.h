@@ -19,6 +19,8 @@ public:
     /// one scale, and a tiny term does not force a huge one on the others.
     double context = 0;
     bool isReal = false;
+    /// Whether it is taken as zero.
+    bool vanishes = false;
     /// Whether a product should be rescaled before this step rotates or
     /// conjugates it. Baby steps are, so that they share one rescale; giant
     /// steps are not, so that their sum needs only one.

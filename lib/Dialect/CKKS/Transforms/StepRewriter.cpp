@@ -72,7 +72,7 @@ Managed StepRewriter::rewritePlainProduct(Id id, Managed x, Value plain) {
 
 Managed StepRewriter::rewrite(Id id, ArrayRef<Managed> operands, Value plain) {
   Operation *op = trace.steps[id].getOp();
-  if (isa<ZeroOp>(op))
+  if (isa<ZeroOp>(op) || policy[id].vanishes)
     return zeroLike(id);
 
   auto operand = [&](unsigned index) {

@@ -13,20 +13,12 @@ namespace weft::ckks {
 
 using Id = Trace::Id;
 
-/// The shortest list that gives `choices` when it is repeated.
-static ArrayRef<Value> getPeriod(ArrayRef<Value> choices) {
-  size_t period = 1;
-  while (choices.drop_front(period) != choices.drop_back(period))
-    ++period;
-  return choices.take_front(period);
-}
-
 namespace {
 class TraceRewriter {
 public:
   TraceRewriter(const Trace &trace, const ScalePolicy &policy,
                 const Placement &placement, LevelBuilder &builder,
-                LevelBudget budget, Deepening &deepened)
+                LevelBudget budget, Deepening::Counts &deepened)
       : trace(trace), policy(policy), placement(placement), builder(builder),
         budget(budget), deepened(deepened), steps(builder, trace, policy),
         finder(trace, policy, placement), values(placement.steps.size()) {}
@@ -109,17 +101,17 @@ private:
         steps.rewrite(step.origin, operands,
                       body.plaintexts.lookup_or(next, getPlain(next))));
     if (builder.getNeed(values[next++]) > need)
-      deepened.insert(trace.steps[step.origin].getOp());
+      ++deepened[trace.steps[step.origin].getOp()];
   }
 
   void writeBootstraps() {
     SmallVector<Stale> group;
-    Id id = next;
-    do
+    for (Id id = next;
+         id < values.size() &&
+         (id == next || placement.steps[id].kind == Placement::Kind::Merged);
+         ++id)
       group.push_back(
           {getOperand(id, 0), policy[placement.steps[id].origin].isReal});
-    while (++id < values.size() &&
-           placement.steps[id].kind == Placement::Kind::Merged);
     for (const Managed &x :
          refresh(builder, group, budget.levels - placement.steps[next].levels))
       values[next++] = x;
@@ -133,11 +125,7 @@ private:
     for (size_t i = 0; i + 1 < starts.size(); ++i) {
       if (starts[i] < next)
         continue;
-      bool isAfterBootstrap =
-          llvm::any_of(ArrayRef(placement.steps).slice(next, starts[i] - next),
-                       [](const Placement::Step &step) {
-                         return step.kind != Placement::Kind::Source;
-                       });
+      bool isAfterBootstrap = placement.hasBootstrap(next, starts[i]);
       writeUpTo(starts[i]);
       auto isDue = [](unsigned count) {
         return count < 4 || std::has_single_bit(count);
@@ -282,7 +270,7 @@ private:
   const Placement &placement;
   LevelBuilder &builder;
   LevelBudget budget;
-  Deepening &deepened;
+  Deepening::Counts &deepened;
   StepRewriter steps;
   RepeatFinder finder;
 
@@ -298,7 +286,7 @@ private:
 Assignment rewriteTrace(func::FuncOp source, const Trace &trace,
                         const ScalePolicy &policy, const Placement &placement,
                         LevelBuilder &builder, LevelBudget budget,
-                        Deepening &deepened) {
+                        Deepening::Counts &deepened) {
   return TraceRewriter(trace, policy, placement, builder, budget, deepened)
       .run(source);
 }

@@ -7,11 +7,11 @@
 
 namespace weft::ckks {
 
-/// `deepened` gains the operations that turn out to use up a level.
+/// `deepened` counts the operations that turn out to use up a level.
 Assignment rewriteTrace(func::FuncOp source, const Trace &trace,
                         const ScalePolicy &policy, const Placement &placement,
                         LevelBuilder &builder, LevelBudget budget,
-                        Deepening &deepened);
+                        Deepening::Counts &deepened);
 
 } // namespace weft::ckks
 
