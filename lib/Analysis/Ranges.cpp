@@ -128,9 +128,11 @@ double Ranges::getGain(const Trace::Step &step, unsigned operand) const {
 LogicalResult Ranges::checkVanishing(const Trace &trace) const {
   // What an error in each step can become, over the unit of the results.
   std::vector<double> weights(trace.steps.size());
-  for (auto [id, layout] : llvm::zip_equal(trace.results, results))
-    weights[id] +=
-        1 / std::min(std::max(-layout.range.low, layout.range.high), 1.0);
+  for (auto [id, layout] : llvm::zip_equal(trace.results, results)) {
+    double bound =
+        std::max(std::abs(layout.range.low), std::abs(layout.range.high));
+    weights[id] += 1 / std::min(bound, 1.0);
+  }
   for (Trace::Id id = weights.size(); id-- > 0;) {
     const Trace::Step &step = trace.steps[id];
     if (vanishes(id) && !(weights[id] / kMaxMagnitude < 0x1p-80))

@@ -140,12 +140,12 @@ private:
     return success();
   }
 
-  /// Where each term rotates the one before, all are rotations of the first
-  /// base.
+  /// Where each weighted term rotates the one before, all are rotations of the
+  /// first base. A chain without weights keeps its single key.
   void followChains(MutableArrayRef<std::pair<Addend, Term>> terms) {
     SmallVector<Term *> rotated;
     for (Term &term : llvm::make_second_range(terms))
-      if (term.babyStep)
+      if (term.babyStep && llvm::any_of(term.steps, llvm::IsaPred<MulPlainOp>))
         rotated.push_back(&term);
     llvm::sort(rotated, [](Term *a, Term *b) {
       return a->babyStep->isBeforeInBlock(b->babyStep);
