@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from harness import Measurement, add_run_flags, make_parser, measure_all
+from primes import find_primes
 from programs import RANGE, Program, function, uniform
 
 # The slots' bound is the square root of 2, so their scale is 2^40.
@@ -37,27 +38,6 @@ class PaperSet:
 PAPER_SETS = [PaperSet(16, 34, 5, 2222, 450, 59), PaperSet(17, 29, 3, 2150, 600, 60)]
 PAPER_BITS = 19
 LADDER_LEVELS = 11
-
-
-def is_prime(number: int) -> bool:
-    """Miller-Rabin, with bases that settle every odd number below 2^64."""
-    twos = ((number - 1) & (1 - number)).bit_length() - 1
-    for base in (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37):
-        powers = [pow(base, (number - 1) >> k, number) for k in range(1, twos + 1)]
-        if powers[-1] != 1 and number - 1 not in powers:
-            return False
-    return True
-
-
-def find_primes(count: int, bits: float, log_n: int) -> list[int]:
-    step = 2 << log_n
-    primes: list[int] = []
-    candidate = int(2**bits) // step * step + 1
-    while len(primes) < count:
-        candidate -= step
-        if is_prime(candidate):
-            primes.append(candidate)
-    return primes
 
 
 def paper_plan(of: PaperSet) -> str:
@@ -92,11 +72,19 @@ def get_absolute_bits(program: Program, run: Measurement) -> float:
     return run.bits - math.log2(np.abs(program.inputs[0]).max())
 
 
+def check_set_g(program: Program, run: Measurement) -> float:
+    """Gives the worst slot's bits, and exits if they are too few."""
+    bits = get_absolute_bits(program, run)
+    if bits < SET_G_BITS:
+        sys.exit(f"the worst slot has {bits:.1f} bits, fewer than {SET_G_BITS}")
+    return bits
+
+
 def time_set_g(flags: argparse.Namespace) -> None:
     program = bootstrap("G", 16)
     (run,) = measure_all(flags, [(program, f"{SET_G} {flags.options}")])
     report = run.report
-    bits = get_absolute_bits(program, run)
+    bits = check_set_g(program, run)
     cells = {
         "Target": f"`{flags.target}`",
         "Time": f"{run.milliseconds:.5g} ms",
@@ -109,8 +97,6 @@ def time_set_g(flags: argparse.Namespace) -> None:
     }
     for row in (cells, ["---"] * len(cells), cells.values()):
         print(f"| {' | '.join(row)} |")
-    if bits < SET_G_BITS:
-        sys.exit(f"the worst slot has fewer than {SET_G_BITS} bits")
 
 
 def time_paper_sets(flags: argparse.Namespace) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from primes import find_primes
 
 Array = NDArray[np.float64]
 RANGE = "he.range = [-1.0, 1.0]"
@@ -88,6 +89,25 @@ def transform() -> Program:
         "%result = ckks.rescale %sum : !ct",
     ]
     return at_set_g("transform", ["%x"], body)
+
+
+def product_at(
+    name: str, log_n: int, count: int, log_q: float, security: int
+) -> Program:
+    """A relinearized product, at the top of `count` levels of one prime each."""
+    bits = log_q / count + 1e-3
+    levels = ", ".join(f"[0:{level + 1}]" for level in range(count))
+    plan = (
+        f"#ckks.plan<log_n = {log_n}, word = 64, security = {security}, "
+        f"primes = {find_primes(count, bits, log_n)}, levels = [{levels}], "
+        f"value_bits = {int(bits)}, plain_bits = {int(bits)}, precision = 12>"
+    )
+    slots = 2 ** (log_n - 1)
+    ct = f"!ckks.ct<{slots}>"
+    arguments = [f"%{argument}: {ct} {{{RANGE}}}" for argument in "xy"]
+    main = function(arguments, [f"%result = ckks.mul %x, %y : {ct}"], "%result", ct)
+    text = f"module attributes {{ckks.plan = {plan}}} {{\n{main}}}\n"
+    return Program(name, text, list(uniform(2, slots)))
 
 
 def mnist() -> Program:

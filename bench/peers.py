@@ -1,0 +1,57 @@
+"""Installs SEAL and OpenFHE from PyPI where they can run, and times them."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import MIN_BITS, call
+
+FOLDER = Path(__file__).resolve().parent
+ENVIRONMENTS = FOLDER.parent / ".deps" / "peers"
+
+# For each library, the Pythons that its wheels suit, and what to install in them.
+WHEELS = {
+    "SEAL": [(sys.executable, ["tenseal==0.3.18", "numpy"])],
+    "OpenFHE": [
+        ("python3.10", ["openfhe==1.6.1.0.22.4"]),
+        ("python3.12", ["openfhe==1.6.1.0.24.4"]),
+    ],
+}
+MODULES = {"SEAL": "tenseal.sealapi", "OpenFHE": "openfhe"}
+
+
+def succeeds(*command: str | Path) -> bool:
+    return shutil.which(command[0]) is not None and (
+        subprocess.run(command, capture_output=True, check=False).returncode == 0
+    )
+
+
+def find_python(library: str) -> str | Path | None:
+    """One that has the library: this one, or else one in .deps/peers."""
+    probe = ["-c", f"import {MODULES[library]}"]
+    environment = ENVIRONMENTS / library
+    python = environment / "bin" / "python"
+    for installed in (sys.executable, python):
+        if succeeds(installed, *probe):
+            return installed
+    for base, packages in WHEELS[library]:
+        if (
+            succeeds(base, "-m", "venv", "--clear", environment)
+            and succeeds(python, "-m", "pip", "install", *packages)
+            and succeeds(python, *probe)
+        ):
+            return python
+    return None
+
+
+def time_peer(library: str, repeat: int) -> float | None:
+    """Milliseconds, or None if the library does not install here."""
+    python = find_python(library)
+    if python is None:
+        return None
+    result = json.loads(call([python, FOLDER / "peer.py", library, str(repeat)]))
+    if not result["bits"] >= MIN_BITS:
+        sys.exit(f"{library}'s product kept {result['bits']:.1f} bits")
+    return float(result["ms"])
