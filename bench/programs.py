@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from primes import find_primes
+from primes import find_primes, is_prime
 
 Array = NDArray[np.float64]
 RANGE = "he.range = [-1.0, 1.0]"
@@ -46,9 +46,7 @@ def set_g_plan() -> str:
     candidate = int(2 ** ((1373 - math.log2(math.prod(last))) / 45)) // step * step + 1
     while len(primes) < 45:
         candidate += step
-        if all(
-            candidate % divisor for divisor in range(3, math.isqrt(candidate) + 1, 2)
-        ):
+        if is_prime(candidate):
             primes.append(candidate)
     return (
         f"#ckks.plan<log_n = 16, word = 32, security = 128, primes = {primes + last}, "

@@ -4,6 +4,7 @@
 #include "mlir/IR/Matchers.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Support/Loops.h"
+#include "weft/Support/Period.h"
 
 namespace weft {
 
@@ -38,19 +39,6 @@ static bool canBePicked(OpOperand &operand) {
   auto tensor = dyn_cast<RankedTensorType>(operand.get().getType());
   return !isa<ckks::PickOp>(operand.getOwner()) &&
          (tensor ? tensor.getRank() == 1 : ckks::isCiphertext(operand.get()));
-}
-
-/// The least p for which element i is always element i mod p (Knuth, Morris
-/// and Pratt).
-static size_t findLeastPeriod(ArrayRef<Value> values) {
-  std::vector<size_t> border(values.size());
-  for (size_t i = 1; i < values.size(); ++i) {
-    size_t length = border[i - 1];
-    while (length > 0 && values[i] != values[length])
-      length = border[length - 1];
-    border[i] = length + (values[i] == values[length]);
-  }
-  return values.size() - border.back();
 }
 
 //===----------------------------------------------------------------------===//
@@ -204,7 +192,7 @@ Value LoopRoller::sink(Operation *loop, ArrayRef<Value> choices) {
 
 /// A value that is `choices[i]` in trip i of `loop`.
 Value LoopRoller::pick(Operation *loop, SmallVector<Value> choices) {
-  choices.truncate(findLeastPeriod(choices));
+  choices.truncate(getPeriod<Value>(choices).size());
   if (choices.size() == 1)
     return choices.front();
   Key key;

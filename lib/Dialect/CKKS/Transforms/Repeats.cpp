@@ -1,5 +1,7 @@
 #include "Repeats.h"
 
+#include "weft/Support/Period.h"
+
 namespace weft::ckks {
 
 using Id = Trace::Id;

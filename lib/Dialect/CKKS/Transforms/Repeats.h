@@ -21,14 +21,6 @@ struct Repeat {
   Trace::Id end() const { return getStep(trips, 0); }
 };
 
-/// The shortest list that gives `choices` when it is repeated.
-template <class T> ArrayRef<T> getPeriod(ArrayRef<T> choices) {
-  size_t period = 1;
-  while (choices.drop_front(period) != choices.drop_back(period))
-    ++period;
-  return choices.take_front(period);
-}
-
 /// A step, and the number of one of its operands.
 using Use = std::pair<Trace::Id, unsigned>;
 

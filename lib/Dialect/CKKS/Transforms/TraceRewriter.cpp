@@ -5,6 +5,7 @@
 #include "StepRewriter.h"
 #include "mlir/IR/IRMapping.h"
 #include "weft/Support/Loops.h"
+#include "weft/Support/Period.h"
 
 #include <bit>
 #include <map>
