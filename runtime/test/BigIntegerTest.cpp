@@ -85,9 +85,16 @@ protected:
     std::vector<Slot> table = makeCarryTable(ring.primes, shapes, constants);
     auto get = [&](uint32_t i) { return sources.at(i); };
     Integers digits, scalar;
-    cuda::carryByGroups<Word>(
-        cuda::groupColumns<Word>(table.data()).data(), get,
-        [&](uint32_t, int64_t digit) { digits.push_back(digit); });
+    std::vector<Slot> grouped = cuda::groupColumns<Word>(table.data());
+    CarryHeader header = CarryHeader::from(grouped[0]);
+    Int128 carry = 0;
+    for (uint32_t i = 0; i < cuda::countGroups<Word>(header); ++i) {
+      cuda::CarryGroup<Word> group(i);
+      group.sum(grouped.data(), get);
+      carry = group.finish(header, carry, [&](uint32_t, int64_t digit) {
+        digits.push_back(digit);
+      });
+    }
     carryCoefficient(table.data(), get,
                      [&](uint32_t, int64_t digit) { scalar.push_back(digit); });
     EXPECT_EQ(digits, scalar);

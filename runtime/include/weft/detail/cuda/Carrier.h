@@ -1,4 +1,4 @@
-// Runs kernels of `Shape::Carry`, with a thread for each coefficient.
+// Runs kernels of `Shape::Carry`.
 
 #ifndef WEFT_DETAIL_CUDA_CARRIER_H
 #define WEFT_DETAIL_CUDA_CARRIER_H
@@ -8,8 +8,11 @@
 
 namespace weft::detail::cuda {
 
-/// A block is one warp, since each thread keeps all of its sources in shared
-/// memory. No thread reads another's, so there is no barrier.
+/// A block has a coefficient for each lane, and keeps their sources in shared
+/// memory. Its warps share those and divide the groups of columns: one warp
+/// alone would fill that memory with too few threads to hide any latency.
+inline constexpr unsigned kCarryWarps = 4;
+inline constexpr unsigned kCarryThreads = kCarryWarps * kWarpSize;
 template <class P>
 inline constexpr unsigned kCarryBlocks = (1U << P::kLogN) / kWarpSize;
 
@@ -17,43 +20,79 @@ template <class P>
 using CarryWord =
     std::conditional_t<sizeof(typename P::Word) == 4, int32_t, int64_t>;
 
+/// What a block's shared memory holds before its sources.
+template <class P> struct CarryExchange {
+  Int128 carries[kWarpSize];
+  QuotientSum<typename P::Field> quotients[kCarryWarps][kWarpSize];
+};
+
+template <class P> constexpr size_t carryBytes(size_t sources) {
+  return sizeof(CarryExchange<P>) +
+         (sources + 1) * kWarpSize * sizeof(CarryWord<P>);
+}
+
 /// The work is a slot for each task, with the index of its first row in the
 /// image's slots, and the slots of a row.
 template <class P>
-__global__ __launch_bounds__(kWarpSize) void carryKernel(Arguments arguments) {
+__global__
+__launch_bounds__(kCarryThreads) void carryKernel(Arguments arguments) {
   using Field = typename P::Field;
   using Word = typename P::Word;
   using Signed = CarryWord<P>;
+  unsigned warp = threadIdx.x / kWarpSize, lane = threadIdx.x % kWarpSize;
   Slot task = arguments.work[blockIdx.x / kCarryBlocks<P>];
   const Slot *operands = arguments.slots + task.word + 1;
   const Slot *sources = arguments.slots + operands[kCarrySources].word;
   auto count = static_cast<unsigned>(operands[kCarrySources].extra);
+  const Slot *table = arguments.slots + operands[kCarryTable].word;
   Word *memory = static_cast<Word *>(arguments.memory) +
-                 blockIdx.x % kCarryBlocks<P> * kWarpSize + threadIdx.x;
-  Signed *own = sharedMemory<Signed>() + threadIdx.x;
+                 blockIdx.x % kCarryBlocks<P> * kWarpSize + lane;
+  auto &exchange = *sharedMemory<CarryExchange<P>>();
+  Signed *own = sharedMemory<Signed>(sizeof(exchange)) + lane;
 
   awaitInputs<P>();
   QuotientSum<Field> quotient;
 #pragma unroll 8
-  for (unsigned i = 0; i < count; ++i) {
+  for (unsigned i = warp; i < count; i += kCarryWarps) {
     Slot source = sources[2 * i];
     auto y = fetch<Word, P::kInput>(memory + source.word);
     own[i * kWarpSize] = Field::toInteger(y);
     quotient.add(y, source.extra);
   }
-  own[count * kWarpSize] = Field::toInteger(quotient.rounded());
+  exchange.quotients[warp][lane] = quotient;
+  __syncthreads();
+  if (warp == 0) {
+    for (unsigned other = 1; other < kCarryWarps; ++other)
+      quotient.add(exchange.quotients[other][lane]);
+    own[count * kWarpSize] = Field::toInteger(quotient.rounded());
+    exchange.carries[lane] = 0;
+  }
+  __syncthreads();
 
-  carryByGroups<Signed>(
-      arguments.slots + operands[kCarryTable].word,
-      [&](uint32_t source) -> Signed { return own[source * kWarpSize]; },
-      [&](uint32_t k, int64_t digit) {
-        memory[operands[k * task.extra + kCarryResult].word] =
-            Field::fromInteger(digit);
-      });
+  auto get = [&](uint32_t source) -> Signed { return own[source * kWarpSize]; };
+  auto put = [&](uint32_t k, int64_t digit) {
+    memory[operands[k * task.extra + kCarryResult].word] =
+        Field::fromInteger(digit);
+  };
+  CarryHeader header = CarryHeader::from(table[0]);
+  uint32_t groups = countGroups<Signed>(header);
+  for (uint32_t first = 0; first < groups; first += kCarryWarps) {
+    unsigned turns = min(kCarryWarps, groups - first);
+    CarryGroup<Signed> group(first + warp);
+    if (warp < turns)
+      group.sum(table, get);
+    // The carry passes from each warp to the next.
+    for (unsigned turn = 0; turn < turns; ++turn) {
+      if (turn == warp)
+        exchange.carries[lane] =
+            group.finish(header, exchange.carries[lane], put);
+      __syncthreads();
+    }
+  }
 }
 
 template <class P> Grid carryGrid(const Work &work) {
-  return {carryKernel<P>, work.count * kCarryBlocks<P>, kWarpSize,
+  return {carryKernel<P>, work.count * kCarryBlocks<P>, kCarryThreads,
           work.sharedBytes};
 }
 

@@ -5,9 +5,9 @@
 // group of neighbouring columns, and sources that follow each other share an
 // index.
 //
-// The table is a `CarryHeader`, and then for each group a slot with its number
-// of runs, and those. A run is a slot with its first source and its number of
-// sources, and then a slot of digits for each.
+// The table is a `CarryHeader`, a slot for each group with the index of its
+// first run and its number of runs, and then the runs. A run is a slot with its
+// first source and its number of sources, and then a slot of digits for each.
 
 #ifndef WEFT_DETAIL_CUDA_CARRYGROUPS_H
 #define WEFT_DETAIL_CUDA_CARRYGROUPS_H
@@ -26,10 +26,16 @@ namespace weft::detail::cuda {
 template <class Word>
 inline constexpr unsigned kGroupColumns = sizeof(Slot) / sizeof(Word);
 
+template <class Word> WEFT_ANYWHERE uint32_t countGroups(CarryHeader header) {
+  return (header.columns + kGroupColumns<Word> - 1) / kGroupColumns<Word>;
+}
+
 template <class Word> std::vector<Slot> groupColumns(const Slot *table) {
   constexpr unsigned kColumns = kGroupColumns<Word>;
-  uint32_t columns = CarryHeader::from(table[0]).columns;
+  CarryHeader header = CarryHeader::from(table[0]);
+  uint32_t columns = header.columns;
   std::vector<Slot> groups = {table[0]};
+  groups.resize(1 + countGroups<Word>(header));
   for (uint32_t first = 0; first < columns; first += kColumns) {
     std::map<uint64_t, std::array<Word, kColumns>> bySource;
     for (uint32_t c = 0; c < kColumns && first + c < columns; ++c) {
@@ -40,13 +46,13 @@ template <class Word> std::vector<Slot> groupColumns(const Slot *table) {
       }
     }
 
-    size_t group = groups.size(), run = 0;
-    groups.emplace_back();
+    size_t group = 1 + first / kColumns, run = 0;
+    groups[group].word = groups.size();
     for (const auto &[source, digits] : bySource) {
       if (run == 0 || groups[run].word + groups[run].extra != source) {
         run = groups.size();
         groups.push_back({source, 0});
-        ++groups[group].word;
+        ++groups[group].extra;
       }
       ++groups[run].extra;
       groups.push_back(std::bit_cast<Slot>(digits));
@@ -61,19 +67,23 @@ template <class Word> WEFT_INLINE Word digitOf(Slot digits, unsigned column) {
   return Word((bit < 64 ? digits.word : digits.extra) >> bit % 64);
 }
 
-/// As `carryCoefficient`, on the table of `groupColumns<Word>`.
-template <class Word, class Get, class Put>
-WEFT_INLINE void carryByGroups(const Slot *table, Get get, Put put) {
-  constexpr unsigned kColumns = kGroupColumns<Word>;
-  // A 32-bit word times a 28-bit digit is below 2^59, so 64 bits hold 16.
-  constexpr unsigned kTerms = 16;
-  using Sum = decltype(mulWide(Word{}, Word{}));
+/// One group of a coefficient's columns. Groups are summed independently, and
+/// finished in order, which does what `carryCoefficient` does.
+template <class Word> class CarryGroup {
+  static constexpr unsigned kColumns = kGroupColumns<Word>;
 
-  CarryHeader header = CarryHeader::from(*table++);
-  Int128 total = 0;
-  for (uint32_t first = 0; first < header.columns; first += kColumns) {
-    Int128 columns[kColumns] = {};
-    for (auto runs = uint32_t(table++->word); runs != 0; --runs) {
+public:
+  WEFT_INLINE explicit CarryGroup(uint32_t index) : index(index) {}
+
+  /// `table` is that of `groupColumns<Word>`.
+  template <class Get> WEFT_INLINE void sum(const Slot *table, Get get) {
+    // A 32-bit word times a 28-bit digit is below 2^59, so 64 bits hold 16.
+    constexpr unsigned kTerms = 16;
+    using Sum = decltype(mulWide(Word{}, Word{}));
+
+    Slot entry = table[1 + index];
+    table += entry.word;
+    for (auto runs = uint32_t(entry.extra); runs != 0; --runs) {
       Slot run = *table++;
       auto source = uint32_t(run.word), left = uint32_t(run.extra);
       auto add = [&](unsigned terms) {
@@ -93,11 +103,23 @@ WEFT_INLINE void carryByGroups(const Slot *table, Get get, Put put) {
         add(kTerms);
       add(left);
     }
+  }
+
+  /// Puts the digits. It takes the carry of the group before, and gives its
+  /// own.
+  template <class Put>
+  WEFT_INLINE Int128 finish(CarryHeader header, Int128 carry, Put put) const {
+    uint32_t first = index * kColumns;
     for (unsigned c = 0; c < kColumns; ++c)
       if (first + c < header.columns)
-        header.finishColumn(first + c, total += columns[c], put);
+        header.finishColumn(first + c, carry += columns[c], put);
+    return carry;
   }
-}
+
+private:
+  uint32_t index;
+  Int128 columns[kColumns] = {};
+};
 
 } // namespace weft::detail::cuda
 

@@ -27,6 +27,8 @@ public:
     sum += mulWide(top, static_cast<int32_t>(estimate));
   }
 
+  WEFT_INLINE void add(QuotientSum other) { sum += other.sum; }
+
   /// Adds the sum of the lane whose index differs from this one's by `mask`.
   WEFT_INLINE void addLane(unsigned mask) {
     sum += __shfl_xor_sync(~0U, sum, mask);

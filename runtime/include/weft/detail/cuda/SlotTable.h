@@ -87,8 +87,7 @@ public:
     for (Slice rows : launch.tasks) {
       slots.push_back({firstSlotOf(launch, rows.first), launch.slotsPerRow});
       size_t sources = rowSlot(launch, rows.first, 1 + kCarrySources).extra;
-      work.sharedBytes =
-          std::max(work.sharedBytes, (sources + 1) * kWarpSize * sizeof(Word));
+      work.sharedBytes = std::max(work.sharedBytes, carryBytes<P>(sources));
     }
     return work;
   }
