@@ -10,8 +10,8 @@ import sets
 from harness import Failure, Measurement, measure
 from probe import Probe
 
-# A stream's first results come after five stages, so a GPU's runs for longer.
-GPU_STREAM_FACTOR = 5
+# A GPU's stream has batches small enough for the host's cache, and so runs more.
+STREAM_DIVISOR, STREAM_FACTOR = 8, 10
 # A CPU has few launches to share, and many instances overflow its caches.
 CPU_INSTANCES = 2
 
@@ -31,14 +31,16 @@ class HeaxSet:
         self, flags: argparse.Namespace, repeat: int, stream: bool = False
     ) -> Measurement:
         """The time is that of one product. Each instance has inputs of its own."""
-        is_gpu = flags.target == "cuda"
-        instances = flags.instances or (self.instances if is_gpu else CPU_INSTANCES)
+        instances = self.instances if flags.target == "cuda" else CPU_INSTANCES
+        if stream and flags.target == "cuda":
+            instances, repeat = instances // STREAM_DIVISOR, repeat * STREAM_FACTOR
+        instances = flags.instances or instances
         run = measure(
             flags,
             programs.products(self.preset, self.parameters.log_n, instances),
             f"preset={self.preset} security=none scale-bits={self.scale_bits} "
             f"instances={instances}",
-            repeat * (GPU_STREAM_FACTOR if stream and is_gpu else 1),
+            repeat,
             stream=stream,
         )
         sets.check_match(run.report, self.parameters)
@@ -63,11 +65,17 @@ def get_link_probe() -> Probe:
 
 
 def measure_link(report: dict[str, Any]) -> dict[str, float]:
-    """The link's rates, and the `ms` of a product if nothing else took time."""
+    """The link's rates, and the time of a product if nothing else took any.
+
+    `ms` is for whole words, with each direction as fast as it is alone. `packed_ms`
+    is for the bits that Weft sends, with both directions at once.
+    """
     rates: dict[str, float] = get_link_probe().run(threads=1)
-    ciphertext = 2 * len(report["q"]) * report["word"] // 8 << report["log_n"]
-    seconds = max(2 * ciphertext / rates["to_device"], ciphertext / rates["to_host"])
-    return rates | {"ms": 1000 * seconds}
+    words = 2 * len(report["q"]) * report["word"] // 8 << report["log_n"]
+    packed = 2 * sum(q.bit_length() for q in report["q"]) << report["log_n"] >> 3
+    seconds = max(2 * words / rates["to_device"], words / rates["to_host"])
+    packed_seconds = 2 * packed / rates["to_device_with_half_back"]
+    return rates | {"ms": 1000 * seconds, "packed_ms": 1000 * packed_seconds}
 
 
 def format_rate(ms: float) -> str:
@@ -78,7 +86,10 @@ def compare(record: dict[str, Any]) -> tuple[str, str]:
     """The cells for a row's peer or ceiling, and for its ratio to that."""
     if link := record["link"]:
         rates = f"{link['to_device'] / 1e9:.1f} and {link['to_host'] / 1e9:.1f} GB/s"
-        share = f"{link['ms'] / record['ms']:.0%} of that"
+        share = (
+            f"{link['ms'] / record['ms']:.0%} of that; "
+            f"the link is {link['packed_ms'] / record['ms']:.0%} busy"
+        )
         return f"PCIe at {rates} allows {format_rate(link['ms'])}", share
     if peer := record["peer"]:
         stated = f"{peer['name']} {format_rate(peer['ms'])}, stated"

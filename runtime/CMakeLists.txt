@@ -15,6 +15,7 @@ find_package(Threads REQUIRED)
 add_library(WeftRuntime STATIC
   lib/BigPolynomial.cpp
   lib/BigScheme.cpp
+  lib/BitPacking.cpp
   lib/CarryTable.cpp
   lib/Checks.cpp
   lib/ClearValues.cpp
@@ -40,7 +41,7 @@ add_library(WeftRuntime STATIC
   lib/Secret.cpp
   lib/Sha256.cpp
   lib/Stages.cpp
-  lib/Streaming.cpp
+  lib/Streamer.cpp
   lib/SwitchingKeys.cpp
 )
 add_library(Weft::Runtime ALIAS WeftRuntime)

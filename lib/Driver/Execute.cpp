@@ -69,20 +69,27 @@ static double timeStream(rt::LoadedProgram &program,
                          ArrayRef<Ciphertexts> inputs,
                          ArrayRef<Ciphertexts> outputs, unsigned repeat) {
   // The results get their memory beforehand, as the inputs have theirs. The
-  // stream holds one batch of it, which a first one hands over.
+  // stream holds some of it, which a first one hands over.
   Ciphertexts blank = outputs.front();
   for (std::vector<uint64_t> *limb : getLimbs(blank))
     std::ranges::fill(*limb, 0);
   std::vector<Ciphertexts> kept(repeat * inputs.size(), blank);
-  auto read = [&](size_t set, const rt::LoadedProgram::Put &put) {
-    put(llvm::to_vector(llvm::make_pointer_range(inputs[set % inputs.size()])));
+  // Inputs that were used again would come from the caches.
+  std::vector<Ciphertexts> copies;
+  for (unsigned i = 0; i < repeat; ++i)
+    llvm::append_range(copies, inputs);
+  auto readFrom = [](ArrayRef<Ciphertexts> sets) {
+    return [sets](size_t set, Ciphertexts &) {
+      return getAddresses(sets[set % sets.size()]);
+    };
   };
-  program.stream(inputs.size(), read,
+  program.stream(rt::Transfers::kBuffers * inputs.size(), readFrom(inputs),
                  [&](size_t, Ciphertexts &results) { results = blank; });
   double milliseconds = measure(1, [&] {
-    program.stream(kept.size(), read, [&](size_t set, Ciphertexts &results) {
-      std::swap(results, kept[set]);
-    });
+    program.stream(kept.size(), readFrom(copies),
+                   [&](size_t set, Ciphertexts &results) {
+                     std::swap(results, kept[set]);
+                   });
   });
 
   for (auto [set, results] : llvm::enumerate(kept))
@@ -97,7 +104,8 @@ static double timeStream(rt::LoadedProgram &program,
 FailureOr<Execution> execute(const rns::Interface &program,
                              ArrayRef<Tensors> sets,
                              const ExecutionOptions &options) {
-  checkMemory(program, options.target, options.stream,
+  checkMemory(program, options.target,
+              /*streamedSets=*/options.stream ? UINT64_MAX : 0,
               /*keptEvaluations=*/options.stream ? options.repeat : 0);
   reuseFreedMemory();
   Execution execution;

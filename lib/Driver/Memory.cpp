@@ -116,22 +116,18 @@ static uint64_t countLimbs(ArrayRef<rt::ValueSpec> specs) {
   return limbs;
 }
 
-/// The client's side, in 64-bit words: the secret and an NTT table for each
-/// prime, and the ciphertexts that go in and come out.
-static uint64_t countClientBytes(const rt::Signature &signature,
-                                 uint64_t inputSets, uint64_t outputSets) {
-  uint64_t limbs = 3 * signature.ring.primes.size() +
-                   inputSets * countLimbs(signature.inputs) +
-                   outputSets * countLimbs(signature.outputs);
+/// The ciphertexts that go in and come out, in 64-bit words.
+static uint64_t countSetBytes(const rt::Signature &signature) {
+  uint64_t limbs = countLimbs(signature.inputs) + countLimbs(signature.outputs);
   return limbs * sizeof(uint64_t) << signature.ring.logN;
 }
 
-/// A bound on the buffers of a stream. A GPU has as much again as the host.
-static uint64_t countBufferBytes(const rt::Signature &signature,
-                                 uint64_t instances) {
-  uint64_t limbs = countLimbs(signature.inputs) + countLimbs(signature.outputs);
-  return rt::Transfers::kBuffers * instances * limbs * sizeof(uint64_t)
-         << signature.ring.logN;
+/// The client's side: the secret, an NTT table for each prime, and some sets.
+static uint64_t countClientBytes(const rt::Signature &signature,
+                                 uint64_t sets) {
+  uint64_t limbs = 3 * signature.ring.primes.size();
+  return (limbs * sizeof(uint64_t) << signature.ring.logN) +
+         sets * countSetBytes(signature);
 }
 
 /// An estimate. An engine has two tables of twiddles for each prime, and takes
@@ -176,17 +172,17 @@ static void checkInstancesFit(uint64_t bytes, uint64_t shared, Room room,
                   .str());
 }
 
-void checkMemory(const rns::Interface &program, Target target, bool streams,
-                 unsigned keptEvaluations) {
+void checkMemory(const rns::Interface &program, Target target,
+                 uint64_t streamedSets, unsigned keptEvaluations) {
   const rt::Signature &signature = program.getSignature();
   rns::Census census(program);
   rns::Footprint memory = census.memory;
   uint64_t instances = census.instances;
-  uint64_t client =
-      countClientBytes(signature, instances,
-                       instances * (uint64_t{1} + streams + keptEvaluations));
-  uint64_t buffers = streams ? countBufferBytes(signature, instances) : 0;
-  uint64_t engine = countEngineBytes(signature, memory) + buffers;
+  uint64_t underWay =
+      std::min(streamedSets, rt::Transfers::kBuffers * instances);
+  uint64_t client = countClientBytes(
+      signature, instances * (uint64_t{1} + keptEvaluations) + underWay);
+  uint64_t engine = countEngineBytes(signature, memory);
   auto check = [&](uint64_t other, Room room, uint64_t keyShare = 1) {
     checkInstancesFit(memory.arena + other, memory.keys + memory.plaintexts,
                       room, instances, keptEvaluations);
@@ -202,7 +198,9 @@ void checkMemory(const rns::Interface &program, Target target, bool streams,
   } else if (target != Target::Cuda) {
     check(client + engine, getHostRoom());
   } else if (std::optional<GpuMemory> gpu = getGpuMemory()) {
-    check(engine, {gpu->free, "on the GPU"});
+    // A bound on a stream's buffers, which the host and the GPU both have.
+    uint64_t buffers = underWay * countSetBytes(signature);
+    check(engine + buffers, {gpu->free, "on the GPU"});
     checkInstancesFit(client + buffers, 0, getHostRoom(), instances,
                       keptEvaluations);
   }

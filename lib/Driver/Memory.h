@@ -9,10 +9,10 @@
 namespace weft {
 
 /// Throws `weft::Error` unless the program fits in what is free now, on the
-/// target's GPU or else on the host. A stream has buffers, and the results of
-/// so many of its evaluations are kept.
-void checkMemory(const rns::Interface &program, Target target, bool streams,
-                 unsigned keptEvaluations = 0);
+/// target's GPU or else on the host. The inputs and results of
+/// `keptEvaluations` are all held at once.
+void checkMemory(const rns::Interface &program, Target target,
+                 uint64_t streamedSets, unsigned keptEvaluations = 0);
 
 /// Has the allocator keep freed limbs for reuse. Otherwise it returns them to
 /// the system, and making keys spends a fifth of its time in page faults.

@@ -80,9 +80,9 @@ LogicalResult Server::runAll(size_t sets,
   if (sets > 1 && !isInterpreted()) {
     loaded->stream(
         sets,
-        [&](size_t set, const rt::LoadedProgram::Put &put) {
-          const Ciphertexts tensors = read(set);
-          put(llvm::to_vector(llvm::make_pointer_range(tensors)));
+        [&](size_t set, Ciphertexts &storage) {
+          storage = read(set);
+          return getAddresses(storage);
         },
         [&](size_t set, Ciphertexts &outputs) {
           write(set, std::exchange(outputs, {}));

@@ -12,6 +12,12 @@ namespace weft {
 
 using Ciphertexts = std::vector<rt::EncryptedTensor>;
 
+inline std::vector<const rt::EncryptedTensor *>
+getAddresses(const Ciphertexts &tensors) {
+  auto addresses = llvm::make_pointer_range(tensors);
+  return {addresses.begin(), addresses.end()};
+}
+
 /// It is built, then loaded, and then run on any number of inputs.
 class Server {
 public:

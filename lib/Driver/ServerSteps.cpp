@@ -126,7 +126,8 @@ LogicalResult eval(const EvalOptions &options) {
       source.getModule()->getAttrOfType<StringAttr>(rns::kArithmeticAttr);
   checkAvailable(target, arithmetic ? arithmetic.getValue() : "");
   FailureOr<rns::Interface> program = rns::Interface::get(source.getModule());
-  checkMemory(*program, target, /*streams=*/options.inputs.size() > 1);
+  size_t sets = options.inputs.size();
+  checkMemory(*program, target, /*streamedSets=*/sets > 1 ? sets : 0);
   reuseFreedMemory();
 
   std::optional<Progress> progress("Checking the keys and inputs");

@@ -4,6 +4,7 @@
 #include "Messages.h"
 #include "Parallel.h"
 #include "Rlwe.h"
+#include "Streamer.h"
 #include "weft/Error.h"
 #include "weft/detail/Instances.h"
 #include "weft/detail/PublicInputs.h"
@@ -149,6 +150,8 @@ LoadedProgram::LoadedProgram(const CompiledProgram &program,
   loadPlaintexts(schedule, weights);
 }
 
+LoadedProgram::~LoadedProgram() = default;
+
 void LoadedProgram::loadPlaintexts(const Schedule &schedule,
                                    std::span<const double> weights) {
   formula = readFormula(signature, weights, schedule.formulaSteps);
@@ -263,6 +266,22 @@ std::vector<EncryptedTensor> LoadedProgram::getOutputs(uint32_t instance) {
         limbs = readLimbs(*engine, degreeOf(signature.ring), *addresses++);
   }
   return outputs;
+}
+
+void LoadedProgram::stream(size_t sets, const Reader &read,
+                           const Writer &write) {
+  checkPublicInputs();
+  hasInputs = hasOutputs = false;
+  size_t capacity = std::min(sets, size_t{Transfers::kBuffers} * instances);
+  if (streamer && streamer->getCapacity() < capacity)
+    streamer.reset();
+  // One that fails is dropped, with what it holds.
+  auto used = streamer
+                  ? std::move(streamer)
+                  : std::make_unique<Streamer>(signature, keyId, linked,
+                                               instances, capacity, *engine);
+  used->run(sets, read, write);
+  streamer = std::move(used);
 }
 
 } // namespace weft::detail

@@ -15,11 +15,10 @@
 namespace weft::detail {
 namespace {
 
-/// Starting a thread costs about as much as transforming this many words.
-constexpr size_t kWordsPerThread = 8192;
-
 /// The threads left to loops on this thread, or 0 outside any loop.
 thread_local size_t threadShare = 0;
+
+} // namespace
 
 size_t availableThreads() {
   if (threadShare != 0)
@@ -31,8 +30,6 @@ size_t availableThreads() {
   static const size_t cores = std::max(1U, std::thread::hardware_concurrency());
   return threads != 0 ? threads : cores;
 }
-
-} // namespace
 
 void parallelFor(size_t count, size_t wordsEach,
                  const std::function<void(size_t)> &body) {

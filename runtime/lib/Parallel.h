@@ -8,6 +8,12 @@
 
 namespace weft::detail {
 
+/// Starting a thread costs about as much as transforming this many words.
+constexpr size_t kWordsPerThread = 8192;
+
+/// The most that a loop on this thread may use.
+size_t availableThreads();
+
 /// Calls `body` with each index below `count`, on at most `OMP_NUM_THREADS`
 /// threads in all: nested loops share them. `wordsEach` is roughly how many
 /// words one call works on, so that small loops start no thread. If calls

@@ -4,21 +4,34 @@
 #define WEFT_RUNTIME_LIB_STAGES_H
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 
 namespace weft::detail {
 
-using Stage = std::function<void(size_t batch)>;
+struct Stage {
+  enum class Threads : uint8_t {
+    /// The caller's, which only one stage can have.
+    Caller,
+    Own,
+    /// Most of those that a parallel loop has, for all such stages together.
+    Shared,
+  };
 
-/// Takes each batch through each stage. A stage has a thread to itself, the
-/// middle one the caller's, and does its batches in order. It starts one once
-/// the stage before has finished it, and the stage after has finished the batch
-/// that is `buffers` earlier. So two neighbours may pass batch b in a buffer
-/// numbered `b % buffers`.
+  Threads threads;
+  std::function<void(size_t batch, size_t task)> work;
+  /// For each batch, at least one. They start in order.
+  size_t tasks = 1;
+};
+
+/// Takes each batch through each stage. A stage starts on a batch once the
+/// stage before has finished it, and the first one once the last has finished
+/// the batch that is `buffers` earlier. So batch b has the buffer numbered `b %
+/// buffers` to itself.
 ///
-/// Once a stage throws, none starts another batch, and the exception is
-/// rethrown. No thread outlives the call.
+/// Once a task throws, no other starts, and the exception of the earliest batch
+/// and task is rethrown. No thread outlives the call.
 void runStages(std::span<const Stage> stages, size_t batches, size_t buffers);
 
 } // namespace weft::detail

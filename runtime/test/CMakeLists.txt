@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 add_executable(WeftRuntimeTests
   ArithmeticTest.cpp
+  BitPackingTest.cpp
   ChecksTest.cpp
   DftTest.cpp
   EncoderTest.cpp
@@ -12,6 +13,7 @@ add_executable(WeftRuntimeTests
   RandomTest.cpp
   ResultsTest.cpp
   RuntimeTest.cpp
+  StagesTest.cpp
   StreamingTest.cpp
   Support.cpp
 )

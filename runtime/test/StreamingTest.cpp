@@ -1,16 +1,13 @@
 // Instances and streams, on an engine that stands in for a device.
 
-#include "Stages.h"
 #include "Support.h"
 #include "weft/Runtime.h"
+#include "weft/detail/BitPacking.h"
 #include "weft/detail/Instances.h"
 #include "weft/detail/LoadedProgram.h"
 #include "weft/detail/NumberTheory.h"
 
-#include <atomic>
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 
 namespace weft::detail::test {
@@ -22,8 +19,11 @@ constexpr unsigned kLogN = 10;
 constexpr size_t kDegree = size_t{1} << kLogN;
 constexpr uint32_t kInstances = 3;
 
-/// Reading, the three steps of the device, and writing are numbered from 0.
+/// Reading, starting, finishing and writing are numbered from 0.
 int slowStage = -1;
+bool isDevice = true;
+/// Of the transfers that were asked for.
+std::vector<size_t> capacities;
 
 void dawdle(int stage) {
   if (stage == slowStage)
@@ -54,48 +54,53 @@ public:
   }
   std::vector<double> timeLaunches() override { return {}; }
 
-  std::unique_ptr<Transfers> makeTransfers(const Batch &batch) override {
-    return std::make_unique<Link>(*this, batch);
+  std::unique_ptr<Transfers> makeTransfers(const Batch &batch,
+                                           size_t capacity) override {
+    capacities.push_back(capacity);
+    return isDevice ? std::make_unique<Link>(*this, batch, capacity) : nullptr;
   }
 
 private:
-  /// A slow step reads late and writes late, so a neighbour that does not wait
-  /// for it gets or leaves the wrong batch.
+  /// It reads its inputs as late as it may, so a stage that does not wait for
+  /// it gets or leaves the wrong batch.
   struct Link final : Transfers {
-    Link(SumEngine &engine, const Batch &batch) {
-      wordBytes = sizeof(uint32_t);
-      for (unsigned i = 0; i < kBuffers; ++i) {
-        hostIn[i].resize(batch.inputs.size() * kDegree);
-        deviceIn[i] = hostIn[i];
-        hostOut[i].resize(batch.outputs.size() * kDegree);
-        deviceOut[i] = hostOut[i];
-        inputs[i] = hostIn[i].data();
-        outputs[i] = hostOut[i].data();
-      }
-      steps.emplace_back([this, batch](unsigned i, size_t sets) {
-        dawdle(1);
-        std::copy_n(hostIn[i].data(), batch.countInputs(sets) * kDegree,
-                    deviceIn[i].data());
+    Link(SumEngine &engine, const Batch &batch, size_t capacity)
+        : engine(engine), batch(batch),
+          hostIn(capacity * batch.inputs.wordsEach),
+          hostOut(capacity * batch.outputs.wordsEach) {
+      inputs = hostIn.data();
+      outputs = hostOut.data();
+    }
+
+    void start(unsigned buffer, size_t sets) override {
+      dawdle(1);
+      started[buffer] = sets;
+    }
+
+    void finish(unsigned buffer) override {
+      dawdle(2);
+      size_t sets = std::exchange(started[buffer], 0);
+      auto forEachLimb = [&](const PackedLimbs &packed, uint64_t *words,
+                             auto copy) {
+        words += packed.wordsEach * kInstances * buffer;
+        for (auto [address, bits, start] :
+             std::span(packed.limbs).first(sets * packed.limbsEach))
+          copy(words + start, bits,
+               std::span(engine.memory).subspan(address.offset, kDegree));
+      };
+      forEachLimb(batch.inputs, inputs, [](auto words, auto bits, auto limb) {
+        unpackLimb(words, bits, limb);
       });
-      steps.emplace_back([this, batch, &engine](unsigned i, size_t sets) {
-        dawdle(2);
-        for (size_t limb = 0; limb < batch.countInputs(sets); ++limb)
-          std::copy_n(&deviceIn[i][limb * kDegree], kDegree,
-                      &engine.memory[batch.inputs[limb].offset]);
-        engine.run();
-        for (size_t limb = 0; limb < batch.countOutputs(sets); ++limb)
-          std::copy_n(&engine.memory[batch.outputs[limb].offset], kDegree,
-                      &deviceOut[i][limb * kDegree]);
-      });
-      steps.emplace_back([this, batch](unsigned i, size_t sets) {
-        dawdle(3);
-        std::copy_n(deviceOut[i].data(), batch.countOutputs(sets) * kDegree,
-                    hostOut[i].data());
+      engine.run();
+      forEachLimb(batch.outputs, outputs, [](auto words, auto bits, auto limb) {
+        packLimb(limb, bits, words);
       });
     }
 
-    std::array<std::vector<uint32_t>, kBuffers> hostIn, deviceIn, deviceOut,
-        hostOut;
+    SumEngine &engine;
+    const Batch &batch;
+    std::array<size_t, kBuffers> started{};
+    std::vector<uint64_t> hostIn, hostOut;
   };
 
   Image image;
@@ -122,7 +127,7 @@ constexpr std::array<Slice, 2> kOutputs = {{{4, 1}, {5, 1}}};
 CompiledProgram makeSum() {
   CompiledProgram program;
   ValueSpec spec = makeSpec(1, {0, 1}, 0x1p40);
-  program.signature = {"sum", makeRing(kLogN, {30, 30}), 12, {}, {spec, spec},
+  program.signature = {"sum", makeRing(kLogN, {35, 25}), 12, {}, {spec, spec},
                        {spec}};
   program.schedule.arenaLimbs = 12;
   program.schedule.launches = kLaunches;
@@ -160,34 +165,40 @@ TEST(Instances, ShareLaunchesAndKeysButNoArena) {
   }
 }
 
-class Streaming : public testing::Test {
+/// The parameter is whether the engine has a memory of its own.
+class Streaming : public testing::TestWithParam<bool> {
 protected:
-  void TearDown() override { slowStage = -1; }
+  void SetUp() override {
+    slowStage = -1;
+    isDevice = GetParam();
+    capacities.clear();
+  }
 
   static double valueOf(size_t set) { return static_cast<double>(set) / 64; }
 
   CompiledProgram compiled = makeSum();
 };
 
-TEST_F(Streaming, KeepsEachSetApartWhicheverStageIsSlow) {
-  constexpr size_t kSets = 6 * kInstances + 2;
+TEST_P(Streaming, KeepsEachSetApartWhicheverStageIsSlow) {
+  constexpr size_t kSets = 10 * kInstances + 2;
   std::unique_ptr<Secret> secret = Secret::generate(compiled.signature);
   LoadedProgram loaded(compiled, *secret->makeEvaluationKeys(), {});
   std::vector<EncryptedTensor> terms;
   for (size_t set = 0; set <= kSets; ++set)
     terms.push_back(secret->encrypt(0, std::array{Complex(valueOf(set))}));
 
-  for (slowStage = 0; slowStage < 5; ++slowStage) {
+  for (slowStage = 0; slowStage < 4; ++slowStage) {
     size_t written = 0;
     loaded.stream(
         kSets,
-        [&](size_t set, const LoadedProgram::Put &put) {
+        [&](size_t set, std::vector<EncryptedTensor> &storage) {
           dawdle(0);
-          put(std::array<const EncryptedTensor *, 2>{&terms[set],
-                                                     &terms[set + 1]});
+          storage.push_back(terms[set + 1]);
+          return std::vector<const EncryptedTensor *>{&terms[set],
+                                                      storage.data()};
         },
         [&](size_t set, std::vector<EncryptedTensor> &outputs) {
-          dawdle(4);
+          dawdle(3);
           EXPECT_EQ(set, written++);
           EXPECT_NEAR(secret->decrypt(0, outputs.at(0))[0].real(),
                       valueOf(2 * set + 1), 1e-6)
@@ -200,7 +211,7 @@ TEST_F(Streaming, KeepsEachSetApartWhicheverStageIsSlow) {
                       {"no instance 3"}));
 }
 
-TEST_F(Streaming, EvaluatesManyAndOutlivesARefusal) {
+TEST_P(Streaming, EvaluatesManyAndOutlivesARefusal) {
   Program program(compiled);
   SecretKey secret = SecretKey::generate(program);
   Evaluator evaluator(program, secret.makeEvaluationKeys());
@@ -229,41 +240,20 @@ TEST_F(Streaming, EvaluatesManyAndOutlivesARefusal) {
   }
 }
 
-TEST(Stages, AllWorkAtOnce) {
-  constexpr size_t kStages = 5;
-  std::mutex mutex;
-  std::condition_variable changed;
-  size_t waiting = 0, met = 0;
-  std::vector<Stage> stages(kStages);
-  for (size_t i = 0; i < kStages; ++i)
-    stages[i] = [&, i](size_t batch) {
-      if (batch + i != kStages)
-        return;
-      std::unique_lock lock(mutex);
-      ++waiting;
-      changed.notify_all();
-      // The limit only keeps a failure from hanging.
-      met += changed.wait_for(lock, 60s, [&] { return waiting == kStages; });
-    };
-  runStages(stages, 2 * kStages, 2);
-  EXPECT_EQ(met, kStages);
+TEST_P(Streaming, TakesBuffersForTheSetsThatItHas) {
+  Program program(compiled);
+  SecretKey secret = SecretKey::generate(program);
+  Evaluator evaluator(program, secret.makeEvaluationKeys());
+  std::vector set = {secret.encrypt(0, std::array{0.25}),
+                     secret.encrypt(1, std::array{0.5})};
+  for (size_t count : {2, 1, 7, 40, 13}) {
+    auto outputs = evaluator.evaluateMany(std::vector(count, set));
+    EXPECT_EQ(secret.decrypt(0, outputs.back().at(0))[0], 0.75);
+  }
+  EXPECT_EQ(capacities, (std::vector<size_t>{2, 7, 4 * size_t{kInstances}}));
 }
 
-TEST(Stages, StopAtAFailureInAnyOfThem) {
-  for (size_t failing = 0; failing < 3; ++failing) {
-    std::atomic<size_t> furthest = 0;
-    std::vector<Stage> stages(3);
-    for (size_t i = 0; i < stages.size(); ++i)
-      stages[i] = [&, i](size_t batch) {
-        if (i == 0)
-          furthest = batch;
-        if (i == failing && batch == 4)
-          throw Error("batch four");
-      };
-    EXPECT_TRUE(refuses([&] { runStages(stages, 100, 2); }, {"batch four"}));
-    EXPECT_LE(furthest, 4 + 2 * failing);
-  }
-}
+INSTANTIATE_TEST_SUITE_P(Engines, Streaming, testing::Bool());
 
 } // namespace
 } // namespace weft::detail::test

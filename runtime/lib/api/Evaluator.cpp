@@ -87,7 +87,7 @@ Evaluator::evaluateMany(std::span<const std::vector<Ciphertext>> sets) const {
   std::scoped_lock lock(state->mutex);
   state->loaded.stream(
       sets.size(),
-      [&](size_t set, const LoadedProgram::Put &put) { put(inputs[set]); },
+      [&](size_t set, std::vector<EncryptedTensor> &) { return inputs[set]; },
       [&](size_t, std::vector<EncryptedTensor> &tensors) {
         outputs.push_back(wrapOutputs(program, std::exchange(tensors, {})));
       });

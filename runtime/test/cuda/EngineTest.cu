@@ -3,6 +3,7 @@
 #include "GpuTest.h"
 #include "Scenarios.h"
 
+#include "weft/detail/BitPacking.h"
 #include "weft/detail/cuda/Engine.h"
 
 #include <numeric>
@@ -87,41 +88,50 @@ TEST_F(GpuTest, TransfersAnyRangeOfItsMemoryAndNoOther) {
 
 /// Two instances, of one input and two outputs: that input, and the first 32
 /// words of the other instance's, each repeated.
-template <Arithmetic Kind, class Residue> void expectRoundTrip() {
-  uint64_t q =
-      conformance::primesBelow(uint64_t{1} << maxPrimeBits(Kind), kLogN, 1)[0];
+template <Arithmetic Kind> void expectRoundTrip(unsigned bits) {
+  uint64_t q = conformance::primesBelow(uint64_t{1} << bits, kLogN, 1)[0];
   auto engine = makeEngine<Kind, kLogN>(imageFor(q, 2 * kDegree));
   constexpr uint32_t kShift = kLogN - 5;
-  std::unique_ptr<Transfers> transfers = engine->makeTransfers(
-      {2,
-       {{kDegree, 0}, {0, 0}},
-       {{kDegree, 0}, {0, 0, kShift}, {0, 0}, {kDegree, 0, kShift}}});
-  ASSERT_EQ(transfers->wordBytes, sizeof(Residue));
+  auto layOut = [&](const std::vector<LimbAddress> &limbs) {
+    return layOutPacked(limbs, 2, {&q, 1}, kDegree);
+  };
+  Batch batch{
+      2, layOut({{kDegree, 0}, {0, 0}}),
+      layOut({{kDegree, 0}, {0, 0, kShift}, {0, 0}, {kDegree, 0, kShift}})};
+  std::unique_ptr<Transfers> transfers =
+      engine->makeTransfers(batch, 2 * Transfers::kBuffers);
 
+  std::array<std::vector<uint64_t>, Transfers::kBuffers> inputs;
   for (unsigned buffer = 0; buffer < Transfers::kBuffers; ++buffer) {
-    auto *in = static_cast<Residue *>(transfers->inputs[buffer]);
     for (size_t i = 0; i < 2 * kDegree; ++i)
-      in[i] = static_cast<Residue>(i % 2 ? q - i - buffer : q / 2 + i + buffer);
-    for (const Transfers::Step &step : transfers->steps)
-      std::thread(step, buffer, 2).join();
-
-    const auto *out = static_cast<Residue *>(transfers->outputs[buffer]);
-    std::vector<uint64_t> held(kDegree);
-    engine->read(kDegree, 0, held);
+      inputs[buffer].push_back(i % 2 ? q - i - buffer : q / 2 + i + buffer);
+    packLimb(inputs[buffer], bits,
+             transfers->inputs + 2 * buffer * batch.inputs.wordsEach);
+    transfers->start(buffer, 2);
+  }
+  for (unsigned buffer = 0; buffer < Transfers::kBuffers; ++buffer) {
+    std::thread([&] { transfers->finish(buffer); }).join();
+    const std::vector<uint64_t> &in = inputs[buffer];
+    std::vector<uint64_t> out(4 * kDegree);
+    unpackLimb(transfers->outputs + 2 * buffer * batch.outputs.wordsEach, bits,
+               out);
     for (size_t i = 0; i < kDegree; ++i) {
-      ASSERT_EQ(held[i], in[i]);
       ASSERT_EQ(out[i], in[i]);
       ASSERT_EQ(out[kDegree + i], in[kDegree + (i >> kShift)]);
       ASSERT_EQ(out[2 * kDegree + i], in[kDegree + i]);
       ASSERT_EQ(out[3 * kDegree + i], in[i >> kShift]);
     }
   }
+  std::vector<uint64_t> held(kDegree);
+  engine->read(kDegree, 0, held);
+  EXPECT_TRUE(std::equal(held.begin(), held.end(), inputs.back().begin()));
 }
 
-TEST_F(GpuTest, TransfersWholeBatchesInItsOwnWordSize) {
-  expectRoundTrip<Arithmetic::Int32, uint32_t>();
-  expectRoundTrip<Arithmetic::Fp64, uint64_t>();
-  expectRoundTrip<Arithmetic::Int64, uint64_t>();
+TEST_F(GpuTest, TransfersSeveralPackedBatchesAtOnce) {
+  expectRoundTrip<Arithmetic::Int32>(17);
+  expectRoundTrip<Arithmetic::Int32>(maxPrimeBits(Arithmetic::Int32));
+  expectRoundTrip<Arithmetic::Fp64>(maxPrimeBits(Arithmetic::Fp64));
+  expectRoundTrip<Arithmetic::Int64>(maxPrimeBits(Arithmetic::Int64));
 }
 
 struct Increment {

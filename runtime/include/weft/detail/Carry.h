@@ -18,12 +18,6 @@
 
 #include <span>
 
-#ifdef __CUDACC__
-#define WEFT_ANYWHERE __host__ __device__ __forceinline__
-#else
-#define WEFT_ANYWHERE WEFT_INLINE
-#endif
-
 namespace weft::detail {
 
 /// The operands of a carry's rows.

@@ -5,9 +5,7 @@
 
 #include "weft/detail/Schedule.h"
 
-#include <array>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -86,42 +84,48 @@ struct LimbAddress {
   uint32_t shift = 0;
 };
 
-/// The limbs that go into and come out of an evaluation, an instance at a time.
-struct Batch {
-  /// Those of the first `sets` instances.
-  size_t countInputs(size_t sets) const {
-    return inputs.size() / instances * sets;
-  }
-  size_t countOutputs(size_t sets) const {
-    return outputs.size() / instances * sets;
-  }
+/// Limbs that follow each other in a buffer, packed as BitPacking.h says. Each
+/// instance has an equal share.
+struct PackedLimbs {
+  struct Limb {
+    LimbAddress address;
+    uint32_t bits = 0;
+    /// In the buffer's words.
+    uint64_t start = 0;
+  };
 
-  uint32_t instances = 1;
-  std::vector<LimbAddress> inputs;
-  std::vector<LimbAddress> outputs;
+  std::vector<Limb> limbs;
+  size_t limbsEach = 0;
+  size_t wordsEach = 0;
 };
 
-/// Evaluates batches that lie in the host's memory, in steps that can overlap.
+/// What goes into and comes out of an evaluation.
+struct Batch {
+  uint32_t instances = 1;
+  PackedLimbs inputs;
+  PackedLimbs outputs;
+};
+
+/// Evaluates batches that lie in the host's memory, several at a time.
 struct Transfers {
-  static constexpr unsigned kBuffers = 2;
-  /// Works on the first `sets` instances, and returns when that is over. It
-  /// reads what the step before left in the buffer with this number, and leaves
-  /// its own result in another with the same.
-  using Step = std::function<void(unsigned buffer, size_t sets)>;
+  /// One each for filling, uploading, evaluating and downloading, and emptying.
+  static constexpr unsigned kBuffers = 4;
 
   Transfers() = default;
   Transfers(const Transfers &) = delete;
   Transfers &operator=(const Transfers &) = delete;
   virtual ~Transfers() = default;
 
-  /// 4 or 8.
-  size_t wordBytes = sizeof(uint64_t);
-  /// What the first step reads and the last writes: N canonical residues for
-  /// each limb of the `Batch`.
-  std::array<void *, kBuffers> inputs{};
-  std::array<void *, kBuffers> outputs{};
-  /// Each is called from a thread of its own.
-  std::vector<Step> steps;
+  /// Begins to evaluate the first `sets` instances of a buffer.
+  virtual void start(unsigned buffer, size_t sets) = 0;
+  /// Returns when their outputs are in the buffer. Another thread may be
+  /// starting another buffer.
+  virtual void finish(unsigned buffer) = 0;
+
+  /// Canonical residues. Each buffer follows the one before, and is laid out as
+  /// the `Batch` says.
+  uint64_t *inputs = nullptr;
+  uint64_t *outputs = nullptr;
 };
 
 /// An image loaded on a device. Its memory starts as zeros, in a representation
@@ -144,9 +148,11 @@ public:
   /// after `run`.
   virtual std::vector<double> timeLaunches() = 0;
 
-  /// The result must not outlive the engine. One whose memory is the host's
-  /// gives null, and lets several threads write or read different limbs.
-  virtual std::unique_ptr<Transfers> makeTransfers(const Batch & /*batch*/) {
+  /// With room for `capacity` sets in all buffers together. The result must not
+  /// outlive the engine. One whose memory is the host's gives null, and lets
+  /// several threads write or read different limbs.
+  virtual std::unique_ptr<Transfers> makeTransfers(const Batch & /*batch*/,
+                                                   size_t /*capacity*/) {
     return nullptr;
   }
 };

@@ -44,8 +44,10 @@
 
 #ifdef __CUDACC__
 #define WEFT_INLINE __device__ __forceinline__
+#define WEFT_ANYWHERE __host__ __device__ __forceinline__
 #else
 #define WEFT_INLINE [[gnu::always_inline]] inline
+#define WEFT_ANYWHERE WEFT_INLINE
 #endif
 
 namespace weft::detail {

@@ -14,11 +14,14 @@
 
 namespace weft::detail {
 
+class Streamer;
+
 class LoadedProgram {
 public:
   /// Encodes the weights, and copies them and the keys to the engine.
   LoadedProgram(const CompiledProgram &program, const EvaluationKeySet &keys,
                 std::span<const double> weights);
+  ~LoadedProgram();
 
   /// Encodes the plaintexts that depend on these, for all later evaluations. If
   /// it refuses them, the earlier ones stay.
@@ -37,11 +40,11 @@ public:
   std::vector<double> timeLaunches();
   std::vector<EncryptedTensor> getOutputs(uint32_t instance = 0);
 
-  /// Takes the inputs of one set. They must be sound, as those are that were
-  /// encrypted or loaded: their residues are copied without a check.
-  using Put = std::function<void(std::span<const EncryptedTensor *const>)>;
-  /// Calls `put` once. Several threads read at a time.
-  using Reader = std::function<void(size_t set, const Put &put)>;
+  /// Gives the inputs of one set, which it may put in the empty `storage`. They
+  /// must be sound, as those are that were encrypted or loaded: their residues
+  /// are copied without a check. Several threads read at a time.
+  using Reader = std::function<std::vector<const EncryptedTensor *>(
+      size_t set, std::vector<EncryptedTensor> &storage)>;
   /// Is given the sets in order, by one thread. It leaves either nothing in
   /// `outputs`, or the outputs of some set, whose memory is then used again.
   using Writer =
@@ -66,20 +69,14 @@ private:
   std::span<const std::vector<LimbAddress>>
   shareOf(std::span<const std::vector<LimbAddress>> polynomials,
           uint32_t instance) const;
-  void prepareStreaming();
-  void putInputs(size_t set, unsigned buffer,
-                 std::span<const EncryptedTensor *const> inputs);
-  void takeOutputs(size_t set, unsigned buffer,
-                   std::vector<EncryptedTensor> &outputs) const;
 
   Signature signature;
   KeyId keyId;
   uint32_t instances;
   LinkedProgram linked;
   std::unique_ptr<Engine> engine;
-  std::unique_ptr<Transfers> transfers;
-  /// What the writer left, for each instance.
-  std::vector<std::vector<EncryptedTensor>> streamed;
+  /// That of the last stream.
+  std::unique_ptr<Streamer> streamer;
   Formula formula;
   std::vector<PublicPlaintext> publicPlaintexts;
   /// The limbs of each of those.

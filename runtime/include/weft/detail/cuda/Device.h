@@ -103,10 +103,10 @@ private:
   Owner<cudaStream_t, cudaStreamDestroy> stream;
 };
 
-/// Waits asleep. `Stream::wait` may spin, on a core that other threads need.
-class Waiter {
+/// A point in a stream, which another stream or the host can wait for.
+class Event {
 public:
-  Waiter() {
+  Event() {
     cudaEvent_t created = nullptr;
     check(cudaEventCreateWithFlags(&created, cudaEventBlockingSync |
                                                  cudaEventDisableTiming),
@@ -114,8 +114,18 @@ public:
     event.reset(created);
   }
 
-  void wait(const Stream &stream, std::string_view action) const {
-    check(cudaEventRecord(event.get(), stream.get()), action);
+  void record(const Stream &stream) const {
+    check(cudaEventRecord(event.get(), stream.get()), "record an event");
+  }
+
+  /// Puts later work in `later` after the work so far in `earlier`.
+  void order(const Stream &earlier, const Stream &later) const {
+    record(earlier);
+    check(cudaStreamWaitEvent(later.get(), event.get()), "order two streams");
+  }
+
+  /// Waits asleep. `Stream::wait` may spin, on a core that other threads need.
+  void wait(std::string_view action) const {
     check(cudaEventSynchronize(event.get()), action);
   }
 

@@ -135,9 +135,10 @@ public:
     return times;
   }
 
-  std::unique_ptr<Transfers> makeTransfers(const Batch &batch) override {
+  std::unique_ptr<Transfers> makeTransfers(const Batch &batch,
+                                           size_t capacity) override {
     return std::make_unique<PinnedTransfers<P>>(
-        batch, moduli, memory.get(), stream, [this] {
+        batch, capacity, moduli, memory.get(), stream, [this] {
           for (uint32_t phase : sequence)
             enqueue(graphs[phase], stream);
         });

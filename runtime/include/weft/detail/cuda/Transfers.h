@@ -3,8 +3,12 @@
 #ifndef WEFT_DETAIL_CUDA_TRANSFERS_H
 #define WEFT_DETAIL_CUDA_TRANSFERS_H
 
+#include "weft/detail/BitPacking.h"
 #include "weft/detail/cuda/Device.h"
 #include "weft/detail/cuda/SlotTable.h"
+
+#include <array>
+#include <functional>
 
 namespace weft::detail::cuda {
 
@@ -13,139 +17,136 @@ inline constexpr unsigned kTransferThreads = 256;
 template <class P>
 inline constexpr unsigned kTransferBlocks = (1U << P::kLogN) / kTransferThreads;
 
-template <class P>
-using Residue =
-    std::conditional_t<sizeof(typename P::Word) == 4, uint32_t, uint64_t>;
-
 /// Where a limb of a batch lies, and how its residues change form.
 template <class P> struct Berth {
-  uint64_t offset;
-  uint32_t shift;
+  PackedLimbs::Limb limb;
   uint64_t q;
   typename P::Field field;
   /// The radix for an input, and its inverse for an output.
   typename P::Field::Factor factor;
 };
 
-template <class P> WEFT_INLINE unsigned transferPosition() {
+template <class P> WEFT_INLINE unsigned transferIndex() {
   return blockIdx.x % kTransferBlocks<P> * kTransferThreads + threadIdx.x;
 }
 
+/// A thread for each residue.
 template <class P>
 __global__ void scatterKernel(typename P::Word *memory, const Berth<P> *berths,
-                              const Residue<P> *batch) {
-  Berth<P> limb = berths[blockIdx.x / kTransferBlocks<P>];
-  Residue<P> x = batch[size_t{blockIdx.x} * kTransferThreads + threadIdx.x];
-  memory[limb.offset + transferPosition<P>()] =
-      limb.field.scale(static_cast<typename P::Word>(x), limb.factor);
+                              const uint64_t *batch) {
+  Berth<P> berth = berths[blockIdx.x / kTransferBlocks<P>];
+  auto [address, bits, start] = berth.limb;
+  uint64_t x = unpackResidue(batch + start, bits, transferIndex<P>());
+  memory[address.offset + transferIndex<P>()] =
+      berth.field.scale(static_cast<typename P::Word>(x), berth.factor);
 }
 
+/// A thread for each packed word.
 template <class P>
 __global__ void gatherKernel(const typename P::Word *memory,
-                             const Berth<P> *berths, Residue<P> *batch) {
-  Berth<P> limb = berths[blockIdx.x / kTransferBlocks<P>];
-  int64_t y = P::Field::toInteger(limb.field.lift(
-      memory[limb.offset + (transferPosition<P>() >> limb.shift)],
-      limb.factor));
-  batch[size_t{blockIdx.x} * kTransferThreads + threadIdx.x] =
-      static_cast<Residue<P>>(static_cast<uint64_t>(y) + (y < 0 ? limb.q : 0));
+                             const Berth<P> *berths, uint64_t *batch) {
+  Berth<P> berth = berths[blockIdx.x / kTransferBlocks<P>];
+  const PackedLimbs::Limb &limb = berth.limb;
+  unsigned index = transferIndex<P>();
+  if (index >= countPackedWords(size_t{1} << P::kLogN, limb.bits))
+    return;
+  batch[limb.start + index] = packWord(limb.bits, index, [&](uint32_t i) {
+    int64_t y = P::Field::toInteger(berth.field.lift(
+        memory[limb.address.offset + (i >> limb.address.shift)], berth.factor));
+    return static_cast<uint64_t>(y) + (y < 0 ? berth.q : 0);
+  });
 }
 
-/// Each step has a stream of its own, and waits for it. So the order among the
-/// steps is all the host's.
+/// Uploads, evaluations and downloads have a stream each. Events order those of
+/// one batch, so the GPU never waits for the host between them.
 template <class P> class PinnedTransfers final : public Transfers {
   using Field = typename P::Field;
-  static constexpr size_t kDegree = size_t{1} << P::kLogN;
 
 public:
   /// `enqueue` puts an evaluation on `memory` into `stream`.
-  PinnedTransfers(Batch limbs, std::span<const Modulus<Field>> moduli,
+  PinnedTransfers(const Batch &batch, size_t capacity,
+                  std::span<const Modulus<Field>> moduli,
                   typename P::Word *memory, const Stream &stream,
                   std::function<void()> enqueue)
-      : batch(std::move(limbs)), memory(memory), stream(stream),
+      : instances(batch.instances), memory(memory), stream(stream),
         enqueue(std::move(enqueue)),
-        in(batch.inputs, moduli, &Modulus<Field>::radix),
-        out(batch.outputs, moduli, &Modulus<Field>::radixInverse) {
-    check(cudaGetDevice(&device), "find the GPU");
-    wordBytes = sizeof(Residue<P>);
-    for (unsigned buffer = 0; buffer < kBuffers; ++buffer) {
-      inputs[buffer] = in.host[buffer].get();
-      outputs[buffer] = out.host[buffer].get();
-    }
-    steps = {[this](unsigned buffer, size_t sets) { upload(buffer, sets); },
-             [this](unsigned buffer, size_t sets) { evaluate(buffer, sets); },
-             [this](unsigned buffer, size_t sets) { download(buffer, sets); }};
+        in(batch.inputs, capacity, moduli, &Modulus<Field>::radix),
+        out(batch.outputs, capacity, moduli, &Modulus<Field>::radixInverse) {
+    inputs = in.host.get();
+    outputs = out.host.get();
+  }
+
+  /// A stream that failed leaves batches under way.
+  ~PinnedTransfers() override {
+    for (const Stream *each : std::initializer_list<const Stream *>{
+             &in.copies, &stream, &out.copies})
+      cudaStreamSynchronize(each->get());
+  }
+
+  void start(unsigned buffer, size_t sets) override {
+    size_t first = buffer * instances;
+    auto copy = [&](const Lane &lane, uint64_t *target, const uint64_t *source,
+                    std::string_view action) {
+      size_t skipped = first * lane.wordsEach;
+      check(cudaMemcpyAsync(target + skipped, source + skipped,
+                            sets * lane.wordsEach * sizeof(uint64_t),
+                            cudaMemcpyDefault, lane.copies.get()),
+            action);
+    };
+    auto convert = [&](auto kernel, const Lane &lane) {
+      if (size_t blocks = sets * lane.limbsEach * kTransferBlocks<P>)
+        stream.launch(kernel, static_cast<unsigned>(blocks), kTransferThreads,
+                      "convert residues", memory, lane.berths.get(),
+                      lane.staged.get() + first * lane.wordsEach);
+    };
+    copy(in, in.staged.get(), inputs, "copy to the GPU");
+    handOver.order(in.copies, stream);
+    convert(scatterKernel<P>, in);
+    enqueue();
+    convert(gatherKernel<P>, out);
+    handOver.order(stream, out.copies);
+    copy(out, outputs, out.staged.get(), "copy from the GPU");
+    downloaded[buffer].record(out.copies);
+  }
+
+  void finish(unsigned buffer) override {
+    downloaded[buffer].wait("finish the evaluation");
   }
 
 private:
   /// What one direction has.
   struct Lane {
-    Lane(std::span<const LimbAddress> limbs,
+    Lane(const PackedLimbs &packed, size_t capacity,
          std::span<const Modulus<Field>> moduli,
          uint64_t Modulus<Field>::*factor)
-        : berths(allocate<Berth<P>>(limbs.size())) {
+        : limbsEach(packed.limbsEach), wordsEach(packed.wordsEach),
+          berths(allocate<Berth<P>>(packed.limbs.size())),
+          host(allocatePinned<uint64_t>(capacity * wordsEach)),
+          staged(allocate<uint64_t>(capacity * wordsEach)) {
       std::vector<Berth<P>> table;
-      for (const LimbAddress &limb : limbs) {
-        const Modulus<Field> &m = moduli[limb.prime];
-        table.push_back({limb.offset, limb.shift, m.q, m.field,
-                         m.field.makeFactor(m.*factor)});
+      for (const PackedLimbs::Limb &limb : packed.limbs) {
+        const Modulus<Field> &m = moduli[limb.address.prime];
+        table.push_back({limb, m.q, m.field, m.field.makeFactor(m.*factor)});
       }
       copies.upload<Berth<P>>(berths.get(), table);
       copies.wait("copy to the GPU");
-      for (unsigned buffer = 0; buffer < kBuffers; ++buffer) {
-        host[buffer] = allocatePinned<Residue<P>>(limbs.size() * kDegree);
-        staged[buffer] = allocate<Residue<P>>(limbs.size() * kDegree);
-      }
     }
 
+    size_t limbsEach, wordsEach;
     Stream copies;
-    Waiter waiter;
     DeviceArray<Berth<P>> berths;
-    std::array<PinnedArray<Residue<P>>, kBuffers> host;
-    std::array<DeviceArray<Residue<P>>, kBuffers> staged;
+    PinnedArray<uint64_t> host;
+    DeviceArray<uint64_t> staged;
   };
 
-  void copy(const Lane &lane, void *target, const void *source, size_t limbs,
-            cudaMemcpyKind kind, std::string_view action) const {
-    // The current device is a property of the thread.
-    check(cudaSetDevice(device), action);
-    check(cudaMemcpyAsync(target, source, limbs * kDegree * wordBytes, kind,
-                          lane.copies.get()),
-          action);
-    lane.waiter.wait(lane.copies, action);
-  }
-
-  void upload(unsigned buffer, size_t sets) const {
-    copy(in, in.staged[buffer].get(), inputs[buffer], batch.countInputs(sets),
-         cudaMemcpyHostToDevice, "copy to the GPU");
-  }
-
-  void download(unsigned buffer, size_t sets) const {
-    copy(out, outputs[buffer], out.staged[buffer].get(),
-         batch.countOutputs(sets), cudaMemcpyDeviceToHost, "copy from the GPU");
-  }
-
-  void evaluate(unsigned buffer, size_t sets) const {
-    auto convert = [&](auto kernel, const Lane &lane, size_t limbs) {
-      if (limbs != 0)
-        stream.launch(kernel, static_cast<unsigned>(limbs * kTransferBlocks<P>),
-                      kTransferThreads, "convert residues", memory,
-                      lane.berths.get(), lane.staged[buffer].get());
-    };
-    convert(scatterKernel<P>, in, batch.countInputs(sets));
-    enqueue();
-    convert(gatherKernel<P>, out, batch.countOutputs(sets));
-    waiter.wait(stream, "finish the evaluation");
-  }
-
-  Batch batch;
+  size_t instances;
   typename P::Word *memory;
   const Stream &stream;
   std::function<void()> enqueue;
   Lane in;
   Lane out;
-  Waiter waiter;
-  int device = 0;
+  Event handOver;
+  std::array<Event, kBuffers> downloaded;
 };
 
 } // namespace weft::detail::cuda
