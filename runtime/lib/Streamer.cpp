@@ -158,7 +158,7 @@ std::vector<Stage> Streamer::makeDeviceStages() {
   auto unpack = [degree](Buffer &buffer, size_t i, uint32_t bits,
                          const uint64_t *words) {
     buffer.targets[i]->resize(degree);
-    unpackLimb(words, bits, *buffer.targets[i], Stores::Uncached);
+    unpackLimb(words, bits, *buffer.targets[i]);
   };
   return {forEachLimb(batch.inputs, transfers->inputs, pack),
           {Caller, start},

@@ -33,7 +33,7 @@ TEST(BitPacking, AgreesWithADeviceAtEveryWidth) {
         std::ranges::fill(words, 1);
         std::ranges::fill(back, 1);
         packLimb(residues, bits, words.data(), stores);
-        unpackLimb(words.data(), bits, back, stores);
+        unpackLimb(words.data(), bits, back);
         ASSERT_EQ(back, residues) << bits;
       }
 

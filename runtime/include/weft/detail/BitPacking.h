@@ -50,8 +50,9 @@ enum class Stores : uint8_t { Cached, Uncached };
 /// be aligned as `new` aligns them.
 void packLimb(std::span<const uint64_t> residues, uint32_t bits,
               uint64_t *words, Stores stores = Stores::Cached);
+/// Its stores are uncached.
 void unpackLimb(const uint64_t *words, uint32_t bits,
-                std::span<uint64_t> residues, Stores stores = Stores::Cached);
+                std::span<uint64_t> residues);
 
 /// Lays out the limbs of all instances, for a ring with these primes.
 PackedLimbs layOutPacked(std::span<const LimbAddress> limbs, uint32_t instances,
