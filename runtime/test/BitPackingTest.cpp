@@ -22,9 +22,9 @@ TEST(BitPacking, PutsEachLaneInItsOwnWords) {
 }
 
 TEST(BitPacking, AgreesWithADeviceAtEveryWidth) {
-  std::mt19937_64 random(1);
   for (uint32_t degree : {1024, 2048, 8192})
     for (uint32_t bits = 12; bits <= 61; ++bits) {
+      std::mt19937_64 random(degree + bits);
       std::vector<uint64_t> residues(degree), back(degree);
       for (uint64_t &residue : residues)
         residue = random() >> (64 - bits);
