@@ -43,13 +43,17 @@ HEAX_A = SET_S | {
     "input_log_q": [72, 72],
     "counts": {"key_switches": 512, "bootstraps": 0, "launches": 6},
     "eval_ms": 0.512,
-    "stream_ms": 4.096,
+}
+HEAX_A_STREAM = HEAX_A | {
+    "counts": HEAX_A["counts"] | {"key_switches": 64},
+    "stream_ms": 0.512,
 }
 # As a compiler, it makes a probe of the link.
 NVCC = """#!/bin/sh
 for last; do :; done
 echo '#!/bin/sh
-echo {\\"to_device\\": 52.4288e9, \\"to_host\\": 50e9}' > "$last"
+echo {\\"to_device\\": 52.4288e9, \\"to_host\\": 50e9, \\
+  \\"to_device_with_half_back\\": 37.888e9}' > "$last"
 chmod +x "$last"
 """
 
@@ -154,13 +158,14 @@ class JudgeTest(unittest.TestCase):
         nvcc.write_text(NVCC)
         nvcc.chmod(0o755)
         done, _ = self.run_rows(
-            [HEAX_A] * 2, "--only=heax-a/*", target="cuda", CUDACXX=str(nvcc)
+            [HEAX_A, HEAX_A_STREAM], "--only=heax-a/*", target="cuda", CUDACXX=str(nvcc)
         )
         self.assertIn(
             "1,000,000 a second | 36.0 bits | HEAX 97,656 a second, stated | 10.24x",
             done.stdout,
         )
         self.assertRegex(done.stdout, r"125,000 a .* allows 200,000 a second \| 62% of")
+        self.assertIn("the link is 50% busy", done.stdout)
         self.check_refused("heax-a/host", HEAX_A, "512 key_switches, not 2")
 
     def test_chart_reads_the_data(self):
