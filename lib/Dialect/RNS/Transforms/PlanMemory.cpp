@@ -11,7 +11,7 @@
 #include "weft/Analysis/KernelCode.h"
 #include "weft/Analysis/Launches.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
-#include "llvm/ADT/BitVector.h"
+#include "weft/contract/LimbPool.h"
 
 #include <set>
 
@@ -22,51 +22,8 @@ namespace weft::rns {
 
 namespace {
 
-/// A first-fit allocator of limbs. It remembers which launches used each free
-/// limb last, since the next writer of the limb must wait for them.
-class Arena {
-public:
-  explicit Arena(uint64_t freshLimbs) : freshLimbs(freshLimbs) {}
-
-  uint32_t size() const { return limbs.size(); }
-
-  /// Takes the lowest `count` consecutive free limbs, or new ones while the
-  /// arena is below `freshLimbs`. Adds their last users to `after`.
-  uint32_t allocate(uint32_t count, std::set<int32_t> &after) {
-    uint32_t first = size() < freshLimbs ? size() : findFree(count);
-    limbs.resize(std::max(size(), first + count));
-    isLive.resize(size());
-    isLive.set(first, first + count);
-    for (SmallVector<int32_t, 2> &users :
-         MutableArrayRef(limbs).slice(first, count))
-      after.insert(users.begin(), users.end());
-    return first;
-  }
-
-  void release(uint32_t first, uint32_t count, ArrayRef<int32_t> users) {
-    isLive.reset(first, first + count);
-    std::fill_n(&limbs[first], count, SmallVector<int32_t, 2>(users));
-  }
-
-private:
-  /// The start of the first `count` consecutive free limbs, which may reach
-  /// past the arena's end.
-  uint32_t findFree(uint32_t count) const {
-    for (int first = isLive.find_first_unset(); first >= 0;) {
-      int live = isLive.find_first_in(first, std::min(first + count, size()));
-      if (live < 0)
-        return first;
-      first = isLive.find_next_unset(live);
-    }
-    return size();
-  }
-
-  uint64_t freshLimbs;
-  /// For each limb, the launches that used its last value.
-  std::vector<SmallVector<int32_t, 2>> limbs;
-  llvm::BitVector isLive;
-};
-
+/// Finds how long each value lives, and leaves the choice of its limbs to a
+/// `LimbPool`, whose users are the launches.
 class MemoryPlanner {
 public:
   MemoryPlanner(Block &block, uint64_t freshLimbs)
@@ -74,42 +31,37 @@ public:
 
   /// Places every value, and returns the number of limbs in the arena.
   uint32_t run() {
-    std::set<int32_t> none;
     for (Value argument : block.getArguments())
-      arena.allocate(getBasis(argument).size(), none);
+      arena.takeRange(getBasis(argument).size(), [](uint32_t) {});
     for (Segment segment : getSegments(block))
       addSegment(segment);
+    // Nothing releases this hold, so an output lives for ever.
     for (Value result : block.getTerminator()->getOperands())
       for (Value source : getSources(result))
-        lifetimes[getOwner(source)].end = kForever;
+        ++lifetimes[getOwner(source)].otherHolds;
     for (auto [number, launch] : llvm::enumerate(launches))
       place(number, launch);
     return arena.size();
   }
 
 private:
-  static constexpr int32_t kForever = INT32_MAX;
-
   struct Launch {
     SmallVector<KernelOp> kernels;
     /// The first launch of this launch's straight-line segment. Earlier
     /// launches are over before the segment starts, so `after` need not list
     /// them.
     int32_t firstOfSegment;
+    /// The owners of the kernel results that the launch reads.
+    SmallVector<Value> reads = {};
+    /// The values that stay live until this launch, for the sake of a loop that
+    /// ends here.
+    SmallVector<Value, 0> heldByLoop = {};
   };
 
+  /// How often a value is held: once for each read, and for other reasons.
   struct Lifetime {
-    /// The launches that read the value. They must end before its limbs are
-    /// written again.
-    SmallVector<int32_t> users;
-    /// The launch after which the value's limbs are free.
-    int32_t end = 0;
-  };
-
-  struct Buffer {
-    uint32_t first;
-    uint32_t count;
-    SmallVector<int32_t> users;
+    uint32_t reads = 0;
+    uint32_t otherHolds = 0;
   };
 
   /// The value whose limbs `value` lies in. That is `value` itself, unless it
@@ -122,28 +74,30 @@ private:
     int32_t first = launches.size();
     for (SmallVector<KernelOp> &kernels : getLaunches(segment))
       launches.push_back({std::move(kernels), first});
-    int32_t last = launches.size() - 1;
+    auto holdThroughLoop = [&](Value value) {
+      launches.back().heldByLoop.push_back(value);
+      ++lifetimes[value].otherHolds;
+    };
 
     Operation *loop = segment.getLoop();
     if (loop)
       for (auto [init, next] : llvm::zip_equal(
                getLoopInits(loop), segment.getCloser()->getOperands())) {
         yielded[next] = init;
-        lifetimes[init].end = last;
+        holdThroughLoop(init);
       }
-    for (int32_t number = first; number <= last; ++number)
-      for (KernelOp kernel : launches[number].kernels)
+    for (Launch &launch : llvm::drop_begin(launches, first))
+      for (KernelOp kernel : launch.kernels)
         for (Value input : kernel.getInputs())
           for (Value source : getSources(input)) {
             Value owner = getOwner(source);
             if (!owner.getDefiningOp<KernelOp>())
               continue;
-            // A value from before a loop is read again by the next iteration,
-            // so it lives until the body's last launch.
-            bool outlastsBody = loop && owner.getParentBlock() == &block;
-            Lifetime &lifetime = lifetimes[owner];
-            lifetime.users.push_back(number);
-            lifetime.end = outlastsBody ? last : number;
+            launch.reads.push_back(owner);
+            ++lifetimes[owner].reads;
+            // The next iteration reads a value from before the loop again.
+            if (loop && owner.getParentBlock() == &block)
+              holdThroughLoop(owner);
           }
   }
 
@@ -162,30 +116,36 @@ private:
       kernel.setLaunch(number);
       kernel.setAfter(inSegment);
     }
-    for (const Buffer &buffer : dying.lookup(number))
-      arena.release(buffer.first, buffer.count, buffer.users);
-    dying.erase(number);
+    for (Value value : launch.reads)
+      arena.release(getOffset(value), number);
+    for (Value value : launch.heldByLoop)
+      arena.release(getOffset(value));
+    arena.reclaim();
   }
 
   void placeResults(KernelOp kernel, int32_t number, std::set<int32_t> &after) {
     uint32_t count = kernel.getBasis().size();
+    auto waitFor = [&](uint32_t user) { after.insert(user); };
     auto allocate = [&](Lifetime lifetime) {
-      uint32_t first = arena.allocate(count, after);
-      if (lifetime.users.empty())
-        lifetime.users.push_back(number);
-      if (lifetime.end != kForever)
-        dying[std::max(lifetime.end, number)].push_back(
-            {first, count, std::move(lifetime.users)});
+      uint32_t first = arena.takeRange(count, waitFor);
+      arena.hold(first, lifetime.reads + lifetime.otherHolds);
+      // The next writer waits for the readers, which follow this launch. If
+      // there are none, it waits for this launch itself.
+      if (lifetime.reads == 0) {
+        arena.hold(first, 1);
+        arena.release(first, number);
+      }
       return first;
     };
     SmallVector<int32_t> offsets;
     for (Value result : kernel.getOutputs()) {
       Value owner = getOwner(result);
-      Lifetime lifetime = lifetimes.lookup(owner);
-      if (owner != result)
-        after.insert(lifetime.users.begin(), lifetime.users.end());
-      offsets.push_back(owner == result ? allocate(std::move(lifetime))
-                                        : getOffset(owner));
+      if (owner == result) {
+        offsets.push_back(allocate(lifetimes.lookup(result)));
+      } else {
+        offsets.push_back(getOffset(owner));
+        arena.forEachUser(offsets.back(), waitFor);
+      }
     }
     kernel.setOffsets(offsets);
     if (KernelCall call(kernel); call.hasTransform())
@@ -194,12 +154,11 @@ private:
   }
 
   Block &block;
-  Arena arena;
+  rt::LimbPool<std::vector> arena;
   SmallVector<Launch, 0> launches;
   /// For each value that a loop yields, the initial value whose limbs it takes.
   DenseMap<Value, Value> yielded;
   DenseMap<Value, Lifetime> lifetimes;
-  DenseMap<int32_t, SmallVector<Buffer>> dying;
 };
 
 struct PlanMemoryPass : impl::RNSPlanMemoryBase<PlanMemoryPass> {

@@ -79,10 +79,12 @@ template <class T> struct Range {
   T *end() const { return last; }
 };
 
-/// A `Buffer` that grows, like std::vector.
+/// A `Buffer` that grows. It stands in for std::vector in `LimbPool` and
+/// `Dataflow`, so that each set of flags gets its own copy of their code.
 template <class T> class List {
 public:
-  void push(T item) {
+  // NOLINTNEXTLINE(readability-identifier-naming)
+  void push_back(T item) {
     if (count == items.size())
       grow();
     items[count++] = item;
@@ -91,7 +93,7 @@ public:
   /// Appends default items up to `size`. It never shrinks the list.
   void resize(size_t size) {
     while (count < size)
-      push({});
+      push_back({});
   }
   void clear() { count = 0; }
 

@@ -22,7 +22,7 @@ inline void dropCachedFetches(Plan &plan, size_t limbBytes) {
       ++age;
     bool isCached = age < recent.size();
     if (!isCached && recent.size() * limbBytes < kCachedBytes)
-      recent.push(limb);
+      recent.push_back(limb);
     for (size_t i = isCached ? age : recent.size() - 1; i != 0; --i)
       recent[i] = recent[i - 1];
     recent[0] = limb;
@@ -40,7 +40,7 @@ inline void dropCachedFetches(Plan &plan, size_t limbBytes) {
         if (use(plan.fetches[next].limb))
           --count;
         else
-          kept.push(plan.fetches[next]);
+          kept.push_back(plan.fetches[next]);
     }
     chain.fetches = {first, kept.size() - first};
   }

@@ -1,6 +1,6 @@
 // The CPU back end: the one header that emitted C++ includes.
 //
-// At load, Dataflow.h cuts the launches into work items, Order.h sorts them
+// At load, StagedFlow.h cuts the launches into work items, Order.h sorts them
 // into stages, and Plan.h groups them into jobs on the tiles of Tiling.h. In an
 // evaluation, each thread runs a `Worker`, which takes jobs and calls the
 // emitted kernels through Limb.h.

@@ -3,7 +3,7 @@
 #ifndef WEFT_DETAIL_CPU_ORDER_H
 #define WEFT_DETAIL_CPU_ORDER_H
 
-#include "weft/detail/cpu/Dataflow.h"
+#include "weft/detail/cpu/StagedFlow.h"
 
 namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 
@@ -13,7 +13,7 @@ namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 /// one prime are together, since they share twiddles and operands.
 class Order {
 public:
-  Order(const Image &image, Dataflow &flow)
+  Order(const Image &image, StagedFlow &flow)
       : nodes(flow.nodes.size()), flow(flow), states(nodes.size()) {
     auto stageOf = [&](uint32_t node) { return flow.nodes[node].stage; };
     Buffer<uint32_t> sorted(nodes.size());
@@ -23,11 +23,11 @@ public:
     sink(sorted);
 
     for (uint32_t node : sorted)
-      for (const Dataflow::Touch &touch : flow.touchesOf(node))
+      for (const StagedFlow::Touch &touch : flow.touchesOf(node))
         if (uint32_t writer = writerInStage(node, touch); writer != kNone)
           states[writer].isRead = true;
     sortBy(sorted, image.primes.size(), [&](uint32_t node) {
-      return Dataflow::cutOf(stageOf(node)) == Cut::Blocks
+      return StagedFlow::cutOf(stageOf(node)) == Cut::Blocks
                  ? image.cells[flow.nodes[node].item.firstCell].word
                  : 0;
     });
@@ -40,7 +40,7 @@ public:
   Buffer<uint32_t> nodes;
 
 private:
-  static constexpr uint32_t kNone = Dataflow::kNone;
+  static constexpr uint32_t kNone = StagedFlow::kNone;
   /// The most stages by which a work item is delayed. A delay keeps its
   /// operands live, so it goes no further than from one end of a key switch to
   /// the other.
@@ -80,12 +80,12 @@ private:
     items = std::move(result);
   }
 
-  uint32_t writerOf(const Dataflow::Touch &touch) const {
+  uint32_t writerOf(const StagedFlow::Touch &touch) const {
     return touch.writes || touch.value == kNone
                ? kNone
                : flow.values[touch.value].writer;
   }
-  uint32_t writerInStage(uint32_t node, const Dataflow::Touch &touch) const {
+  uint32_t writerInStage(uint32_t node, const StagedFlow::Touch &touch) const {
     uint32_t writer = writerOf(touch);
     return writer != kNone && flow.nodes[writer].stage == flow.nodes[node].stage
                ? writer
@@ -105,13 +105,13 @@ private:
   void sink(const Buffer<uint32_t> &byStage) {
     for (uint32_t node : byStage) {
       states[node].deadline = {};
-      for (const Dataflow::Touch &touch : flow.touchesOf(node))
+      for (const StagedFlow::Touch &touch : flow.touchesOf(node))
         if (uint32_t writer = writerInStage(node, touch); writer != kNone)
           states[groupOf(writer)].group = groupOf(node);
     }
     for (uint32_t node : byStage)
-      for (const Dataflow::Touch &touch : flow.touchesOf(node))
-        if (touch.value == kNone && flow.isWritten(touch.limb))
+      for (const StagedFlow::Touch &touch : flow.touchesOf(node))
+        if (flow.readsOverwrittenInput(touch))
           states[groupOf(node)].deadline = {0, false};
 
     for (size_t i = byStage.size(); i-- != 0;) {
@@ -119,11 +119,11 @@ private:
       if (Deadline deadline = states[groupOf(node)].deadline;
           deadline.isUse && deadline.stage <= stage + kMaxDelay)
         stage = deadline.stage;
-      for (const Dataflow::Touch &touch : flow.touchesOf(node)) {
+      for (const StagedFlow::Touch &touch : flow.touchesOf(node)) {
         uint32_t writer = writerOf(touch);
         if (writer == kNone || groupOf(writer) == groupOf(node))
           continue;
-        bool canJoin = flow.values[touch.value].isDirect &&
+        bool canJoin = flow.accesses[touch.value].isDirect &&
                        (stage - flow.nodes[writer].stage) % 2 == 0;
         states[groupOf(writer)].deadline.meet(
             {canJoin ? stage : stage - 1, canJoin});
@@ -134,7 +134,7 @@ private:
   void visit(uint32_t root) {
     auto enter = [&](uint32_t node) {
       if (node != kNone && !std::exchange(states[node].isVisited, true))
-        path.push(node);
+        path.push_back(node);
     };
     enter(root);
     while (path.size() != 0) {
@@ -147,7 +147,7 @@ private:
     }
   }
 
-  Dataflow &flow;
+  StagedFlow &flow;
   Buffer<State> states;
   List<uint32_t> path;
   size_t listed = 0;

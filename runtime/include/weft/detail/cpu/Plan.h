@@ -4,6 +4,7 @@
 #ifndef WEFT_DETAIL_CPU_PLAN_H
 #define WEFT_DETAIL_CPU_PLAN_H
 
+#include "weft/contract/LimbPool.h"
 #include "weft/detail/cpu/Order.h"
 
 namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
@@ -66,12 +67,11 @@ public:
         flow(image, uses) {}
 
   void run() {
-    plan.firstTwiddleLimb = Dataflow::countLimbs(image);
+    plan.firstTwiddleLimb = flow.countLimbs();
     plan.limbs = plan.twiddleLimb(image.primes.size(), false);
     fetchedBy.resize(plan.limbs);
-    for (uint32_t limb = plan.firstTwiddleLimb; limb-- != 0;)
-      if (flow.isSpareLimb(limb))
-        freeLimbs.push(limb);
+    flow.listSpareLimbs(limbOf);
+    limbs.reset(limbOf.size());
 
     Buffer<Slice> phases(image.phases.size());
     for (size_t i = 0; i < phases.size(); ++i) {
@@ -80,17 +80,18 @@ public:
       phases[i] = {first, plan.stages.size() - first};
     }
     for (uint32_t phase : image.sequence)
-      plan.sequence.push(phases[phase]);
+      plan.sequence.push_back(phases[phase]);
   }
 
 private:
-  static constexpr uint32_t kNone = Dataflow::kNone;
+  static constexpr uint32_t kNone = StagedFlow::kNone;
   struct Storage {
-    uint32_t readsInStage;
+    /// How many work items read the value in the stage that writes it.
+    uint32_t readersInStage;
     bool isLocal;
     /// Whether any reader does more than feed the value to a forward NTT.
     bool needsReduction;
-    /// The index of the value's local or limb.
+    /// Unless the value is pinned, its index in `locals` or `limbs`.
     uint32_t index;
   };
 
@@ -101,7 +102,7 @@ private:
     uint32_t previous = kNone;
     for (uint32_t node : order.nodes) {
       uint32_t stage = flow.nodes[node].stage;
-      Cut cut = Dataflow::cutOf(stage);
+      Cut cut = StagedFlow::cutOf(stage);
       if (previous == kNone || stage != flow.nodes[previous].stage)
         startStage(cut);
       else if (pendingReads == 0 &&
@@ -115,7 +116,7 @@ private:
   uint32_t primeOf(uint32_t node) const {
     return image.cells[flow.nodes[node].item.firstCell].word;
   }
-  bool isInStage(uint32_t node, const Dataflow::Value &value) const {
+  bool isInStage(uint32_t node, const StagedFlow::Value &value) const {
     return flow.nodes[value.writer].stage == flow.nodes[node].stage;
   }
 
@@ -128,31 +129,29 @@ private:
   void findLocals() {
     storage = Buffer<Storage>(flow.values.size());
     for (uint32_t node = 0; node < flow.nodes.size(); ++node)
-      for (const Dataflow::Touch &touch : flow.touchesOf(node))
-        if (!touch.writes && touch.value != kNone) {
+      for (const StagedFlow::Touch &touch : flow.touchesOf(node))
+        if (!touch.writes && touch.value != kNone && !touch.isRepeat) {
           Storage &own = storage[touch.value];
-          own.readsInStage += isInStage(node, flow.values[touch.value]);
+          own.readersInStage += isInStage(node, flow.values[touch.value]);
           own.needsReduction |= !feedsTransform(flow.nodes[node].item);
         }
     for (uint32_t i = 0; i < storage.size(); ++i) {
-      const Dataflow::Value &value = flow.values[i];
-      storage[i].isLocal = value.isDirect && !value.isPinned &&
-                           storage[i].readsInStage == value.reads;
+      const StagedFlow::Value &value = flow.values[i];
+      storage[i].isLocal = flow.accesses[i].isDirect && !value.isPinned &&
+                           storage[i].readersInStage + 1 == value.users;
     }
   }
 
   void startStage(Cut cut) {
-    while (dyingLimbs.size() != 0)
-      freeLimbs.push(dyingLimbs.pop());
-    plan.stages.push({cut, {plan.chains.size(), 0}});
+    limbs.reclaim();
+    plan.stages.push_back({cut, {plan.chains.size(), 0}});
     startChain();
   }
 
   void startChain() {
     ++plan.stages.back().chains.count;
-    plan.chains.push({{plan.links.size(), 0}, {plan.fetches.size(), 0}});
-    freeLocals.clear();
-    locals = 0;
+    plan.chains.push_back({{plan.links.size(), 0}, {plan.fetches.size(), 0}});
+    locals.reset(0);
   }
 
   void addLink(uint32_t node, Cut cut) {
@@ -163,49 +162,58 @@ private:
       fetch({plan.twiddleLimb(primeOf(node), shape == Shape::Forward)});
     item.skipsReduction =
         shape == Shape::Convert && uses.kernels[item.kernel].copies.to != 0;
-    for (const Dataflow::Touch &touch : flow.touchesOf(node)) {
-      if (touch.writes) {
+    for (const StagedFlow::Touch &touch : flow.touchesOf(node)) {
+      if (touch.writes && !touch.isRepeat) {
         allocate(touch, cut);
         const Storage &own = storage[touch.value];
         item.skipsReduction &= own.isLocal && !own.needsReduction;
       }
       place(touch, cut);
     }
-    for (const Dataflow::Touch &touch : flow.touchesOf(node))
-      if (touch.value != kNone)
+    for (const StagedFlow::Touch &touch : flow.touchesOf(node))
+      if (touch.value != kNone && !touch.isRepeat)
         release(node, touch);
-    plan.links.push({item, plan.fetches.size() - earlierFetches});
+    locals.reclaim();
+    plan.links.push_back({item, plan.fetches.size() - earlierFetches});
     ++plan.chains.back().links.count;
   }
 
-  void allocate(const Dataflow::Touch &touch, Cut cut) {
-    const Dataflow::Value &value = flow.values[touch.value];
+  void allocate(const StagedFlow::Touch &touch, Cut cut) {
+    const StagedFlow::Value &value = flow.values[touch.value];
     Storage &own = storage[touch.value];
-    pendingReads += own.readsInStage;
+    pendingReads += own.readersInStage;
+    if (value.isPinned)
+      return;
     if (own.isLocal) {
-      own.index = freeLocals.size() != 0 ? freeLocals.pop() : locals++;
-      raiseTo(plan.localWords, locals * tiling.localStride(cut));
-    } else if (value.isPinned) {
-      own.index = touch.limb;
-    } else if (value.replaces != kNone) {
+      own.index = locals.takeLimb();
+      raiseTo(plan.localWords, locals.size() * tiling.localStride(cut));
+    } else if (uint32_t scratch = flow.accesses[touch.value].replaces;
+               scratch != kNone) {
       // Reuse the NTT's scratch limb, whose tile is in the cache already.
-      own.index = std::exchange(storage[value.replaces].index, kNone);
+      own.index = storage[scratch].index;
     } else {
-      own.index = freeLimbs.size() != 0 ? freeLimbs.pop() : plan.limbs++;
+      own.index = limbs.takeLimb();
+      if (own.index == limbOf.size())
+        limbOf.push_back(plan.limbs++);
       fetchedBy.resize(plan.limbs);
     }
+    poolOf(own).hold(own.index, value.users);
   }
 
-  void place(const Dataflow::Touch &touch, Cut cut) {
+  LimbPool<List> &poolOf(const Storage &own) {
+    return own.isLocal ? locals : limbs;
+  }
+
+  void place(const StagedFlow::Touch &touch, Cut cut) {
     Cell &cell = cells[touch.cell];
     uint64_t offset = image.cells[touch.cell].word;
-    if (touch.value != kNone) {
+    if (touch.value != kNone && !flow.values[touch.value].isPinned) {
       const Storage &own = storage[touch.value];
       if (own.isLocal) {
         cell.word = own.index * tiling.localStride(cut) | kIsLocal;
         return;
       }
-      offset = uint64_t{own.index} << image.logN;
+      offset = uint64_t{limbOf[own.index]} << image.logN;
     }
     cell.word = tiling.indexOf(offset);
 
@@ -218,22 +226,20 @@ private:
       fetch({limb, static_cast<uint32_t>(cell.extra)});
   }
 
-  void release(uint32_t node, const Dataflow::Touch &touch) {
-    Dataflow::Value &value = flow.values[touch.value];
+  void release(uint32_t node, const StagedFlow::Touch &touch) {
+    const StagedFlow::Value &value = flow.values[touch.value];
     const Storage &own = storage[touch.value];
-    if (!touch.writes) {
-      --value.reads;
+    if (!touch.writes)
       pendingReads -= isInStage(node, value);
-    }
-    if (value.reads == 0 && !value.isPinned && own.index != kNone)
-      (own.isLocal ? freeLocals : dyingLimbs).push(own.index);
+    if (!value.isPinned)
+      poolOf(own).release(own.index);
   }
 
   void fetch(Plan::Fetch tile) {
     if (std::exchange(fetchedBy[tile.limb], plan.chains.size()) ==
         plan.chains.size())
       return;
-    plan.fetches.push(tile);
+    plan.fetches.push_back(tile);
     ++plan.chains.back().fetches.count;
   }
 
@@ -242,19 +248,23 @@ private:
   const Tiling &tiling;
   Cell *cells;
   Plan &plan;
-  Dataflow flow;
+  StagedFlow flow;
   /// Where each of `flow.values` is kept.
   Buffer<Storage> storage;
-  /// Limbs that are free, and those that will be after this stage.
-  List<uint32_t> freeLimbs, dyingLimbs;
+  /// The limbs that values may move to. Those of dead values become free at the
+  /// next barrier.
+  LimbPool<List> limbs;
+  /// For each of `limbs`, its limb in the engine's memory.
+  List<uint32_t> limbOf;
   /// For each limb, one more than the last chain that fetched it.
   List<uint32_t> fetchedBy;
 
   /// The state of the chain being built. The chain goes on while `pendingReads`
   /// of its values are still to come in this stage.
   uint32_t pendingReads = 0;
-  uint32_t locals = 0;
-  List<uint32_t> freeLocals;
+  /// The chain's locals. One thread runs the chain, so a dead local is free for
+  /// the next work item.
+  LimbPool<List> locals;
 };
 
 } // namespace weft::detail::cpu::inline WEFT_CPU_FLAGS

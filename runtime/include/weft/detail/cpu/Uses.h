@@ -13,7 +13,7 @@ namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 /// it. A kernel without an NTT has only the second half.
 class KernelUses {
   struct Sink {
-    [[gnu::noinline]] void note(Use use) const { uses.push(use); }
+    [[gnu::noinline]] void note(Use use) const { uses.push_back(use); }
     List<Use> &uses;
   };
   using UseRecorder = Recorder<Sink>;
@@ -54,9 +54,10 @@ public:
       if (uses.size() == own + 1 && uses.back().storesArgument)
         copies.to = uses.back().operand;
     }
-    kernels.push({kShape,
-                  {{first, second - first}, {second, uses.size() - second}},
-                  copies});
+    kernels.push_back(
+        {kShape,
+         {{first, second - first}, {second, uses.size() - second}},
+         copies});
   }
 
   List<Entry> kernels;

@@ -59,7 +59,7 @@ public:
   /// Charges the time since the last call to the last launch, which includes
   /// any wait for other threads.
   void clock() {
-    if (!times || lastLaunch == Dataflow::kNone)
+    if (!times || lastLaunch == StagedFlow::kNone)
       return;
     Clock::time_point now = Clock::now();
     times[lastLaunch] +=
@@ -235,7 +235,7 @@ private:
   Lookahead::Storage storage;
 
   double *times;
-  uint32_t lastLaunch = Dataflow::kNone;
+  uint32_t lastLaunch = StagedFlow::kNone;
   Clock::time_point lastTime;
 };
 

@@ -264,8 +264,7 @@ private:
   std::vector<Modulus<Field>> moduli;
   std::vector<Slice> phases;
   std::vector<uint32_t> sequence;
-  /// The size of the image's memory, without the spare limbs that `Renamer`
-  /// adds.
+  /// The size of the image's memory, without the limbs that `Renamer` adds.
   uint64_t memoryWords;
   Stream stream;
   DeviceArray<Word> memory;

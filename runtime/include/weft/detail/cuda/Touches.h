@@ -4,6 +4,7 @@
 #define WEFT_DETAIL_CUDA_TOUCHES_H
 
 #include "weft/detail/engine/Carry.h"
+#include "weft/detail/engine/Dataflow.h"
 
 #include <algorithm>
 #include <numeric>
@@ -47,16 +48,15 @@ void forEachTouch(const Image &image, std::span<const KernelRoles> kernels,
                   const RowLaunch &launch, uint32_t row, Touch touch) {
   const std::vector<Role> &roles = kernels[launch.kernel].operands;
   for (uint32_t k = 0; k + 1 < launch.cellsPerRow; ++k) {
-    uint32_t cell = firstCellOf(launch, row) + 1 + k;
-    if (roles[k] == Role::Read || roles[k] == Role::Write) {
-      touch(cell, roles[k] == Role::Write);
-    } else if (roles[k] != Role::None) {
-      auto [first, count] = image.cells[cell];
-      for (uint64_t i = 0; i < count; ++i)
-        touch(static_cast<uint32_t>(first +
-                                    (roles[k] == Role::Sources ? 2 * i : i)),
-              false);
-    }
+    Role role = roles[k];
+    if (role == Role::None)
+      continue;
+    Access access = role == Role::Terms     ? Access::Terms
+                    : role == Role::Sources ? Access::Conversion
+                                            : Access::Direct;
+    forEachLimbCell(
+        image, firstCellOf(launch, row) + 1 + k, access,
+        [&](uint32_t cell, uint32_t) { touch(cell, role == Role::Write); });
   }
 }
 

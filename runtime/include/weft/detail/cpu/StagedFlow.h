@@ -1,11 +1,11 @@
-// Cuts a phase into work items, puts each in its earliest stage, and finds the
-// values that pass between them.
+// Cuts a phase into work items, and puts each in its earliest stage.
 
-#ifndef WEFT_DETAIL_CPU_DATAFLOW_H
-#define WEFT_DETAIL_CPU_DATAFLOW_H
+#ifndef WEFT_DETAIL_CPU_STAGEDFLOW_H
+#define WEFT_DETAIL_CPU_STAGEDFLOW_H
 
 #include "weft/detail/cpu/Tiling.h"
 #include "weft/detail/cpu/Uses.h"
+#include "weft/detail/engine/Dataflow.h"
 
 namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 
@@ -23,41 +23,23 @@ struct WorkItem {
   bool skipsReduction = false;
 };
 
+/// The data flow of a phase, whose users are the work items in `nodes`.
+///
 /// A stage is the work between two barriers. It cuts all limbs the same way,
 /// into blocks or into columns, and its tiles are independent. So a work item
 /// can join the stage of the items that it depends on, unless it needs the
 /// other cut or an automorphism lies between them. Even stages are cut into
 /// blocks, odd ones into columns.
-class Dataflow {
+class StagedFlow : public Dataflow<List> {
 public:
-  static constexpr uint32_t kNone = UINT32_MAX;
   static Cut cutOf(uint32_t stage) {
     return stage % 2 == 0 ? Cut::Blocks : Cut::Columns;
   }
 
-  /// A work item's read or write of one limb.
-  struct Touch {
-    uint32_t cell;
-    /// The limb's offset in the image, divided by N.
-    uint32_t limb;
-    bool writes;
-    /// `Direct`, `Periodic`, `PermutedLoad` or `PermutedStore`.
-    Access access;
-    /// The index in `values` of what is read or written, or kNone for what the
-    /// limb held before the phase.
-    uint32_t value = kNone;
-
-    bool isDirect() const { return access == Access::Direct; }
-  };
-  /// What a limb holds from one write to the next.
-  struct Value {
-    uint32_t writer;
-    uint32_t reads = 0;
+  /// How the work items reach a value.
+  struct ValueAccess {
     /// Whether every read and write of the value is `Access::Direct`.
     bool isDirect = true;
-    /// Whether the value must stay in the limb that the image names, since it
-    /// may be read after the phase.
-    bool isPinned = false;
     /// For an NTT's result that overwrites its own scratch limb, the
     /// half-transformed value in that limb. Otherwise kNone.
     uint32_t replaces = kNone;
@@ -71,54 +53,40 @@ public:
     uint32_t stage;
   };
 
-  Dataflow(const Image &image, const KernelUses &uses)
-      : image(image), uses(uses), limbs(countLimbs(image)),
-        isSpare(limbs.size()) {
-    for (uint64_t offset : image.temporaries)
-      isSpare[offset >> image.logN] = true;
+  StagedFlow(const Image &image, const KernelUses &uses)
+      : Dataflow(image), image(image), uses(uses), frontiers(countLimbs()) {
     if (image.sequence.size() > 1)
       for (Slice phase : image.phases) {
         analyze(phase);
-        for (const Touch &touch : touches)
-          isSpare[touch.limb] &= touch.value != kNone;
+        keepInputsOfPhase();
       }
   }
 
-  static size_t countLimbs(const Image &image) {
-    return (image.memoryWords + (uint64_t{1} << image.logN) - 1) >> image.logN;
-  }
-
-  /// Fills `nodes`, `touches` and `values` for one phase, replacing those of
-  /// the last.
+  /// Fills `nodes`, `touches`, `values` and `accesses` for one phase, replacing
+  /// those of the last.
   void analyze(Slice phase) {
     for (const Touch &touch : touches)
-      limbs[touch.limb] = {};
+      frontiers[touch.limb] = {};
+    startPhase();
     nodes.clear();
-    touches.clear();
-    values.clear();
+    accesses.clear();
     stages = 0;
     for (uint32_t i = phase.first; i < phase.first + phase.count; ++i)
       addLaunch(i);
 
-    for (const Touch &touch : touches)
-      if (isWritten(touch.limb) && !isSpare[touch.limb]) {
-        Value &last = values[limbs[touch.limb].value - 1];
-        last.isPinned = true;
-        if (last.replaces != kNone)
-          values[last.replaces].isPinned = true;
-      }
+    finishPhase();
+    for (uint32_t i = 0; i < values.size(); ++i)
+      if (values[i].isPinned && accesses[i].replaces != kNone)
+        values[accesses[i].replaces].isPinned = true;
   }
 
-  bool isWritten(uint32_t limb) const { return limbs[limb].value != 0; }
-  /// Whether a limb never holds a value from before a phase, or for after it.
-  bool isSpareLimb(uint32_t limb) const { return isSpare[limb]; }
   Range<Touch> touchesOf(uint32_t node) const {
     return touches[nodes[node].touches];
   }
 
   List<Node> nodes;
-  List<Touch> touches;
-  List<Value> values;
+  /// One for each of `values`.
+  List<ValueAccess> accesses;
   uint32_t stages = 0;
 
 private:
@@ -135,11 +103,9 @@ private:
       raiseTo(other, stage + 1);
     }
   };
-  struct Limb {
+  /// The frontiers after a limb's writes, and after all of its touches.
+  struct Frontiers {
     Frontier writes, all;
-    /// One more than the index in `values` of what the limb holds, or 0 if the
-    /// phase has not written it.
-    uint32_t value;
   };
 
   void addLaunch(uint32_t index) {
@@ -180,61 +146,50 @@ private:
 
     uint32_t stage = 0;
     for (const Touch &touch : touches[own]) {
-      const Limb &limb = limbs[touch.limb];
+      const Frontiers &limb = frontiers[touch.limb];
       raiseTo(stage, (touch.writes ? limb.all : limb.writes).admits(touch));
     }
     stage += cutOf(stage) != cut;
     raiseTo(stages, stage + 1);
-    nodes.push({item, own, stage});
+    nodes.push_back({item, own, stage});
 
-    for (Touch &touch : touches[own]) {
-      Limb &limb = limbs[touch.limb];
+    accesses.resize(values.size());
+    for (const Touch &touch : touches[own]) {
+      Frontiers &limb = frontiers[touch.limb];
       // A value from before the phase cannot be moved to another limb, so a
       // barrier must come between reading it and overwriting it.
-      limb.all.pass(stage,
-                    touch.isDirect() && (touch.writes || limb.value != 0));
+      limb.all.pass(stage, touch.isDirect() && touch.value != kNone);
+      if (touch.value == kNone)
+        continue;
+      accesses[touch.value].isDirect &= touch.isDirect();
       if (touch.writes) {
         limb.writes.pass(stage, touch.isDirect());
         const Touch &scratch = touches[first];
-        values.push({.writer = nodes.size() - 1});
         if (!scratch.writes && scratch.limb == touch.limb)
-          values.back().replaces = scratch.value;
-        limb.value = values.size();
-      }
-      if (limb.value != 0) {
-        touch.value = limb.value - 1;
-        values[touch.value].reads += !touch.writes;
-        values[touch.value].isDirect &= touch.isDirect();
+          accesses[touch.value].replaces = scratch.value;
       }
     }
   }
 
+  /// Adds the touches of one use, for the work item that is being added.
   void addTouches(const Use &use, uint32_t row) {
-    auto add = [&](uint64_t cell, Access access) {
-      touches.push({static_cast<uint32_t>(cell),
-                    static_cast<uint32_t>(image.cells[cell].word >> image.logN),
-                    use.writes, access});
+    bool isList =
+        use.access == Access::Terms || use.access == Access::Conversion;
+    auto add = [&](uint32_t cell, uint32_t i) {
+      bool isPeriodic = use.periodicEvery != 0 && i % use.periodicEvery == 0;
+      Access access = isPeriodic ? Access::Periodic
+                      : isList   ? Access::Direct
+                                 : use.access;
+      addTouch(nodes.size(), cell, access, use.writes);
     };
-    uint32_t cell = row + 1 + use.operand;
-    const Cell &list = image.cells[cell];
-    if (use.access == Access::Conversion)
-      for (uint64_t i = 0; i < list.extra; ++i)
-        add(list.word + 2 * i, Access::Direct);
-    else if (use.access == Access::Terms)
-      for (uint64_t i = 0; i < list.extra; ++i)
-        add(list.word + i, use.periodicEvery && i % use.periodicEvery == 0
-                               ? Access::Periodic
-                               : Access::Direct);
-    else
-      add(cell, use.access);
+    forEachLimbCell(image, row + 1 + use.operand, use.access, add);
   }
 
   const Image &image;
   const KernelUses &uses;
-  Buffer<Limb> limbs;
-  Buffer<bool> isSpare;
+  Buffer<Frontiers> frontiers;
 };
 
 } // namespace weft::detail::cpu::inline WEFT_CPU_FLAGS
 
-#endif // WEFT_DETAIL_CPU_DATAFLOW_H
+#endif // WEFT_DETAIL_CPU_STAGEDFLOW_H
