@@ -1,6 +1,9 @@
 # Defines how the compiler's libraries and tools are built.
 
 include(${CMAKE_CURRENT_LIST_DIR}/WeftFindMLIR.cmake)
+if(NOT LLVM_ENABLE_ZLIB)
+  message(FATAL_ERROR "Weft needs an LLVM that was built with zlib")
+endif()
 
 # TableGen takes its search path from the directory's properties.
 include_directories(${PROJECT_SOURCE_DIR}/include)

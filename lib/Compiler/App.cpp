@@ -15,9 +15,27 @@ namespace fs = std::filesystem;
 AppState::AppState(std::unique_ptr<ParsedModule> module,
                    rns::LoweredProgram lowered, rt::Signature signature,
                    std::string targetName)
-    : module(std::move(module)), lowered(std::move(lowered)),
-      program(rt::Handles::wrap(std::move(signature))),
-      targetName(std::move(targetName)) {}
+    : program(rt::Handles::wrap(std::move(signature))),
+      targetName(std::move(targetName)), module(std::move(module)),
+      lowered(std::move(lowered)) {}
+
+AppState::AppState(const rt::StoredFile &file)
+    : stored(file), program(rt::Handles::wrap(file.signature)),
+      targetName(stored->getTarget()) {}
+
+ParsedModule &AppState::getModule() {
+  std::scoped_lock lock(parsing);
+  if (!module) {
+    module = stored->parse();
+    lowered = module->require(rns::LoweredProgram::get(module->get()));
+  }
+  return *module;
+}
+
+const rns::LoweredProgram &AppState::getLowered() {
+  getModule();
+  return lowered;
+}
 
 void checkEncrypts(Target target) {
   if (target == Target::Simulate)
@@ -26,11 +44,7 @@ void checkEncrypts(Target target) {
 }
 
 static App readApp(const rt::StoredFile &file) {
-  rt::ServerPart part = rt::loadServer(file);
-  auto module = std::make_unique<ParsedModule>(file, part.module);
-  auto lowered = module->require(rns::LoweredProgram::get(module->get()));
-  return AppState::wrap(std::make_shared<AppState>(
-      std::move(module), std::move(lowered), file.signature, part.target));
+  return AppState::wrap(std::make_shared<AppState>(file));
 }
 
 App App::load(const fs::path &path) {
@@ -46,8 +60,7 @@ void App::serialize(const ByteSink &sink) const {
   rt::ServerPart part{state->targetName, {}};
   {
     std::scoped_lock lock(state->mutex);
-    llvm::raw_string_ostream os(part.module);
-    state->module->get().print(os, OpPrintingFlags().assumeVerified());
+    part.module = StoredModule::encode(state->getModule());
   }
   rt::saveServer(sink, rt::signatureOf(state->program), part);
 }
@@ -107,12 +120,12 @@ std::vector<Slots> App::simulateComplex(const std::vector<Slots> &arguments,
   if (!state->managed)
     throw Error("an app that was loaded cannot be simulated; compile its "
                 "source instead");
-  checkArguments(state->lowered, arguments);
+  checkArguments(state->getLowered(), arguments);
   std::scoped_lock lock(state->mutex);
   ckks::SimulationOptions model =
       ckks::modelPlan(ckks::PlanAttr::lookup(*state->managed));
   model.seed = seed;
-  ckks::Simulation simulation = state->module->require(
+  ckks::Simulation simulation = state->getModule().require(
       ckks::simulate(getOnlyFunction(*state->managed), arguments, model));
   if (simulation.metTie)
     throw Error("on these arguments a comparison is so near a tie that "

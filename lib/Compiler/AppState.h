@@ -4,7 +4,7 @@
 #define WEFT_LIB_COMPILER_APPSTATE_H
 
 #include "OneStepRun.h"
-#include "ParsedModule.h"
+#include "StoredModule.h"
 #include "weft/Analysis/LoweredProgram.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
 #include "weft/Interpreter/Simulator.h"
@@ -22,10 +22,17 @@ struct AppState {
 
   AppState(std::unique_ptr<ParsedModule> module, rns::LoweredProgram lowered,
            rt::Signature signature, std::string targetName);
+  explicit AppState(const rt::StoredFile &file);
+  /// `managed` must go before its context does.
+  ~AppState() { managed = nullptr; }
 
-  /// The program as planned kernels in the `rns` dialect.
-  std::unique_ptr<ParsedModule> module;
-  rns::LoweredProgram lowered;
+  /// The program as planned kernels in the `rns` dialect. A stored app is
+  /// parsed at the first call of either, which may throw `weft::Error`.
+  ParsedModule &getModule();
+  const rns::LoweredProgram &getLowered();
+
+  /// Only an app that was loaded has one.
+  std::optional<StoredModule> stored;
   Program program;
   /// As `--target` names it.
   std::string targetName;
@@ -34,6 +41,11 @@ struct AppState {
   OwningOpRef<ModuleOp> managed;
   /// Held while the IR is in use, since its context is not thread-safe.
   std::mutex mutex;
+
+private:
+  std::mutex parsing;
+  std::unique_ptr<ParsedModule> module;
+  rns::LoweredProgram lowered;
 };
 
 /// Throws if the target is `simulate`, which has no keys or ciphertexts.

@@ -5,11 +5,14 @@ weft_add_library(WeftCompiler
   App.cpp
   Compilation.cpp
   Compiler.cpp
+  Compression.cpp
+  Executable.cpp
   Execute.cpp
   LoadEvaluator.cpp
   OneStepRun.cpp
   Options.cpp
   ParsedModule.cpp
   ReferenceBackend.cpp
+  StoredModule.cpp
   LINK WeftHost WeftPipelines MLIRParser)
 add_library(Weft::Compiler ALIAS WeftCompiler)

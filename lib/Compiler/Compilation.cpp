@@ -3,6 +3,7 @@
 #include "Options.h"
 #include "weft/Compiler/Activity.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Pipelines/PassWatcher.h"
 #include "weft/Pipelines/SourceProgram.h"
 #include "weft/Target/Emit.h"
 #include "weft/detail/ckks/Scheme.h"
@@ -104,6 +105,7 @@ LogicalResult Compilation::lower() {
   auto runPasses = [&](auto &build) {
     auto passes = PassManager::on<ModuleOp>(lowered->getContext());
     build(passes, pipeline);
+    watchPasses(passes, observer.onPass);
     return passes.run(*lowered);
   };
   lowered = source->get().clone();

@@ -42,8 +42,8 @@ CompileResult compile(const Source &source, const CompileOptions &options,
                       const Observer &observer) {
   CompileResult result;
   // The first exception from a callback. It is kept for two reasons: MLIR,
-  // which reports the warnings, cannot pass an exception on, and a callback's
-  // `weft::Error` must not become a diagnostic.
+  // which reports the warnings and passes, cannot pass an exception on, and a
+  // callback's `weft::Error` must not become a diagnostic.
   std::exception_ptr escaping;
   auto call = [&](const auto &callback, const auto &...arguments) {
     try {
@@ -53,15 +53,17 @@ CompileResult compile(const Source &source, const CompileOptions &options,
       escaping = std::current_exception();
     }
   };
-  Observer collecting{[&](std::string_view activity, bool hasEnded) {
-                        call(observer.onProgress, activity, hasEnded);
-                        if (escaping)
-                          std::rethrow_exception(escaping);
-                      },
-                      [&](const CompileDiagnostic &warning) {
-                        result.diagnostics.push_back(warning);
-                        call(observer.onWarning, warning);
-                      }};
+  Observer collecting{
+      [&](std::string_view activity, bool hasEnded) {
+        call(observer.onProgress, activity, hasEnded);
+        if (escaping)
+          std::rethrow_exception(escaping);
+      },
+      [&](const CompileDiagnostic &warning) {
+        result.diagnostics.push_back(warning);
+        call(observer.onWarning, warning);
+      },
+      [&](std::string_view pass) { call(observer.onPass, pass); }};
   try {
     Compilation compilation(source, options, collecting);
     result.app = compilation.run();

@@ -136,7 +136,7 @@ encryptSets(const rns::LoweredProgram &program, const SecretKey &secret,
 Execution execute(const App &app, ArrayRef<Tensors> sets,
                   const ExecutionOptions &options, const Observer &observer,
                   const Inspector &inspect) {
-  const rns::LoweredProgram &lowered = AppState::of(app).lowered;
+  const rns::LoweredProgram &lowered = AppState::of(app).getLowered();
   Program program = app.program();
   Target target = resolve(app.target());
   bool isInterpreted = target == Target::Reference;
@@ -177,7 +177,7 @@ Execution execute(const App &app, ArrayRef<Tensors> sets,
   if (!isInterpreted) {
     // Without IFMA, the avx512 target has the arithmetic of avx2.
     bool fallsBack = target == Target::Avx512 && lacksIfma();
-    execution.arithmetic = getArithmetic(AppState::of(app).module->get(),
+    execution.arithmetic = getArithmetic(AppState::of(app).getModule().get(),
                                          fallsBack ? Target::Avx2 : target);
   }
 

@@ -1,56 +1,46 @@
 #include "LoadEvaluator.h"
 
-#include "AppState.h"
+#include "Executable.h"
 #include "Host/Host.h"
 #include "Host/KernelCache.h"
 #include "Host/Memory.h"
 #include "Options.h"
 #include "ReferenceBackend.h"
 #include "weft/Compiler/Activity.h"
-#include "weft/Dialect/CKKS/IR/Instances.h"
 #include "weft/detail/api/Handles.h"
 
 #include <chrono>
 
 namespace weft {
 
-namespace {
-struct Kernels {
-  rt::CompiledProgram program;
-  std::vector<double> weights;
-};
-} // namespace
-
-/// Refuses a target that cannot run the app here, or whose memory is too small.
-static void checkTarget(AppState &state, Target target, uint64_t streamedSets,
-                        unsigned keptEvaluations) {
-  checkEncrypts(target);
-  std::scoped_lock lock(state.mutex);
-  auto arithmetic =
-      state.module->get()->getAttrOfType<StringAttr>(rns::kArithmeticAttr);
-  checkAvailable(target, arithmetic ? arithmetic.getValue() : "");
-  checkMemory(state.lowered, target, streamedSets, keptEvaluations);
+/// Parses a stored app's module, which takes seconds if it is large.
+static void readModule(AppState &state, const Observer &observer) {
+  if (!state.stored)
+    return;
+  Activity activity(observer, "Reading the program");
+  state.getModule();
 }
 
-/// Emits the kernels, and builds them unless the cache has them.
-static Kernels buildKernels(AppState &state, Target target,
-                            const Observer &observer, Supervisor *supervisor) {
-  std::unique_lock lock(state.mutex);
-  ModuleOp module = state.module->get();
-  unsigned instances = ckks::getInstances(module);
-  // Programs that differ only in their name or their number of instances get
-  // the same source, and so share an entry of the cache.
-  Attribute removed = module->removeAttr(ckks::kInstancesAttr);
-  FailureOr<EmittedProgram> result = emitProgram(module, target, "cached");
-  if (removed)
-    module->setAttr(ckks::kInstancesAttr, removed);
-  EmittedProgram emitted = state.module->require(std::move(result));
-  lock.unlock();
+static Executable getExecutable(AppState &state, Target target,
+                                const Cache &cache, const Observer &observer) {
+  if (auto cached = Executable::findInCache(state, target, cache))
+    return std::move(*cached);
+  readModule(state, observer);
+  Executable executable = Executable::derive(state, target);
+  executable.addToCache(state, target, cache);
+  return executable;
+}
 
-  rt::CompiledProgram program =
-      loadKernels(emitted, target, observer, supervisor);
-  program.instances = instances;
-  return {std::move(program), std::move(emitted.weights)};
+static LoadedEvaluator
+timeLoading(const Program &program, const Observer &observer,
+            function_ref<std::unique_ptr<rt::Backend>()> load) {
+  Activity activity(observer, "Loading the keys and weights");
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start = Clock::now();
+  Evaluator evaluator = rt::Handles::wrap(program, load());
+  return {
+      evaluator,
+      std::chrono::duration<double, std::milli>(Clock::now() - start).count()};
 }
 
 LoadedEvaluator loadEvaluator(const App &app,
@@ -59,25 +49,36 @@ LoadedEvaluator loadEvaluator(const App &app,
                               const Observer &observer,
                               unsigned keptEvaluations) {
   AppState &state = AppState::of(app);
+  const rt::Signature &signature = rt::signatureOf(state.program);
   Target target = resolve(options.target ? *options.target : app.target());
-  checkTarget(state, target, options.streamedSets, keptEvaluations);
-  auto keys = rt::Handles::of(getKeys());
-  rt::checkKeysAreFor(rt::signatureOf(state.program), *keys);
-  std::optional<Kernels> kernels;
-  if (target != Target::Reference)
-    kernels = buildKernels(state, target, observer, options.supervisor);
+  checkEncrypts(target);
+  auto checkAndGetKeys = [&](const Requirements &needed) {
+    checkAvailable(target, needed.arithmetic);
+    checkMemory(signature, needed.memory, needed.instances, target,
+                options.streamedSets, keptEvaluations);
+    auto keys = rt::Handles::of(getKeys());
+    rt::checkKeysAreFor(signature, *keys);
+    return keys;
+  };
 
-  Activity activity(observer, "Loading the keys and weights");
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start = Clock::now();
-  Evaluator evaluator = rt::Handles::wrap(
-      state.program, kernels
-                         ? rt::makeEngineBackend(kernels->program, *keys,
-                                                 std::move(kernels->weights))
-                         : makeReferenceBackend(app, keys));
-  return {
-      evaluator,
-      std::chrono::duration<double, std::milli>(Clock::now() - start).count()};
+  if (target == Target::Reference) {
+    readModule(state, observer);
+    auto keys = checkAndGetKeys(Requirements::of(state));
+    return timeLoading(state.program, observer,
+                       [&] { return makeReferenceBackend(app, keys); });
+  }
+
+  Cache cache(observer);
+  Executable executable = getExecutable(state, target, cache, observer);
+  auto keys = checkAndGetKeys(executable.requirements);
+  rt::CompiledProgram program{signature, executable.schedule.view(),
+                              rt::weightsChecksum(executable.weights),
+                              loadKernels(executable.kernels, target, cache,
+                                          observer, options.supervisor),
+                              executable.requirements.instances};
+  return timeLoading(state.program, observer, [&] {
+    return rt::makeEngineBackend(program, *keys, executable.weights);
+  });
 }
 
 } // namespace weft

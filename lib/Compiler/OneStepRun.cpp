@@ -37,7 +37,7 @@ Program OneStepRun::compile(
 }
 
 const rns::LoweredProgram &OneStepRun::getLowered() const {
-  return AppState::of(*app).lowered;
+  return AppState::of(*app).getLowered();
 }
 
 unsigned OneStepRun::getLevels() const { return compilation->getLevels(); }

@@ -2,9 +2,9 @@
 
 #include "CheckNesting.h"
 #include "mlir/Parser/Parser.h"
-#include "weft/Analysis/LoweredProgram.h"
 #include "weft/Pipelines/PassLocation.h"
 #include "weft/Pipelines/Pipeline.h"
+#include "weft/detail/store/StoredFile.h"
 
 namespace weft {
 
@@ -93,13 +93,6 @@ ParsedModule::ParsedModule(const Source &source, WarningHandler onWarning)
   parse(source.text
             ? llvm::MemoryBuffer::getMemBufferCopy(*source.text, source.name)
             : readFile(source.name));
-}
-
-ParsedModule::ParsedModule(const rt::StoredFile &file, StringRef text)
-    : ParsedModule(WarningHandler()) {
-  parse(llvm::MemoryBuffer::getMemBufferCopy(text, rt::kServerFileName));
-  file.expect({rt::FileKind::Server},
-              require(rns::LoweredProgram::get(*module)).getSignature());
 }
 
 ParsedModule::~ParsedModule() = default;

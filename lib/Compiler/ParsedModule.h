@@ -8,7 +8,6 @@
 #include "mlir/IR/OwningOpRef.h"
 #include "weft/Compiler.h"
 #include "weft/Support/LLVM.h"
-#include "weft/detail/store/StoredFile.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace weft {
@@ -19,9 +18,6 @@ public:
 
   /// Throws `weft::Error` if the source cannot be read or parsed.
   explicit ParsedModule(const Source &source, WarningHandler onWarning = {});
-  /// Parses the `text` that a server's part holds, and checks that it is the
-  /// program whose signature that `file` carries.
-  ParsedModule(const rt::StoredFile &file, StringRef text);
   ~ParsedModule();
 
   ModuleOp get() const { return *module; }

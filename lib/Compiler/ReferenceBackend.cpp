@@ -23,8 +23,8 @@ public:
     // This refuses bad inputs at once, as an engine does. Each run computes the
     // values again.
     rt::evaluatePublicInputs(
-        keys->signature(), ckks::getPublicFormula(state.lowered.getFunction()),
-        given);
+        keys->signature(),
+        ckks::getPublicFormula(state.getLowered().getFunction()), given);
     publicInputs.assign(given.begin(), given.end());
   }
 
@@ -72,8 +72,8 @@ private:
                   " cannot run before its public inputs are set");
     AppState &state = AppState::of(app);
     std::scoped_lock lock(state.mutex);
-    return state.module->require(
-        rns::interpret(state.lowered, *keys, set, publicInputs));
+    return state.getModule().require(
+        rns::interpret(state.getLowered(), *keys, set, publicInputs));
   }
 
   App app;

@@ -2,7 +2,9 @@
 weft_add_library(WeftPipelines
   CostReport.cpp
   Dialects.cpp
+  LayerReport.cpp
   PassLocation.cpp
+  PassWatcher.cpp
   Pipeline.cpp
   SelfCheck.cpp
   SourceProgram.cpp

@@ -1,6 +1,7 @@
 // --he-report: prints a program's parameters, counts, memory and predicted
 // time.
 
+#include "LayerReport.h"
 #include "mlir/Pass/Pass.h"
 #include "weft/Analysis/Segments.h"
 #include "weft/Cost/Pricing.h"
@@ -160,12 +161,13 @@ struct CostReportPass : PassWrapper<CostReportPass, OperationPass<ModuleOp>> {
 
   explicit CostReportPass(const PipelineOptions &options)
       : target(parseTarget(options.target)), gpu(parseGpu(options.gpu)) {
-    buildCKKSPipeline(pipeline, options);
-    buildRNSPipeline(pipeline, options);
+    buildCKKSPipeline(toCKKS, options);
+    buildRNSPipeline(toRNS, options);
   }
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    pipeline.getDependentDialects(registry);
+    toCKKS.getDependentDialects(registry);
+    toRNS.getDependentDialects(registry);
   }
 
   void runOnOperation() override {
@@ -176,17 +178,22 @@ struct CostReportPass : PassWrapper<CostReportPass, OperationPass<ModuleOp>> {
 
 private:
   LogicalResult report(ModuleOp module) {
+    LayerReport layers;
     if (rns::RingAttr::lookup(module))
-      return print(module);
+      return print(module, layers);
     // A pass can run a pipeline only on IR nested in its own operation, so the
     // copy is put inside the module while it is compiled.
     OwningOpRef<ModuleOp> copy = module.clone();
     module.push_back(*copy);
-    return failure(failed(runPipeline(pipeline, *copy)) ||
-                   failed(print(*copy)));
+    LayerReport::request(*copy);
+    if (failed(runPipeline(toCKKS, *copy)))
+      return failure();
+    layers.readLevels(*copy);
+    return failure(failed(runPipeline(toRNS, *copy)) ||
+                   failed(print(*copy, layers)));
   }
 
-  LogicalResult print(ModuleOp module) const {
+  LogicalResult print(ModuleOp module, LayerReport &layers) const {
     FailureOr<rns::LoweredProgram> program = rns::LoweredProgram::get(module);
     if (failed(program))
       return failure();
@@ -203,13 +210,15 @@ private:
     report.print();
     if (target && gpu)
       report.printArithmetics(*target, *gpu);
+    layers.print(*program, llvm::outs());
     llvm::outs().flush();
     return success();
   }
 
   std::optional<Target> target;
   std::optional<Gpu> gpu;
-  OpPassManager pipeline{ModuleOp::getOperationName()};
+  OpPassManager toCKKS{ModuleOp::getOperationName()};
+  OpPassManager toRNS{ModuleOp::getOperationName()};
 };
 
 } // namespace

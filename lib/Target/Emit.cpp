@@ -55,16 +55,23 @@ namespace {{
 
 )";
 
-constexpr const char *kSourceEnd =
+constexpr const char *kFactory =
     R"(constexpr EngineFactory makeEngine = {0}::makeEngine<
     {1}>;
 
 } // namespace
 
-extern "C" const CompiledProgram *{2}() {{
+)";
+
+constexpr const char *kKernelsEnd =
+    R"(extern "C" EngineFactory {0}() {{ return makeEngine; }
+)";
+
+constexpr const char *kProgramEnd =
+    R"(extern "C" const CompiledProgram *{0}() {{
   static const CompiledProgram program = {{
-      getSignature(), schedule, /*weightsChecksum=*/{3:x}ULL, makeEngine,
-      /*instances=*/{4}};
+      getSignature(), {1}, /*weightsChecksum=*/{2:x}ULL, makeEngine,
+      /*instances=*/{3}{4}};
   return &program;
 }
 )";
@@ -82,6 +89,39 @@ extern "C" const weft::detail::CompiledProgram *{1}();
 inline weft::Program {0}Program() {{ return weft::Program(*{1}()); }
 )";
 
+/// The most operands that a schedule in source text may have, if the program
+/// has a weights file that could hold it.
+constexpr size_t kMaxPrintedOperands = 1 << 13;
+
+/// Prints the kernels, then `data`, and then the factory of their engine.
+static FailureOr<std::string> printSource(ModuleOp module, Target target,
+                                          const Tables &tables,
+                                          StringRef data) {
+  if (target == Target::Cuda &&
+      getArithmetic(module, target) == rt::Arithmetic::Ifma)
+    return emitError(module.getLoc(), "CUDA has no ifma arithmetic");
+  StringRef backEnd = target == Target::Cuda ? "cuda" : "cpu";
+  std::string engineArguments = getEngineArguments(module, target);
+  std::string source;
+  llvm::raw_string_ostream os(source);
+  os << llvm::formatv(kSourceStart, getName(target), backEnd);
+  for (auto [index, code] : llvm::enumerate(tables.kernels)) {
+    printKernel(os, code, index);
+    engineArguments +=
+        (index % 6 ? ", Kernel" : ",\n    Kernel") + std::to_string(index);
+  }
+  os << data << llvm::formatv(kFactory, backEnd, engineArguments);
+  return source;
+}
+
+FailureOr<std::string> emitKernels(ModuleOp module, Target target,
+                                   const Tables &tables) {
+  FailureOr<std::string> source = printSource(module, target, tables, "");
+  if (succeeded(source))
+    *source += llvm::formatv(kKernelsEnd, kKernelsSymbol);
+  return source;
+}
+
 FailureOr<EmittedProgram> emitProgram(ModuleOp module, Target target,
                                       StringRef name) {
   FailureOr<rns::LoweredProgram> program = rns::LoweredProgram::get(module);
@@ -90,32 +130,34 @@ FailureOr<EmittedProgram> emitProgram(ModuleOp module, Target target,
   FailureOr<Tables> tables = buildTables(*program);
   if (failed(tables))
     return failure();
-  if (target == Target::Cuda &&
-      getArithmetic(module, target) == rt::Arithmetic::Ifma)
-    return emitError(module.getLoc(), "CUDA has no ifma arithmetic");
+
+  EmittedProgram result;
+  result.signature = program->getSignature();
+  result.weights = std::move(tables->weights);
+  std::string data;
+  llvm::raw_string_ostream os(data);
+  bool isPrinted =
+      result.weights.empty() || tables->operands.size() <= kMaxPrintedOperands;
+  std::string offset;
+  if (isPrinted) {
+    printSchedule(os, *tables);
+  } else {
+    offset = ", /*scheduleOffset=*/" + std::to_string(result.weights.size());
+    tables->appendTo(result.weights);
+  }
+  printSignature(os, result.signature);
+  FailureOr<std::string> source = printSource(module, target, *tables, data);
+  if (failed(source))
+    return failure();
 
   std::string identifier =
       toIdentifier(name.empty() ? program->getFunction().getName() : name);
-  EmittedProgram result;
-  result.symbol = "weftProgram_" + identifier;
-  result.header = llvm::formatv(kHeader, identifier, result.symbol);
-
-  StringRef backEnd = target == Target::Cuda ? "cuda" : "cpu";
-  std::string engineArguments = getEngineArguments(module, target);
-  llvm::raw_string_ostream os(result.source);
-  os << llvm::formatv(kSourceStart, getName(target), backEnd);
-  for (auto [index, code] : llvm::enumerate(tables->kernels)) {
-    printKernel(os, code, index);
-    engineArguments +=
-        (index % 6 ? ", Kernel" : ",\n    Kernel") + std::to_string(index);
-  }
-  printSchedule(os, *tables);
-  printSignature(os, program->getSignature());
-  os << llvm::formatv(kSourceEnd, backEnd, engineArguments, result.symbol,
-                      rt::weightsChecksum(tables->weights),
-                      ckks::getInstances(module));
-  result.signature = program->getSignature();
-  result.weights = std::move(tables->weights);
+  std::string symbol = "weftProgram_" + identifier;
+  result.header = llvm::formatv(kHeader, identifier, symbol);
+  result.source = std::move(*source);
+  result.source += llvm::formatv(
+      kProgramEnd, symbol, isPrinted ? "schedule" : "Schedule{}",
+      rt::weightsChecksum(result.weights), ckks::getInstances(module), offset);
   return result;
 }
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_LIB_TARGET_PRINT_H
 #define WEFT_LIB_TARGET_PRINT_H
 
-#include "Tables.h"
+#include "weft/Target/Tables.h"
 
 namespace weft {
 
@@ -12,7 +12,7 @@ void printKernel(raw_ostream &os, const rns::KernelCode &code, size_t index);
 
 /// Prints the tables as arrays, and a `constexpr Schedule schedule` that names
 /// them.
-void printSchedule(raw_ostream &os, const Tables &tables);
+void printSchedule(raw_ostream &os, const rt::ScheduleTables &tables);
 
 /// Prints a function `Signature getSignature()`.
 void printSignature(raw_ostream &os, const rt::Signature &signature);

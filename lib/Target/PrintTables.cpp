@@ -145,7 +145,7 @@ static void printEntries(raw_ostream &os, const std::vector<T> &entries) {
   os << '\n';
 }
 
-void printSchedule(raw_ostream &os, const Tables &tables) {
+void printSchedule(raw_ostream &os, const rt::ScheduleTables &tables) {
   std::string fields;
   auto print = [&](StringRef type, StringRef name, const auto &entries) {
     // C++ has no empty arrays.

@@ -1,4 +1,4 @@
-#include "Tables.h"
+#include "weft/Target/Tables.h"
 
 #include "mlir/IR/Matchers.h"
 #include "weft/Analysis/Launches.h"
@@ -142,44 +142,45 @@ private:
                                                  tables.plaintexts.size());
     if (!isNew)
       return entry->second;
+    // A constant that is encoded at several scales has its weights once.
+    auto [slots, isFirst] = tables.slotsOfConstants.try_emplace(constant);
+    if (isFirst)
+      slots->second = addWeights(op.getSlots(), constant);
+    tables.plaintexts.emplace_back(slots->second).scale =
+        op.getScale().getValue().toRuntime();
+    return entry->second;
+  }
 
+  rt::PlaintextSpec addWeights(Value plain, Attribute constant) {
+    rt::PlaintextSpec spec;
     if (auto diagonal = dyn_cast<ckks::DiagonalAttr>(constant)) {
-      tables.plaintexts.push_back({0, diagonal.getValue().period(), true,
-                                   op.getScale().getValue().toRuntime(),
-                                   diagonal.getValue()});
-      return entry->second;
+      spec.diagonal = diagonal.getValue();
+      spec.slots = spec.diagonal.period();
+      spec.isComplex = true;
+      return spec;
     }
-    if (ArrayRef<uint32_t> steps = ckks::getPublicSteps(op.getSlots());
+    spec.offset = tables.weights.size();
+    if (ArrayRef<uint32_t> steps = ckks::getPublicSteps(plain);
         !steps.empty()) {
-      tables.plaintexts.push_back(
-          {.offset = tables.weights.size(),
-           .slots = static_cast<uint32_t>(steps.size()),
-           .scale = op.getScale().getValue().toRuntime(),
-           .isPublic = true});
+      spec.slots = steps.size();
+      spec.isPublic = true;
       for (uint32_t step : steps)
         tables.weights.push_back(stepNumbers[step]);
-      return entry->second;
-    }
-    if (auto tiles = dyn_cast<ckks::TilesAttr>(constant)) {
-      tables.plaintexts.push_back(
-          {.offset = tables.weights.size(),
-           .slots = tiles.getSlots(),
-           .scale = op.getScale().getValue().toRuntime(),
-           .isTiled = true});
+    } else if (auto tiles = dyn_cast<ckks::TilesAttr>(constant)) {
+      spec.slots = tiles.getSlots();
+      spec.isTiled = true;
       tiles.getValue().appendTo(tables.weights);
-      return entry->second;
+    } else {
+      Slots slots = *getSlots(constant);
+      spec.slots = slots.size();
+      spec.isComplex = !isReal(slots);
+      for (Complex slot : slots) {
+        tables.weights.push_back(slot.real());
+        if (spec.isComplex)
+          tables.weights.push_back(slot.imag());
+      }
     }
-    Slots slots = *getSlots(constant);
-    bool isComplex = !isReal(slots);
-    tables.plaintexts.push_back({tables.weights.size(),
-                                 static_cast<uint32_t>(slots.size()), isComplex,
-                                 op.getScale().getValue().toRuntime()});
-    for (Complex slot : slots) {
-      tables.weights.push_back(slot.real());
-      if (isComplex)
-        tables.weights.push_back(slot.imag());
-    }
-    return entry->second;
+    return spec;
   }
 
   uint32_t addPick(PickOp op) {

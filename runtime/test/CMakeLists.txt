@@ -10,6 +10,7 @@ add_executable(WeftRuntimeTests
   contract/DftTest.cpp
   contract/NumberTheoryTest.cpp
   contract/PackingTest.cpp
+  contract/ScheduleTablesTest.cpp
   contract/TilesTest.cpp
   engine/BitPackingTest.cpp
   engine/LinkerTest.cpp

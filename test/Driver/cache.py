@@ -56,8 +56,10 @@ class CacheTest(unittest.TestCase):
     def count_builds(self):
         return len(self.log.read_text())
 
-    def test_builds_once_for_each_program(self):
-        for flags, builds in [([], 1), ([], 1), (["--precision=20"], 2), ([], 2)]:
+    def test_builds_once_for_each_set_of_kernels(self):
+        """Another precision changes only the primes and the schedule."""
+        larger = ["--pipeline-options=log-n=14"]
+        for flags, builds in [([], 1), (["--precision=20"], 1), (larger, 2), ([], 2)]:
             self.finish(self.start(*flags))
             self.assertEqual(self.count_builds(), builds)
 

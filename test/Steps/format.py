@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import steps
-from stored import open_file
+from stored import open_file, read_server
 
 
 def read_limbs(reader, program, basis, count=None):
@@ -71,8 +71,8 @@ assert (bytes(program.name), program.precision, program.security) == (b"mixed", 
 assert [(v.shape, v.low, v.high) for v in program.publics] == [([3], 0, 2)]
 assert not reader.data
 
-_, reader = open_file("app/server.weft", 2)
-assert bytes(reader.read(["B"])) == b"reference" and b"rns.kernel" in bytes(reader.data)
+target, _, text = read_server("app/server.weft")
+assert target == b"reference" and "rns.kernel" in text and '"weights.slots"' in text
 assert len(open_file(app.sk, 4)[1].data) == 32
 
 _, reader = open_file(app.pk, 5)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import steps
+import stored
 
 M = np.array([[0.123456789, -1.0, 0.5], [2.0, 0.25, -0.75]])
 rng = np.random.default_rng(1)
@@ -31,7 +32,7 @@ app.check(*draw(), *public, "--target=portable", key=app.pk)
 # The client's part has no weights, and its steps need no other program.
 weight = struct.pack("<d", M[0, 0])
 forms = (weight, weight.hex().upper().encode(), b"0.12345678")
-assert any(form in Path("app/server.weft").read_bytes() for form in forms)
+assert M[0, 0] in stored.read_server("app/server.weft")[1]
 assert not any(form in Path("app/client.weft").read_bytes() for form in forms)
 Path("bin").mkdir()
 shutil.copy(shutil.which("he-run"), "bin")

@@ -9,6 +9,7 @@ import sys
 import harness
 import numpy as np
 import steps
+import stored
 
 FACTORS = np.concatenate([1 + np.geomspace(0.01, 1, 24), np.geomspace(2.1, 1000, 24)])
 USUAL = 100
@@ -44,8 +45,8 @@ def sweep(name, source, clear, draw, beyond, bits=12, is_calibrated=False, level
         np.save("samples.npy", [draw() for _ in range(100)])
         flags.append("--calibrate=samples.npy")
     app = steps.App(name, source, *flags)
-    server = steps.split(f"{name}/server.weft")[2]
-    assert bool(re.search(rb"bootstraps = [1-9]", server)) == bool(levels), name
+    server = stored.read_server(f"{name}/server.weft")[2]
+    assert bool(re.search(r"bootstraps = [1-9]", server)) == bool(levels), name
 
     inputs = [draw() for _ in range(USUAL)] + [beyond(factor) for factor in FACTORS]
     pairs = []

@@ -1,10 +1,12 @@
-"""Reads the frame and the signature of a stored file, as docs/files.md has them."""
+"""Reads stored files, as docs/files.md has them."""
 
 import hashlib
 import struct
+import zlib
 from pathlib import Path
 from types import SimpleNamespace as Record
 
+import numpy as np
 import steps
 
 
@@ -54,10 +56,23 @@ def open_file(path, kind):
     data = Path(path).read_bytes()
     fields, encoded, payload = steps.split(path)
     magic = bytes.fromhex("89 57 45 46 54 0d 0a 1a")
-    assert fields[:5] == (magic, 2, kind, len(data), hashlib.sha256(encoded).digest())
+    assert fields[:5] == (magic, 3, kind, len(data), hashlib.sha256(encoded).digest())
     assert any(fields[5]) == (kind >= 4)
     assert data[-32:] == hashlib.sha256(data[:-32]).digest()
     reader = Reader(encoded)
     signature = reader.read(SIGNATURE)
     assert not reader.data
     return signature, Reader(payload)
+
+
+def read_server(path):
+    """The target, the weights and the module of a server's part."""
+    _, reader = open_file(path, 2)
+    target = bytes(reader.read(["B"]))
+    blocks = []
+    while reader.data:
+        size, compressed = reader.read(("Q", "Q"))
+        blocks.append(zlib.decompress(reader.take(compressed)))
+        assert len(blocks[-1]) == size
+    weights, text = blocks
+    return target, np.frombuffer(weights, "<f8"), text.decode()

@@ -118,6 +118,39 @@ TEST_F(CompilerLibrary, BuildsKernelsOnceAndReportsProgress) {
                           "Loading the keys and weights", "end"));
 }
 
+TEST_F(CompilerLibrary, ReadsAStoredProgramOnlyUntilTheCacheHasIt) {
+  App compiled = compileText(kWeigh, {.target = RunTarget::Portable}).value();
+  compiled.save(folder / "app");
+  SecretKey secret = SecretKey::generate(compiled.program());
+  std::vector<std::string> events;
+  Observer observer{[&](std::string_view activity, bool hasEnded) {
+    if (!hasEnded)
+      events.emplace_back(activity);
+  }};
+  for (int i = 0; i < 2; ++i)
+    EXPECT_THAT(evaluateWeigh(App::load(folder / "app")
+                                  .makeEvaluator(secret.streamEvaluationKeys(),
+                                                 {}, observer),
+                              secret),
+                isNear(kY));
+  EXPECT_THAT(events, ElementsAre("Reading the program",
+                                  "Building the portable kernels",
+                                  "Loading the keys and weights",
+                                  "Loading the keys and weights"));
+  EXPECT_EQ(App::load(folder / "app").serialize(), compiled.serialize());
+}
+
+TEST_F(CompilerLibrary, TellsWhichPassIsRunning) {
+  std::vector<std::string> passes;
+  Observer observer{
+      .onPass = [&](std::string_view pass) { passes.emplace_back(pass); }};
+  compileText(kWeigh, {}, observer).value();
+  EXPECT_THAT(passes, testing::IsSupersetOf({"he-prepare", "rns-fuse"}));
+  EXPECT_EQ(passes.back(), "");
+  observer.onPass = [](std::string_view) { throw Error("stop"); };
+  EXPECT_THAT([&] { compileText(kWeigh, {}, observer); }, refuses("stop"));
+}
+
 TEST_F(CompilerLibrary, ClientAndServerShareOnlyBytes) {
   App server = App::deserialize(compileText(kWeigh).value().serialize());
   Program client = Program::deserialize(server.program().serialize());

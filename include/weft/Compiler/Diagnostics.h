@@ -77,6 +77,9 @@ struct Observer {
   std::function<void(std::string_view activity, bool hasEnded)> onProgress{};
   /// Called for each warning or remark.
   std::function<void(const CompileDiagnostic &)> onWarning{};
+  /// Called during "Compiling" with the name of the pass that is now running,
+  /// such as "rns-fuse", or with an empty text between passes.
+  std::function<void(std::string_view pass)> onPass{};
 };
 
 } // namespace weft

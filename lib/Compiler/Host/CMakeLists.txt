@@ -10,6 +10,7 @@ add_custom_command(OUTPUT RuntimeHeaders.inc
   DEPENDS ${headers} EmbedHeaders.cmake VERBATIM)
 
 weft_add_library(WeftHost
+  Cache.cpp
   Host.cpp
   KernelCache.cpp
   Memory.cpp

@@ -9,6 +9,8 @@
 #include "llvm/Support/VersionTuple.h"
 
 #include <dlfcn.h>
+#include <filesystem>
+#include <link.h>
 
 #ifdef __x86_64__
 #define WEFT_CPU_HAS(feature) __builtin_cpu_supports(feature)
@@ -202,5 +204,30 @@ std::vector<std::string> getCompileCommand(Target target) {
     add({"-mavx512ifma"});
   return command;
 }
+
+std::string describeBuild(const std::string &path) {
+  namespace fs = std::filesystem;
+  return std::to_string(fs::file_size(path)) + ' ' +
+         std::to_string(fs::last_write_time(path).time_since_epoch().count());
+}
+
+/// Looked up when the code is loaded, since an upgrade may replace the file of
+/// a shared library that is in use.
+static const std::optional<std::string> kOwnBuild =
+    []() noexcept -> std::optional<std::string> {
+  Dl_info info;
+  link_map *object = nullptr;
+  if (!dladdr1(reinterpret_cast<void *>(&describeOwnBuild), &info,
+               reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP))
+    return std::nullopt;
+  try {
+    // The main program has no name there.
+    return describeBuild(*object->l_name ? object->l_name : "/proc/self/exe");
+  } catch (const std::filesystem::filesystem_error &) {
+    return std::nullopt;
+  }
+}();
+
+std::optional<std::string> describeOwnBuild() { return kOwnBuild; }
 
 } // namespace weft

@@ -33,6 +33,11 @@ bool lacksIfma();
 /// of an available target.
 std::vector<std::string> getCompileCommand(Target target);
 
+/// Text that changes whenever the program or library at `path` is built again.
+std::string describeBuild(const std::string &path);
+/// The same for the file that holds this code. Empty if that cannot be found.
+std::optional<std::string> describeOwnBuild();
+
 } // namespace weft
 
 #endif // WEFT_LIB_COMPILER_HOST_HOST_H

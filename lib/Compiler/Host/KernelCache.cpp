@@ -8,11 +8,9 @@
 #include "weft/detail/store/NewFile.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/SHA256.h"
 
 #include <csignal>
 #include <cstring>
@@ -24,70 +22,23 @@ namespace weft {
 
 namespace fs = std::filesystem;
 
-static std::string readFile(const fs::path &path) {
-  auto buffer = llvm::MemoryBuffer::getFile(path.string());
-  return buffer ? (*buffer)->getBuffer().str() : "";
-}
-
 static void writeFile(const fs::path &path, std::string_view bytes) {
   rt::NewFile file(path);
   file.write(bytes);
   file.publish();
 }
 
-static std::string hash(StringRef bytes) {
-  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)),
-                     /*LowerCase=*/true);
-}
-
-/// A hash of all that the built library depends on: the source, the runtime's
-/// headers, the flags and the compiler's build.
-static std::string getKey(const std::string &source,
-                          ArrayRef<std::string> command) {
-  std::string content = source + llvm::join(command, "\n");
-  content +=
-      std::to_string(fs::file_size(command.front())) + ' ' +
-      std::to_string(
-          fs::last_write_time(command.front()).time_since_epoch().count());
+/// The library's entry in the cache is named for all that it depends on: the
+/// source, the runtime's headers, the flags and the compiler's build.
+static std::string getEntryName(const std::string &source,
+                                ArrayRef<std::string> command) {
+  std::string content =
+      source + llvm::join(command, "\n") + describeBuild(command.front());
   for (StringRef flags : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
     content += '\n' + llvm::sys::Process::GetEnv(flags).value_or("");
   for (const RuntimeHeader &header : getRuntimeHeaders())
     content += header.text;
-  return hash(content).substr(0, 32);
-}
-
-/// A cached library ends with the hash of its other bytes, which the loader
-/// ignores. Loading a truncated library would crash.
-static bool isIntact(const fs::path &library) {
-  constexpr size_t digits = 64;
-  std::string bytes = readFile(library);
-  return bytes.size() > digits &&
-         StringRef(bytes).ends_with(hash(StringRef(bytes).drop_back(digits)));
-}
-
-/// The user's cache, or nothing if there is none that is safe to use. Its code
-/// runs in the process that holds the secret key.
-static std::optional<fs::path> getCacheDirectory(const Observer &observer) {
-  llvm::SmallString<128> path(
-      llvm::sys::Process::GetEnv("WEFT_CACHE_DIR").value_or(""));
-  if (path.empty()) {
-    if (!llvm::sys::path::cache_directory(path))
-      return std::nullopt;
-    llvm::sys::path::append(path, "weft");
-  }
-  if (llvm::sys::fs::create_directories(path, true, llvm::sys::fs::owner_all) ||
-      !llvm::sys::fs::is_directory(path))
-    return std::nullopt;
-  fs::path cache = fs::canonical(path.str().str());
-  if (std::optional<fs::path> shared = findWritableByOthers(cache)) {
-    if (observer.onWarning)
-      observer.onWarning(CompileDiagnostic::withoutLocation(
-          CompileDiagnostic::Severity::Warning,
-          "the cache is not used, since other users can write to '" +
-              shared->string() + "'; set WEFT_CACHE_DIR to a private folder"));
-    return std::nullopt;
-  }
-  return cache;
+  return Cache::getName(content, ".so");
 }
 
 /// Whether the path needs no quoting in a shell.
@@ -205,46 +156,24 @@ static fs::path build(const std::string &source, Target target,
               result.output.substr(0, 4000));
 }
 
-/// Puts the whole library into the cache as `entry`, or nothing. Runs that race
-/// for one entry all store the same program.
-static void store(const fs::path &library, const fs::path &entry) {
-  // Whatever the umask, others must never be able to write the file. So it
-  // stays in a private folder until it has its final permissions.
-  std::string staging = entry.parent_path() / "weft-build-XXXXXX";
-  if (!mkdtemp(staging.data()))
-    throw Error("cannot write '" + entry.string() +
-                "': " + std::generic_category().message(errno));
-  std::error_code error;
-  llvm::scope_exit cleanUp([&] { fs::remove_all(staging, error); });
-  fs::path staged = staging / entry.filename();
-  std::string bytes = readFile(library);
-  writeFile(staged, bytes + hash(bytes));
-  fs::permissions(staged, fs::perms::group_write | fs::perms::others_write,
-                  fs::perm_options::remove, error);
-  if (!error)
-    fs::rename(staged, entry, error);
-  if (error)
-    throw Error("cannot write '" + entry.string() + "': " + error.message());
-}
-
-static const rt::CompiledProgram &open(const fs::path &library,
-                                       const std::string &symbol) {
+static rt::EngineFactory open(const fs::path &library) {
   // It is never closed: OpenMP's threads and CUDA's state outlive a run.
   void *handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void *function = handle ? dlsym(handle, symbol.c_str()) : nullptr;
+  void *function = handle ? dlsym(handle, kKernelsSymbol) : nullptr;
   if (!function)
     throw Error(std::string("cannot load the kernels: ") + dlerror());
-  return *reinterpret_cast<const rt::CompiledProgram *(*)()>(function)();
+  return reinterpret_cast<rt::EngineFactory (*)()>(function)();
 }
 
-const rt::CompiledProgram &loadKernels(const EmittedProgram &program,
-                                       Target target, const Observer &observer,
-                                       Supervisor *supervisor) {
+rt::EngineFactory loadKernels(const std::string &source, Target target,
+                              const Cache &cache, const Observer &observer,
+                              Supervisor *supervisor) {
   std::vector<std::string> command = getCompileCommand(target);
-  std::string name = getKey(program.source, command) + ".so";
-  std::optional<fs::path> cache = getCacheDirectory(observer);
-  if (cache && !findWritableByOthers(*cache / name) && isIntact(*cache / name))
-    return open(*cache / name, program.symbol);
+  std::string name = getEntryName(source, command);
+  // A truncated library would crash the loader, so it is read and checked
+  // first. The loader ignores the hash at its end.
+  if (cache.read(name))
+    return open(*cache.getFolder() / name);
 
   if (supervisor)
     supervisor->beginBuild();
@@ -254,13 +183,13 @@ const rt::CompiledProgram &loadKernels(const EmittedProgram &program,
   });
   Activity activity(observer,
                     "Building the " + getName(target).str() + " kernels");
-  BuildFolder folder(cache);
-  fs::path library =
-      build(program.source, target, command, folder.path, supervisor);
-  if (!cache || access(cache->c_str(), W_OK) != 0)
-    return open(library, program.symbol);
-  store(library, *cache / name);
-  return open(*cache / name, program.symbol);
+  BuildFolder folder(cache.getFolder());
+  fs::path library = build(source, target, command, folder.path, supervisor);
+  auto bytes = llvm::MemoryBuffer::getFile(library.string());
+  if (!bytes || !cache.isWritable())
+    return open(library);
+  cache.write(name, (*bytes)->getBuffer().str());
+  return open(*cache.getFolder() / name);
 }
 
 } // namespace weft

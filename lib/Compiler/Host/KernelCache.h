@@ -1,22 +1,22 @@
-// Builds emitted source into a shared library, and caches that library under a
+// Builds emitted kernels into a shared library, and caches that library under a
 // hash of all that it was built from.
 
 #ifndef WEFT_LIB_COMPILER_HOST_KERNELCACHE_H
 #define WEFT_LIB_COMPILER_HOST_KERNELCACHE_H
 
+#include "Cache.h"
 #include "Subprocess.h"
-#include "weft/Compiler/Diagnostics.h"
 #include "weft/Target/Emit.h"
 #include "weft/detail/engine/Engine.h"
 
 namespace weft {
 
-/// Loads a program's kernels for the life of the process, and builds them first
-/// unless the cache has them. Threads and processes may share the cache.
-/// `supervisor` may be null. Throws `weft::Error`.
-const rt::CompiledProgram &loadKernels(const EmittedProgram &program,
-                                       Target target, const Observer &observer,
-                                       Supervisor *supervisor);
+/// Loads the kernels that `emitKernels` printed, for the life of the process,
+/// and builds them first unless the cache has them. `supervisor` may be null.
+/// Throws `weft::Error`.
+rt::EngineFactory loadKernels(const std::string &source, Target target,
+                              const Cache &cache, const Observer &observer,
+                              Supervisor *supervisor);
 
 } // namespace weft
 

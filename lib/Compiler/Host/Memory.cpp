@@ -1,7 +1,6 @@
 #include "Memory.h"
 
 #include "Host.h"
-#include "weft/Cost/ProgramStatistics.h"
 #include "weft/Error.h"
 #include "weft/detail/engine/Engine.h"
 #include "llvm/ADT/StringExtras.h"
@@ -205,12 +204,9 @@ static void checkInstancesFit(uint64_t bytes, uint64_t shared, Room room,
                   .str());
 }
 
-void checkMemory(const rns::LoweredProgram &program, Target target,
-                 uint64_t streamedSets, unsigned keptEvaluations) {
-  const rt::Signature &signature = program.getSignature();
-  rns::ProgramStatistics statistics(program);
-  rns::Footprint memory = statistics.memory;
-  uint64_t instances = statistics.instances;
+void checkMemory(const rt::Signature &signature, rns::Footprint memory,
+                 uint64_t instances, Target target, uint64_t streamedSets,
+                 unsigned keptEvaluations) {
   uint64_t underWay =
       std::min(streamedSets, rt::Transfers::kBuffers * instances);
   uint64_t client = countClientBytes(

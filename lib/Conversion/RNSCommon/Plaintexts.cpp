@@ -76,7 +76,7 @@ Value Plaintexts::getPeriod(Value plain) {
     ImplicitLocOpBuilder outside = outsideLoops();
     period = ckks::DiagonalOp::create(outside, type, diagonal);
   } else if (auto tiles = plain.getDefiningOp<ckks::TilesOp>()) {
-    period = outsideLoops().clone(*tiles)->getResult(0);
+    period = createPeriod(tiles.getValue());
   } else if (ArrayRef<uint32_t> steps = ckks::getPublicSteps(plain);
              !steps.empty()) {
     ImplicitLocOpBuilder outside = outsideLoops();
@@ -86,6 +86,20 @@ Value Plaintexts::getPeriod(Value plain) {
     period = createPeriod(*slots);
   }
   return period;
+}
+
+Value Plaintexts::createPeriod(ckks::TilesAttr attr) {
+  rt::Tiles tiles = attr.getValue();
+  tiles.dropRepeats();
+  auto shortened = builder.getAttr<ckks::TilesAttr>(tiles);
+  // The slots may repeat though the tiles do not, as when neighbours are equal.
+  if (Slots slots = *getSlots(shortened);
+      dropRepeats(ArrayRef(slots)).size() < slots.size())
+    return createPeriod(slots);
+  ImplicitLocOpBuilder outside = outsideLoops();
+  return ckks::TilesOp::create(
+      outside, RankedTensorType::get({tiles.slots}, builder.getF64Type()),
+      shortened);
 }
 
 Value Plaintexts::createPeriod(ArrayRef<Complex> slots) {

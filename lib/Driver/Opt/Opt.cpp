@@ -1,6 +1,7 @@
 #include "weft/Driver/Opt.h"
 
 #include "Compiler/CheckNesting.h"
+#include "Driver/Common/Progress.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
@@ -8,6 +9,7 @@
 #include "weft/Driver/Tool.h"
 #include "weft/Error.h"
 #include "weft/Pipelines/PassLocation.h"
+#include "weft/Pipelines/PassWatcher.h"
 #include "weft/Pipelines/Pipeline.h"
 #include "weft/Support/FilesRead.h"
 #include "weft/Support/Statistic.h"
@@ -67,6 +69,10 @@ int runOptTool(int argc, char **argv, StringRef overview,
   if (config.shouldShowDialects() || config.shouldListPasses())
     return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
 
+  config.setPassPipelineSetupFn([plain = config](PassManager &passes) {
+    watchPasses(passes, getTerminalObserver().onPass);
+    return plain.setupPassPipeline(passes);
+  });
   llvm::InitLLVM init(argc, argv);
   int status =
       runAndReport([&] { return runOnFile(input, output, registry, config); });

@@ -6,7 +6,6 @@ weft_add_library(WeftRun
   Inspect.cpp
   Process.cpp
   Profile.cpp
-  Progress.cpp
   Report.cpp
   Results.cpp
   Run.cpp

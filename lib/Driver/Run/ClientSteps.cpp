@@ -1,9 +1,9 @@
 // The steps of the data's owner: keygen, encrypt and decrypt. They parse no IR,
 // and build no code.
 
+#include "Driver/Common/Progress.h"
 #include "Inputs.h"
 #include "Process.h"
-#include "Progress.h"
 #include "Results.h"
 #include "weft/Compiler/Options.h"
 #include "weft/Driver/Steps.h"

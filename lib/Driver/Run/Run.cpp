@@ -2,11 +2,11 @@
 
 #include "Compiler/OneStepRun.h"
 #include "Driver/Common/OpenSource.h"
+#include "Driver/Common/Progress.h"
 #include "Flags.h"
 #include "Inputs.h"
 #include "Process.h"
 #include "Profile.h"
-#include "Progress.h"
 #include "Report.h"
 #include "Results.h"
 #include "weft/Dialect/CKKS/IR/Instances.h"

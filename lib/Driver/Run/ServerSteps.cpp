@@ -1,10 +1,10 @@
 // The steps that see the program's code and weights: compile and eval.
 
 #include "Driver/Common/OpenSource.h"
+#include "Driver/Common/Progress.h"
 #include "Flags.h"
 #include "Inputs.h"
 #include "Process.h"
-#include "Progress.h"
 #include "weft/Driver/OutputFiles.h"
 #include "weft/Driver/Steps.h"
 #include "weft/Support/WithFolder.h"
@@ -38,6 +38,7 @@ void compile(const CompileFlags &flags, const std::string &folder) {
   App app =
       weft::compile(openSource(flags.program), options, getTerminalObserver())
           .value();
+  Activity activity(getTerminalObserver(), "Saving the app");
   withFolder(folder, [&] {
     files.write(serverPath, [&](const ByteSink &sink) { app.serialize(sink); });
     files.write(clientPath,

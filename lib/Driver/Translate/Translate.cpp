@@ -1,6 +1,6 @@
 #include "weft/Driver/Translate.h"
 
-#include "Compiler/ParsedModule.h"
+#include "Compiler/StoredModule.h"
 #include "Driver/Common/OpenSource.h"
 #include "weft/Driver/OutputFiles.h"
 #include "weft/Driver/Tool.h"
@@ -13,21 +13,20 @@
 namespace weft {
 
 /// `input` holds MLIR text, or is an app's folder or the server's part of it.
-static ParsedModule parseCompiled(const std::string &input) {
+static std::unique_ptr<ParsedModule> parseCompiled(const std::string &input) {
   std::filesystem::path part = rt::findPart(input, rt::kServerFileName);
   if (part == input && part.extension() != ".weft" && !rt::peekKind(part))
-    return ParsedModule(openSource(input), printDiagnostic);
-  rt::StoredFile file(part);
-  return {file, rt::loadServer(file).module};
+    return std::make_unique<ParsedModule>(openSource(input), printDiagnostic);
+  return StoredModule(rt::StoredFile(part)).parse();
 }
 
 void translate(const std::string &input, const std::string &output,
                Target target) {
-  ParsedModule module = parseCompiled(input);
+  std::unique_ptr<ParsedModule> module = parseCompiled(input);
   std::filesystem::path path = output;
   bool isFile = !OutputFiles::isWrittenInPlace(output);
-  EmittedProgram program = module.require(
-      emitProgram(module.get(), target, isFile ? path.stem().string() : ""));
+  EmittedProgram program = module->require(
+      emitProgram(module->get(), target, isFile ? path.stem().string() : ""));
 
   OutputFiles files({rt::findPart(input, rt::kServerFileName)});
   files.reserve(output);

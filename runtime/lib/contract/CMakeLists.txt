@@ -9,6 +9,7 @@ target_sources(WeftRuntime PRIVATE
   Packing.cpp
   PublicInputs.cpp
   RootsOfUnity.cpp
+  ScheduleTables.cpp
   Specs.cpp
   Tiles.cpp
 )

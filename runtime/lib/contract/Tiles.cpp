@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
+#include <optional>
+#include <tuple>
 
 namespace weft::detail {
 
@@ -27,6 +30,53 @@ std::string_view Tiles::findFault() const {
       return "a tile's value must be finite";
   }
   return {};
+}
+
+/// The same plaintext in half of the slots, if each tile has a twin half of the
+/// slots away, or is made of two such halves itself.
+static std::optional<Tiles> halve(const Tiles &tiles) {
+  size_t rank = tiles.strides.size();
+  uint32_t half = tiles.slots / 2;
+  Tiles result{half, tiles.strides};
+  // For each tile, its copies in the first half less those in the second.
+  std::map<std::tuple<uint32_t, std::vector<uint32_t>, double>, int> surplus;
+  for (size_t tile = 0; tile < tiles.values.size(); ++tile) {
+    auto own = std::span(tiles.counts).subspan(tile * rank, rank);
+    std::vector<uint32_t> counts(own.begin(), own.end());
+    auto repeatsAlong = [&](size_t i) {
+      return counts[i] % 2 == 0 &&
+             counts[i] / 2 * tiles.strides[i] % tiles.slots == half;
+    };
+    size_t dimension = 0;
+    while (dimension < rank && !repeatsAlong(dimension))
+      ++dimension;
+    uint32_t start = tiles.starts[tile];
+    if (dimension < rank) {
+      counts[dimension] /= 2;
+    } else {
+      surplus[{start % half, counts, tiles.values[tile]}] +=
+          start < half ? 1 : -1;
+      if (start >= half)
+        continue;
+    }
+    result.starts.push_back(start % half);
+    result.counts.insert(result.counts.end(), counts.begin(), counts.end());
+    result.values.push_back(tiles.values[tile]);
+  }
+  if (std::ranges::any_of(surplus,
+                          [](const auto &tile) { return tile.second != 0; }) ||
+      !result.findFault().empty())
+    return std::nullopt;
+  return result;
+}
+
+void Tiles::dropRepeats() {
+  while (slots > 1) {
+    std::optional<Tiles> halved = halve(*this);
+    if (!halved)
+      return;
+    *this = std::move(*halved);
+  }
 }
 
 void Tiles::appendTo(std::vector<double> &weights) const {

@@ -8,7 +8,7 @@
 #include "weft/Error.h"
 #include "weft/contract/Names.h"
 #include "weft/contract/PublicInputs.h"
-#include "weft/contract/Tiles.h"
+#include "weft/contract/ScheduleTables.h"
 #include "weft/detail/engine/Instances.h"
 #include "weft/detail/store/Store.h"
 
@@ -83,30 +83,6 @@ void writePolynomials(Engine &engine, size_t degree,
   }
 }
 
-std::vector<Complex> slotsOf(const PlaintextSpec &spec,
-                             std::span<const double> weights) {
-  if (spec.diagonal.slots != 0)
-    return spec.diagonal.generate();
-  if (spec.isTiled) {
-    std::vector<Complex> slots(spec.slots);
-    Tiles::read(weights, spec.offset, spec.slots)
-        .forEachSlot(
-            [&](uint32_t slot, double value) { slots[slot] += value; });
-    return slots;
-  }
-  size_t stride = spec.isComplex ? 2 : 1;
-  if (spec.offset > weights.size() ||
-      stride * spec.slots > weights.size() - spec.offset)
-    throw Error("a plaintext lies beyond the program's " +
-                counted(weights.size(), "weight"));
-  std::vector<Complex> slots(spec.slots);
-  for (size_t i = 0; i < slots.size(); ++i) {
-    size_t at = spec.offset + stride * i;
-    slots[i] = {weights[at], spec.isComplex ? weights[at + 1] : 0};
-  }
-  return slots;
-}
-
 void checkLayout(const std::vector<ValueSpec> &specs,
                  std::span<const Addresses> polynomials) {
   std::vector<Basis> expected;
@@ -140,7 +116,6 @@ LoadedProgram::LoadedProgram(const CompiledProgram &program,
     : signature(program.signature), keyId(keys.id()),
       instances(program.instances) {
   const Ring &ring = signature.ring;
-  const Schedule &schedule = program.schedule;
   checkSignature(signature);
   checkKeysAreFor(signature, keys);
   if (degreeOf(ring) < Image::kAlignment)
@@ -153,6 +128,12 @@ LoadedProgram::LoadedProgram(const CompiledProgram &program,
             : "the weights are not those that " + quote(signature.name) +
                   " was compiled with: the checksums differ");
 
+  ScheduleTables tables;
+  Schedule schedule = program.schedule;
+  if (program.scheduleOffset) {
+    tables = ScheduleTables::read(weights, *program.scheduleOffset);
+    schedule = tables.view();
+  }
   linked = linkInstances(ring, schedule, instances);
   checkLayout(signature.inputs, shareOf(linked.inputs, 0));
   checkLayout(signature.outputs, shareOf(linked.outputs, 0));
@@ -181,7 +162,7 @@ void LoadedProgram::loadPlaintexts(const Schedule &schedule,
     if (!spec.isPublic)
       continue;
     PublicPlaintext plaintext{{}, spec.scale};
-    for (Complex slot : slotsOf(spec, weights))
+    for (Complex slot : readSlots(spec, weights))
       plaintext.steps.push_back(readIndex(slot.real(), formula.steps.size()));
     publicPlaintexts.push_back(std::move(plaintext));
     publicAddresses.push_back(std::exchange(linked.plaintexts[i], {}));
@@ -190,7 +171,7 @@ void LoadedProgram::loadPlaintexts(const Schedule &schedule,
                    [&](size_t i, const Basis &basis) {
                      const PlaintextSpec &spec = schedule.plaintexts[i];
                      return encode(signature.ring, basis,
-                                   slotsOf(spec, weights), spec.scale);
+                                   readSlots(spec, weights), spec.scale);
                    });
   if (signature.publicInputs.empty())
     setPublicInputs({});

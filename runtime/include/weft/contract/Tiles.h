@@ -42,6 +42,10 @@ struct Tiles {
       fill(tile, 0, starts[tile], visit);
   }
 
+  /// Halves the slots for as long as the second half of the tiles repeats the
+  /// first. A plaintext of fewer slots takes less memory, and is as good.
+  void dropRepeats();
+
   /// Appends the tiles to a program's weights, from which `read` takes them.
   void appendTo(std::vector<double> &weights) const;
   /// Throws `Error` unless sound tiles begin at `offset`.

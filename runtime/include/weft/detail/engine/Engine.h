@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -180,6 +181,9 @@ struct CompiledProgram {
   EngineFactory makeEngine = nullptr;
   /// How many independent sets of inputs one evaluation takes.
   uint32_t instances = 1;
+  /// If set, `schedule` is empty, and the weights end with its `ScheduleTables`
+  /// from this offset on.
+  std::optional<uint64_t> scheduleOffset{};
 };
 
 } // namespace weft::detail

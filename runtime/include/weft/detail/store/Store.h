@@ -20,7 +20,7 @@ Signature loadClient(const StoredFile &file);
 struct ServerPart {
   /// The back end that the program was compiled for, as `--target` names it.
   std::string target;
-  /// The compiled program as `rns` IR, weights included.
+  /// The compiled program and its weights, which only the compiler reads.
   std::string module;
 };
 
