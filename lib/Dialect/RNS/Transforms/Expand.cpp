@@ -1,14 +1,18 @@
-// --rns-expand: a dialect conversion from the upper stratum to the lower one. A
-// value of digits becomes one polynomial for each digit, and a raised
-// polynomial becomes one that has the special primes in its basis.
+// --rns-expand: from the upper stratum to the lower one. A value of digits
+// becomes one polynomial for each digit, and a raised polynomial becomes one
+// that has the special primes in its basis.
+//
+// This is one walk in program order, and no dialect conversion. That driver
+// numbers a block's operations anew after each replacement, which takes time
+// quadratic in the length of a network.
 
 #include "Expand.h"
 
 #include "Expansion/PolynomialWriter.h"
 #include "Kernels/Reordering.h"
-#include "mlir/Transforms/DialectConversion.h"
 #include "weft/Cost/RNSWorkload.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace weft::rns {
 
@@ -23,116 +27,62 @@ static StringAttr getResultGadget(Operation *op) {
 
 namespace {
 
-template <class Op> struct ExpansionPattern : OpConversionPattern<Op> {
-  ExpansionPattern(MLIRContext *context, ExpansionState &state)
-      : OpConversionPattern<Op>(context), state(state) {}
+/// Writes each operation's expansion before it, and leaves it without uses.
+class Expander {
+public:
+  explicit Expander(ExpansionState &state) : state(state) {}
 
-protected:
-  PolynomialWriter getWriter(Op op, const OpBuilder &builder) const {
-    return {builder, op.getLoc(), state};
+  /// The operands of `op` must have been expanded.
+  void expand(Operation *op) {
+    PolynomialWriter writer(OpBuilder(op), op->getLoc(), state);
+    llvm::TypeSwitch<Operation *>(op)
+        .Case([&](ModUpOp up) {
+          if (IntegerAttr factor = up.getFactorAttr())
+            digits[up] = {writer.modUpSmall(
+                up.getInput(), up.getType().getBasis(), factor, getGadget(up))};
+          else
+            digits[up] = writer.modUp(up.getInput(), getGadget(up));
+        })
+        .Case([&](KeyProductOp product) {
+          product->replaceAllUsesWith(writer.keyProduct(
+              digits.at(product.getDigits()), product.getDigits().getType(),
+              product.getGalois()));
+        })
+        .Case([&](RaiseOp raise) {
+          raise.replaceAllUsesWith(
+              writer.raise(raise.getInput(), getGadget(raise)));
+        })
+        // Both are a division by the primes that leave.
+        .Case<ModDownOp, RescaleOp>([&](auto division) {
+          division.replaceAllUsesWith(writer.divide(
+              division.getInput(), division.getType().getBasis()));
+        })
+        .Case([&](ModRaiseOp raise) {
+          raise.replaceAllUsesWith(
+              writer.modRaise(raise.getInput(), raise.getType().getBasis()));
+        })
+        .Default([&](Operation *other) { addSpecialPrimes(other); });
   }
-  const Gadget &getGadget(Op op) const {
+
+private:
+  const Gadget &getGadget(Operation *op) const {
     return state.gadgets.at(getResultGadget(op));
   }
 
-private:
+  /// Any other operation that gives raised polynomials, such as an addition,
+  /// stays as it is, over the special primes too.
+  void addSpecialPrimes(Operation *op) const {
+    if (!getResultGadget(op))
+      return;
+    const Gadget &gadget = getGadget(op);
+    for (Value result : op->getResults())
+      result.setType(PolyType::get(op->getContext(),
+                                   unite(getBasis(result), gadget.special)));
+  }
+
   ExpansionState &state;
-};
-
-struct ExpandModUp : ExpansionPattern<ModUpOp> {
-  using ExpansionPattern::ExpansionPattern;
-
-  LogicalResult
-  matchAndRewrite(ModUpOp op, OpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    PolynomialWriter writer = getWriter(op, rewriter);
-    if (IntegerAttr factor = op.getFactorAttr())
-      rewriter.replaceOp(op, writer.modUpSmall(adaptor.getInput(),
-                                               op.getType().getBasis(), factor,
-                                               getGadget(op)));
-    else
-      rewriter.replaceOpWithMultiple(
-          op, {writer.modUp(adaptor.getInput(), getGadget(op))});
-    return success();
-  }
-};
-
-struct ExpandKeyProduct : ExpansionPattern<KeyProductOp> {
-  using ExpansionPattern::ExpansionPattern;
-
-  LogicalResult
-  matchAndRewrite(KeyProductOp op, OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    rewriter.replaceOp(op, getWriter(op, rewriter)
-                               .keyProduct(adaptor.getDigits(),
-                                           op.getDigits().getType(),
-                                           op.getGalois()));
-    return success();
-  }
-};
-
-struct ExpandRaise : ExpansionPattern<RaiseOp> {
-  using ExpansionPattern::ExpansionPattern;
-
-  LogicalResult
-  matchAndRewrite(RaiseOp op, OpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    rewriter.replaceOp(
-        op, getWriter(op, rewriter).raise(adaptor.getInput(), getGadget(op)));
-    return success();
-  }
-};
-
-/// A ModDown and a rescale are both a division by the primes that leave.
-template <class Op> struct ExpandDivision : ExpansionPattern<Op> {
-  using ExpansionPattern<Op>::ExpansionPattern;
-
-  LogicalResult
-  matchAndRewrite(Op op, Op::Adaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    rewriter.replaceOp(
-        op, this->getWriter(op, rewriter)
-                .divide(adaptor.getInput(), op.getType().getBasis()));
-    return success();
-  }
-};
-
-struct ExpandModRaise : ExpansionPattern<ModRaiseOp> {
-  using ExpansionPattern::ExpansionPattern;
-
-  LogicalResult
-  matchAndRewrite(ModRaiseOp op, OpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    rewriter.replaceOp(
-        op, getWriter(op, rewriter)
-                .modRaise(adaptor.getInput(), op.getType().getBasis()));
-    return success();
-  }
-};
-
-/// Any other operation that gives raised polynomials, such as an addition,
-/// stays as it is, over the special primes too. The benefit of 0 lets the
-/// patterns for single operations go first.
-struct AddSpecialPrimes : ConversionPattern {
-  AddSpecialPrimes(MLIRContext *context, const ExpansionState &state)
-      : ConversionPattern(MatchAnyOpTypeTag(), /*benefit=*/0, context),
-        state(state) {}
-
-  LogicalResult
-  matchAndRewrite(Operation *op, ArrayRef<Value> operands,
-                  ConversionPatternRewriter &rewriter) const override {
-    const Gadget &gadget = state.gadgets.at(getResultGadget(op));
-    Operation *wide = op->clone();
-    wide->setOperands(operands);
-    for (Value result : wide->getResults())
-      result.setType(
-          PolyType::get(getContext(), unite(getBasis(result), gadget.special)));
-    rewriter.replaceOp(op, rewriter.insert(wide));
-    return success();
-  }
-
-private:
-  const ExpansionState &state;
+  /// The polynomials that each value of digits has become.
+  DenseMap<Value, SmallVector<Value>> digits;
 };
 
 struct ExpandPass : impl::RNSExpandBase<ExpandPass> {
@@ -145,7 +95,7 @@ struct ExpandPass : impl::RNSExpandBase<ExpandPass> {
 } // namespace
 
 /// Adds the gadget that `op` names to `state`. Fails, with a diagnostic, if
-/// `op` cannot be expanded, so that no pattern has to fail.
+/// `op` cannot be expanded, so that the expansion itself cannot fail.
 static LogicalResult prepare(Operation *op, ExpansionState &state) {
   if (StringAttr name = getResultGadget(op);
       name && !state.gadgets.contains(name)) {
@@ -163,25 +113,6 @@ static LogicalResult prepare(Operation *op, ExpansionState &state) {
       return op->emitOpError("must leave out a prime");
   }
   return success();
-}
-
-static LogicalResult applyPatterns(func::FuncOp function,
-                                   ExpansionState &state) {
-  MLIRContext *context = function.getContext();
-  ConversionTarget target(*context);
-  target.addIllegalOp<ModDownOp, RescaleOp, ModRaiseOp>();
-  target.markUnknownOpDynamicallyLegal(
-      [](Operation *op) { return !getResultGadget(op); });
-  RewritePatternSet patterns(context);
-  patterns.add<ExpandModUp, ExpandKeyProduct, ExpandRaise,
-               ExpandDivision<ModDownOp>, ExpandDivision<RescaleOp>,
-               ExpandModRaise, AddSpecialPrimes>(context, state);
-  // Without rollback each replacement takes effect at once, so the folders that
-  // `PolynomialWriter` calls never see a stale operand.
-  ConversionConfig config;
-  config.allowPatternRollback = false;
-  config.foldingMode = DialectConversionFoldingMode::Never;
-  return applyPartialConversion(function, target, std::move(patterns), config);
 }
 
 bool hasUpperStratum(func::FuncOp function) {
@@ -215,8 +146,10 @@ LogicalResult expandUpperStratum(func::FuncOp function) {
     for (Operation &op : segment)
       if (failed(prepare(&op, state)))
         return failure();
-  if (failed(applyPatterns(function, state)))
-    return failure();
+  Expander expander(state);
+  for (Segment segment : getSegments(block))
+    for (Operation &op : segment)
+      expander.expand(&op);
   eraseDeadOps(block);
   return success();
 }
