@@ -12,9 +12,6 @@ constexpr double kUsualSlots = 8192;
 /// The bits that a level adds to log PQ, including its share of the special
 /// primes.
 constexpr double kLevelBits = 42;
-/// A program with more levels than this bootstraps, so its modulus stops
-/// growing.
-constexpr double kMostLevels = 30;
 
 PackingCosts::PackingCosts(Target target)
     : costs(RotationCosts::beforePlanning(target, /*isHoisted=*/true)
@@ -35,21 +32,6 @@ double PackingCosts::ofRotations(ArrayRef<size_t> diagonals,
     best = std::min(best, costs.ofSteps(babies, giants));
   }
   return best / unit + 0.5;
-}
-
-std::pair<StepSplit, double> PackingCosts::split(ArrayRef<MatrixBlock> blocks,
-                                                 uint32_t slots) const {
-  StepSplit steps = chooseSplit(blocks, slots, costs);
-  return {steps, costs.ofSteps(steps.babySteps, steps.giantSteps) / unit};
-}
-
-double PackingCosts::ofSeparateRotations(size_t inputs,
-                                         size_t rotations) const {
-  // Each takes a key product and a ModDown, which is about half a rotation.
-  double keyProduct = costs.ofSteps(2, 0) - costs.ofSteps(1, 0);
-  double modUp = costs.ofSteps(1, 0) - keyProduct;
-  return (std::min(inputs, rotations) * modUp + rotations * keyProduct) / unit +
-         0.5 * rotations;
 }
 
 double PackingCosts::ofPlaintext(uint32_t slots) const {

@@ -1,1 +1,1 @@
-weft_add_unittest(WeftPackingTests BlockMatrixTest.cpp LINK WeftPacking)
+weft_add_unittest(WeftPackingTests AlgorithmsTest.cpp LINK WeftPacking)

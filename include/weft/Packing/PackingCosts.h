@@ -4,7 +4,7 @@
 #ifndef WEFT_PACKING_PACKINGCOSTS_H
 #define WEFT_PACKING_PACKINGCOSTS_H
 
-#include "weft/Cost/StepSplit.h"
+#include "weft/Cost/Cost.h"
 
 namespace weft::packing {
 
@@ -23,17 +23,14 @@ public:
   static constexpr unsigned kMapLevels = 6;
   /// The cost of holding, adding or sending one ciphertext.
   static constexpr double kCiphertext = 0.03;
+  /// A program with more levels than this bootstraps, so its modulus stops
+  /// growing.
+  static constexpr double kMostLevels = 30;
 
   /// The cost of the baby and giant steps of several linear transforms of one
   /// ciphertext. `diagonals` has the number of rotated diagonals of each, and
   /// `distinct` is the number of different offsets among them.
   double ofRotations(ArrayRef<size_t> diagonals, size_t distinct) const;
-  /// The cheapest baby and giant steps for a matrix, and their cost.
-  std::pair<StepSplit, double> split(ArrayRef<MatrixBlock> blocks,
-                                     uint32_t slots) const;
-  /// The cost of rotating `inputs` ciphertexts, by `rotations` amounts in all,
-  /// where each rotation is used on its own.
-  double ofSeparateRotations(size_t inputs, size_t rotations) const;
   double ofPlaintext(uint32_t slots) const;
   /// A measure of the run time of a whole program: `cost`, scaled by the ring
   /// dimension and the limbs that its levels and slots are likely to need.

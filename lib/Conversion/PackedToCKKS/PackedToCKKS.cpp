@@ -5,7 +5,7 @@
 #include "weft/Conversion/Passes.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Dialect/Utils/Options.h"
-#include "weft/Packing/Layers/Algorithms.h"
+#include "weft/Packing/Layers/LayoutSearch.h"
 #include "weft/Packing/Ports.h"
 #include "weft/Support/FormulaText.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -16,6 +16,7 @@ namespace weft {
 #include "weft/Conversion/Passes.h.inc"
 
 using packed::getTensorType;
+using packing::LayoutGraph;
 
 namespace {
 
@@ -25,10 +26,10 @@ class LayerLowering {
 public:
   LayerLowering(func::FuncOp function, Target target)
       : function(function), builder(function.getLoc(), function.getContext()),
-        costs(target) {}
+        target(target) {}
 
   LogicalResult run() {
-    if (failed(checkLayouts()))
+    if (failed(checkLayouts()) || failed(planContractions()))
       return failure();
     Region region;
     Block *body = builder.createBlock(&region);
@@ -88,10 +89,8 @@ private:
         return op.emitOpError(
             "is not supported in a function on packed tensors");
       auto suits = [&](Value operand) {
-        packed::TensorType result = getTensorType(op.getResult(0));
-        return isa<packed::ContractOp, packed::ConvertLayoutOp>(op)
-                   ? getTensorType(operand).getSlots() == result.getSlots()
-                   : operand.getType() == result;
+        return LayoutGraph::changesLayout(&op) ||
+               operand.getType() == op.getResult(0).getType();
       };
       if (!hasLayout(op.getResult(0)) ||
           !llvm::all_of(
@@ -101,6 +100,31 @@ private:
             "needs layouts that suit it; run --packed-assign-layouts");
     }
     return success();
+  }
+
+  /// Chooses each contraction's algorithm, and then the steps of all together.
+  LogicalResult planContractions() {
+    packing::LayerCosts costs = packing::getLayerCosts(function, target);
+    for (Operation &op : function.front())
+      if (LayoutGraph::changesLayout(&op))
+        plans[&op].contraction = packed::Contraction::of(&op);
+    std::vector<packing::LayerOffsets> offsets;
+    for (auto &[op, plan] : plans) {
+      plan.algorithm = packing::PackingAlgorithm::choose(
+          plan.contraction, getTensorType(op->getOperand(0)),
+          getTensorType(op->getResult(0)), costs);
+      if (!plan.algorithm)
+        return emitTooLarge(op);
+      offsets.push_back(plan.algorithm->offsets);
+    }
+    for (auto [entry, split] :
+         llvm::zip_equal(plans, packing::DigitSplit::choose(offsets, costs)))
+      entry.second.split = split;
+    return success();
+  }
+
+  static LogicalResult emitTooLarge(Operation *op) {
+    return op->emitOpError("has too many diagonals in these layouts");
   }
 
   FailureOr<Ciphertexts> lower(Operation *op) {
@@ -129,23 +153,10 @@ private:
         });
   }
 
-  FailureOr<packing::BlockMatrix>
-  getMatrix(const packed::Contraction &contraction, Operation *op) {
-    std::optional<packing::BlockMatrix> matrix = packing::BlockMatrix::compute(
-        contraction, getTensorType(op->getOperand(0)),
-        getTensorType(op->getResult(0)));
-    if (!matrix)
-      return op->emitOpError("has too many diagonals in these layouts");
-    return std::move(*matrix);
-  }
-
-  FailureOr<Ciphertexts> lowerContraction(Operation *op) {
-    FailureOr<packing::BlockMatrix> matrix =
-        getMatrix(packed::Contraction::of(op), op);
-    if (failed(matrix))
-      return failure();
-    return packing::PackingAlgorithm::choose(*matrix, costs)
-        ->lower(builder, ciphertexts[op->getOperand(0)]);
+  Ciphertexts lowerContraction(Operation *op) {
+    const Plan &plan = plans[op];
+    return plan.algorithm->lower(builder, ciphertexts[op->getOperand(0)],
+                                 *plan.split);
   }
 
   /// The addend is laid out as the main diagonal of a product with it would be.
@@ -153,12 +164,14 @@ private:
     auto product = packed::Contraction::getIdentity(op.getContext(),
                                                     op.getType().getShape());
     product.weights = *packed::CompactTensor::fromConstant(op.getPlain());
-    FailureOr<packing::BlockMatrix> matrix = getMatrix(product, op);
-    if (failed(matrix))
-      return failure();
+    std::optional<packing::BlockMatrix> matrix = packing::BlockMatrix::compute(
+        product, product.bounds, op.getType(), op.getType());
+    if (!matrix)
+      return emitTooLarge(op);
     Ciphertexts sums = ciphertexts[op.getInput()];
-    for (const auto &[key, tiles] : matrix->diagonals) {
-      Value &sum = sums[key.output];
+    for (const auto &[diagonal, tiles] :
+         llvm::zip_equal(matrix->diagonals, matrix->getTiles())) {
+      Value &sum = sums[diagonal.output];
       sum = ckks::AddPlainOp::create(builder, sum.getType(), sum,
                                      packing::createTiles(builder, tiles));
     }
@@ -192,7 +205,14 @@ private:
 
   func::FuncOp function;
   ImplicitLocOpBuilder builder;
-  packing::PackingCosts costs;
+  Target target;
+  struct Plan {
+    packed::Contraction contraction;
+    std::unique_ptr<packing::PackingAlgorithm> algorithm;
+    std::optional<packing::DigitSplit> split;
+  };
+  /// For each contraction and conversion.
+  llvm::MapVector<Operation *, Plan> plans;
   DenseMap<Value, Ciphertexts> ciphertexts;
 };
 

@@ -1,228 +1,289 @@
 #include "weft/Packing/Layers/BlockMatrix.h"
 
+#include "TensorAccess.h"
+#include "llvm/ADT/IntEqClasses.h"
+
 #include <numeric>
 
 namespace weft::packing {
 
-using Axis = packed::MixedRadixLayout::Axis;
+using Motion = TensorAccess::Motion;
 
 namespace {
 
-/// One side of a contraction: a tensor, its layout, and its indices at a point.
-struct Side {
-  Side(packed::TensorType type, AffineMap map)
-      : layout(type.getMixedRadix()), slots(type.getSlots()),
-        indices(*getLinearIndices(map)) {
-    for (unsigned dimension = 0; dimension < indices.size(); ++dimension)
-      offsets.push_back(layout.getOffsets(dimension));
-  }
-
-  /// How a loop dimension moves through the tensor. `period` of its steps add
-  /// `jump` to the index of `dimension`, and `stride` to the slot.
-  struct Motion {
-    unsigned dimension;
-    int64_t period, jump, stride;
-  };
-
-  /// None unless loop dimension `d` raises one index alone, and the top digit
-  /// of that index lies within a ciphertext.
-  std::optional<Motion> findMotion(unsigned d) const {
-    auto moves = [&](const LinearIndex &index) {
-      return index.factors[d] != 0;
-    };
-    if (llvm::count_if(indices, moves) != 1)
-      return std::nullopt;
-    unsigned dimension = llvm::find_if(indices, moves) - indices.begin();
-    int64_t factor = indices[dimension].factors[d];
-    const Axis *top = llvm::find_if(layout.axes, [&](const Axis &axis) {
-      return axis.dimension == dimension &&
-             axis.step * axis.extent >= layout.shape[dimension];
-    });
-    if (factor < 0 || top == layout.axes.end() || !staysInCiphertext(top))
-      return std::nullopt;
-    int64_t jump = std::lcm(factor, top->step);
-    return Motion{dimension, jump / factor, jump,
-                  jump / top->step * top->stride};
-  }
-
-  /// Whether an axis never changes which ciphertext a position is in. That
-  /// holds if all the axes that do not step by whole ciphertexts fit in one.
-  bool staysInCiphertext(const Axis *axis) const {
-    int64_t span = 1;
-    for (const Axis &each : layout.axes)
-      if (each.stride % slots != 0)
-        span += (each.extent - 1) * each.stride;
-    return axis->stride % slots != 0 && span <= slots;
-  }
-
-  /// How many elements each ciphertext holds.
-  std::vector<uint32_t> countElements(uint32_t ciphertexts) const {
-    // The ciphertexts that the dimensions so far lead to, with the slot too
-    // where it could still spill over into the next ciphertext.
-    bool isAligned = llvm::all_of(layout.axes, [&](const Axis &axis) {
-      return axis.stride % slots == 0 || staysInCiphertext(&axis);
-    });
-    std::map<uint32_t, uint32_t> counts = {{0, 1}};
-    for (const std::vector<uint32_t> &own : offsets) {
-      std::map<uint32_t, uint32_t> steps, next;
-      for (uint32_t offset : own)
-        ++steps[isAligned ? offset - offset % slots : offset];
-      for (auto [position, count] : counts)
-        for (auto [step, times] : steps)
-          next[position + step] += count * times;
-      counts = std::move(next);
-    }
-    std::vector<uint32_t> elements(ciphertexts);
-    for (auto [position, count] : counts)
-      elements[position / slots] += count;
-    return elements;
-  }
-
-  void moveTo(ArrayRef<int64_t> point) {
-    current.clear();
-    for (const LinearIndex &index : indices)
-      current.push_back(index(point));
-  }
-
-  /// Narrows [first, end) to the numbers of jumps that stay within the tensor.
-  void clip(const Motion &motion, int64_t &first, int64_t &end) const {
-    int64_t index = current[motion.dimension];
-    first = std::max(first, llvm::divideCeilSigned(-index, motion.jump));
-    end =
-        std::min(end, llvm::divideCeilSigned(
-                          layout.shape[motion.dimension] - index, motion.jump));
-  }
-
-  /// None if the current indices are outside the tensor.
-  std::optional<uint32_t> getPosition() const {
-    uint32_t position = 0;
-    for (auto [index, own] : llvm::zip_equal(current, offsets)) {
-      if (index < 0 || index >= std::ssize(own))
-        return std::nullopt;
-      position += own[index];
-    }
-    return position;
-  }
-
-  packed::MixedRadixLayout layout;
-  uint32_t slots;
-  SmallVector<LinearIndex> indices;
-  /// For each dimension, what each index adds to the position.
-  SmallVector<std::vector<uint32_t>> offsets;
-  SmallVector<int64_t> current;
-};
-
-/// A loop dimension `d` of which only the first `period` points are visited.
-struct TiledDimension {
-  unsigned d;
+/// A loop of which only the first `period` points are visited. It has a motion
+/// in the input and one in the output, unless it leaves that tensor's indices
+/// alone.
+struct TiledLoop {
+  unsigned loop;
   int64_t period;
-  Side::Motion read, write;
+  std::array<std::optional<Motion>, 2> motions;
+  /// The stride of the tile.
+  int64_t stride;
 };
 
 } // namespace
 
-static SmallVector<TiledDimension>
-findTiledDimensions(const packed::Contraction &contraction, const Side &in,
-                    const Side &out) {
-  // Where two loop dimensions add to one index, only the longer can be tiled.
-  auto order = llvm::to_vector(llvm::seq<unsigned>(contraction.bounds.size()));
-  std::ranges::sort(order, {}, [&](unsigned d) {
-    return std::pair(-contraction.bounds[d], d);
-  });
-
-  SmallVector<TiledDimension> tiled;
-  for (unsigned d : order) {
-    std::optional<Side::Motion> read = in.findMotion(d),
-                                write = out.findMotion(d);
-    if (contraction.weights.shape[d] != 1 || !read || !write ||
-        tiled.size() == rt::Tiles::kMaxRank)
-      continue;
-    int64_t period = std::lcm(read->period, write->period);
-    for (Side::Motion *motion : {&*read, &*write}) {
-      motion->jump *= period / motion->period;
-      motion->stride *= period / motion->period;
-    }
-    if (read->stride == write->stride && period < contraction.bounds[d] &&
-        llvm::none_of(
-            tiled,
-            [&](const TiledDimension &other) {
-              return other.read.dimension == read->dimension ||
-                     other.write.dimension == write->dimension;
-            }))
-      tiled.push_back({d, period, *read, *write});
+/// Finds the tiled loops, and lists the points of the others.
+class BlockMatrix::Builder {
+public:
+  Builder(BlockMatrix &matrix, const packed::Contraction &contraction,
+          ArrayRef<int64_t> bounds, packed::TensorType input,
+          packed::TensorType output)
+      : sides{{{input, contraction.reads}, {output, contraction.writes}}},
+        visited(bounds), matrix(matrix), bounds(bounds),
+        weightShape(contraction.weights.shape) {
+    // Where two loops add to one index, only the longer can be tiled.
+    auto order = llvm::to_vector(llvm::seq<unsigned>(visited.size()));
+    std::ranges::sort(order, {}, [&](unsigned loop) {
+      return std::pair(-visited[loop], loop);
+    });
+    for (unsigned loop : order)
+      if (std::optional<TiledLoop> found = tryTiling(loop)) {
+        tiled.push_back(*found);
+        visited[loop] = found->period;
+      }
+    // The smallest stride comes last, so that a tile is filled in order.
+    std::ranges::sort(tiled, std::greater(), &TiledLoop::stride);
+    for (const TiledLoop &each : tiled)
+      matrix.tileStrides.push_back(each.stride);
   }
-  // The smallest stride comes last, so that a tile is filled in order.
-  std::ranges::sort(tiled, std::greater(), [](const TiledDimension &each) {
-    return each.write.stride;
-  });
-  return tiled;
+
+  void addGroups() {
+    // Joins the loops, and then the indices of both sides, in this numbering.
+    unsigned loops = visited.size(), node = loops;
+    llvm::IntEqClasses classes(loops + sides[0].indices.size() +
+                               sides[1].indices.size());
+    for (const TensorAccess &side : sides)
+      for (const LinearIndex &index : side.indices) {
+        for (auto [loop, factor] : llvm::enumerate(index.factors))
+          if (factor != 0)
+            classes.join(loop, node);
+        ++node;
+      }
+    classes.compress();
+
+    std::vector<Members> members(std::max(classes.getNumClasses(), 1U));
+    for (node = 0; node < loops; ++node)
+      members[classes[node]].loops.push_back(node);
+    for (auto [s, side] : llvm::enumerate(sides))
+      for (unsigned dimension = 0; dimension < side.indices.size(); ++dimension)
+        members[classes[node++]].indices.push_back(
+            {unsigned(s), dimension, side.layout.getOffsets(dimension)});
+    for (Members &each : members)
+      matrix.groups.push_back(listPoints(each));
+    // The longest group is the innermost loop of a visit.
+    std::ranges::sort(matrix.groups, {}, [](const LoopGroup &group) {
+      return group.points.size();
+    });
+  }
+
+  /// The input and the output.
+  std::array<TensorAccess, 2> sides;
+  /// The bounds of the points that are visited.
+  SmallVector<int64_t> visited;
+
+private:
+  struct Index {
+    unsigned side, dimension;
+    /// What each of its values adds to the position.
+    std::vector<uint32_t> offsets;
+    int64_t value = 0;
+  };
+  struct Members {
+    SmallVector<unsigned> loops;
+    SmallVector<Index, 2> indices;
+  };
+
+  std::optional<TiledLoop> tryTiling(unsigned loop) const {
+    if (weightShape[loop] != 1 || tiled.size() == rt::Tiles::kMaxRank)
+      return std::nullopt;
+    TiledLoop result{loop, 1, {}, 0};
+    for (unsigned s : {0, 1}) {
+      if (!sides[s].movesWith(loop))
+        continue;
+      std::optional<Motion> motion = sides[s].findMotion(loop);
+      if (!motion || llvm::any_of(tiled, [&](const TiledLoop &other) {
+            return other.motions[s] &&
+                   other.motions[s]->dimension == motion->dimension;
+          }))
+        return std::nullopt;
+      result.motions[s] = motion;
+      result.period = std::lcm(result.period, motion->period);
+    }
+    std::array<int64_t, 2> strides{};
+    for (auto [motion, stride] : llvm::zip_equal(result.motions, strides))
+      if (motion) {
+        motion->jump *= result.period / motion->period;
+        stride = motion->stride * (result.period / motion->period);
+      }
+    result.stride = strides[matrix.isByInput() ? 0 : 1];
+    if (result.stride == 0 || result.stride >= matrix.getSlots() ||
+        (strides[0] - strides[1]) % matrix.getPeriod() != 0 ||
+        result.period >= bounds[loop])
+      return std::nullopt;
+    return result;
+  }
+
+  /// Moves `indices` to the first point of `each`'s tile that lies within both
+  /// tensors. Returns how many points do.
+  int64_t clip(const TiledLoop &each, int64_t coordinate,
+               MutableArrayRef<Index> indices) const {
+    auto getJump = [&](const Index &index) {
+      const std::optional<Motion> &motion = each.motions[index.side];
+      return motion && motion->dimension == index.dimension ? motion->jump : 0;
+    };
+    int64_t first = 0;
+    int64_t end =
+        llvm::divideCeilSigned(bounds[each.loop] - coordinate, each.period);
+    for (const Index &index : indices)
+      if (int64_t jump = getJump(index)) {
+        first = std::max(first, llvm::divideCeilSigned(-index.value, jump));
+        end = std::min(end, llvm::divideCeilSigned(
+                                std::ssize(index.offsets) - index.value, jump));
+      }
+    for (Index &index : indices)
+      index.value += first * getJump(index);
+    return std::max<int64_t>(end - first, 0);
+  }
+
+  LoopGroup listPoints(Members &members) const {
+    LoopGroup group;
+    for (auto [dimension, each] : llvm::enumerate(tiled))
+      if (llvm::is_contained(members.loops, each.loop))
+        group.tileDimensions.push_back(dimension);
+    SmallVector<int64_t> ownBounds(visited.size(), 1);
+    for (unsigned loop : members.loops)
+      ownBounds[loop] = visited[loop];
+
+    SmallVector<uint32_t> counts;
+    forEachPoint(ownBounds, [&](ArrayRef<int64_t> point) {
+      for (Index &index : members.indices)
+        index.value = sides[index.side].indices[index.dimension](point);
+      LoopGroup::Point own;
+      counts.clear();
+      for (unsigned dimension : group.tileDimensions) {
+        const TiledLoop &each = tiled[dimension];
+        own.size *=
+            counts.emplace_back(clip(each, point[each.loop], members.indices));
+      }
+      for (const Index &index : members.indices) {
+        if (own.size == 0 || index.value < 0 ||
+            index.value >= std::ssize(index.offsets))
+          return;
+        (index.side == 0 ? own.from : own.to) += index.offsets[index.value];
+      }
+      for (auto [size, coordinate] : llvm::zip_equal(weightShape, point))
+        own.weight = size == 1 ? own.weight : own.weight * size + coordinate;
+      group.points.push_back(own);
+      llvm::append_range(group.counts, counts);
+    });
+    return group;
+  }
+
+  BlockMatrix &matrix;
+  ArrayRef<int64_t> bounds, weightShape;
+  SmallVector<TiledLoop, 2> tiled;
+};
+
+/// Identifies a diagonal, and sorts as `BlockMatrix::diagonals` do.
+static uint64_t getKey(const BlockMatrix::Diagonal &diagonal, uint32_t slots) {
+  return uint64_t{diagonal.output} << 32 |
+         (diagonal.input * slots + diagonal.offset);
+}
+
+/// Calls `visit(diagonal, weight, chosen)` for each tile whose weight is not
+/// zero, until it returns false. The diagonal has that tile alone, and `chosen`
+/// has the number of its point in each group.
+template <class Visit> bool BlockMatrix::forEachWeight(Visit visit) const {
+  unsigned inputBits = llvm::Log2_32(inputSlots);
+  unsigned outputBits = llvm::Log2_32(outputSlots);
+  SmallVector<size_t> chosen(groups.size());
+  auto descend = [&](auto &self, size_t depth, LoopGroup::Point outer) -> bool {
+    bool isInnermost = depth + 1 == groups.size();
+    for (auto [number, point] : llvm::enumerate(groups[depth].points)) {
+      chosen[depth] = number;
+      uint32_t from = outer.from + point.from, to = outer.to + point.to;
+      uint32_t weight = outer.weight + point.weight;
+      uint32_t size = outer.size * point.size;
+      if (!isInnermost) {
+        if (!self(self, depth + 1, {from, to, weight, size}))
+          return false;
+        continue;
+      }
+      Diagonal diagonal{to >> outputBits,
+                        from >> inputBits,
+                        (from - to) & (getPeriod() - 1),
+                        /*numTiles=*/1,
+                        (isByInput() ? from : to) & (getSlots() - 1),
+                        size};
+      if (weights[weight] != 0 && !visit(diagonal, weights[weight], chosen))
+        return false;
+    }
+    return true;
+  };
+  return descend(descend, 0, {});
 }
 
 std::optional<BlockMatrix>
 BlockMatrix::compute(const packed::Contraction &contraction,
-                     packed::TensorType input, packed::TensorType output) {
-  Side in(input, contraction.reads);
-  Side out(output, contraction.writes);
-  SmallVector<TiledDimension> tiled = findTiledDimensions(contraction, in, out);
-  SmallVector<int64_t> visited = contraction.bounds;
-  rt::Tiles empty{input.getSlots()};
-  for (const TiledDimension &each : tiled) {
-    visited[each.d] = each.period;
-    empty.strides.push_back(each.write.stride);
-  }
-  if (llvm::product_of(visited, 1.0) > kMaxVisitedPoints)
+                     ArrayRef<int64_t> bounds, packed::TensorType input,
+                     packed::TensorType output, MatrixLimits limits) {
+  BlockMatrix matrix;
+  matrix.inputSlots = input.getSlots();
+  matrix.outputSlots = output.getSlots();
+  matrix.weights = contraction.weights.elements;
+  Builder builder(matrix, contraction, bounds, input, output);
+  matrix.points = llvm::product_of(builder.visited, 1.0);
+  if (matrix.points > limits.points)
     return std::nullopt;
+  builder.addGroups();
 
-  uint32_t slots = input.getSlots();
-  BlockMatrix matrix{slots, output.countCiphertexts()};
-  matrix.inputElements = in.countElements(input.countCiphertexts());
-  SmallVector<uint32_t> counts;
-  forEachPoint(visited, [&](ArrayRef<int64_t> point) {
-    double weight = contraction.weights[point];
-    if (weight == 0)
-      return;
-    in.moveTo(point);
-    out.moveTo(point);
-    counts.clear();
-    for (const auto &[d, period, read, write] : tiled) {
-      int64_t first = 0;
-      int64_t end =
-          llvm::divideCeilSigned(contraction.bounds[d] - point[d], period);
-      in.clip(read, first, end);
-      out.clip(write, first, end);
-      if (first >= end)
-        return;
-      in.current[read.dimension] += first * read.jump;
-      out.current[write.dimension] += first * write.jump;
-      counts.push_back(end - first);
-    }
-    std::optional<uint32_t> from = in.getPosition(), to = out.getPosition();
-    if (!from || !to)
-      return;
-    Key key{*to / slots, *from / slots, (*from - *to) % slots};
-    rt::Tiles &diagonal =
-        matrix.diagonals.try_emplace(key, empty).first->second;
-    diagonal.starts.push_back(*to % slots);
-    llvm::append_range(diagonal.counts, counts);
-    diagonal.values.push_back(weight);
+  DenseMap<uint64_t, uint32_t> numbers;
+  if (!matrix.forEachWeight([&](const Diagonal &own, double, ArrayRef<size_t>) {
+        auto [entry, isNew] = numbers.try_emplace(
+            getKey(own, matrix.inputSlots), matrix.diagonals.size());
+        if (isNew)
+          matrix.diagonals.push_back(own);
+        else
+          ++matrix.diagonals[entry->second].numTiles;
+        return matrix.diagonals.size() <= limits.diagonals;
+      }))
+    return std::nullopt;
+  std::ranges::sort(matrix.diagonals, {}, [&](const Diagonal &diagonal) {
+    return getKey(diagonal, matrix.inputSlots);
   });
+  matrix.outputs = output.countCiphertexts();
+  matrix.inputElements =
+      builder.sides[0].countElements(input.countCiphertexts());
   return matrix;
 }
 
-std::vector<MatrixBlock> BlockMatrix::getBlocks() const {
-  std::vector<MatrixBlock> blocks;
-  for (Key key : llvm::make_first_range(diagonals)) {
-    if (blocks.empty() || blocks.back().input != key.input ||
-        blocks.back().output != key.output)
-      blocks.push_back({key.input, key.output});
-    blocks.back().offsets.push_back(key.offset);
-  }
-  return blocks;
+std::vector<rt::Tiles> BlockMatrix::getTiles() const {
+  std::vector<rt::Tiles> all(diagonals.size(), {getSlots(), tileStrides});
+  DenseMap<uint64_t, rt::Tiles *> byKey;
+  for (auto [diagonal, tiles] : llvm::zip_equal(diagonals, all))
+    byKey[getKey(diagonal, inputSlots)] = &tiles;
+  SmallVector<uint32_t> counts(tileStrides.size());
+  forEachWeight(
+      [&](const Diagonal &own, double weight, ArrayRef<size_t> chosen) {
+        for (auto [group, number] : llvm::zip_equal(groups, chosen))
+          for (auto [i, dimension] : llvm::enumerate(group.tileDimensions))
+            counts[dimension] =
+                group.counts[number * group.tileDimensions.size() + i];
+        rt::Tiles &tiles = *byKey.at(getKey(own, inputSlots));
+        tiles.starts.push_back(own.start);
+        llvm::append_range(tiles.counts, counts);
+        tiles.values.push_back(weight);
+        return true;
+      });
+  return all;
 }
 
-bool BlockMatrix::isScalar(Key key, const rt::Tiles &diagonal) const {
-  return diagonal.values.size() == 1 &&
-         llvm::product_of(diagonal.counts, 1U) == inputElements[key.input];
+bool BlockMatrix::isScalar(const Diagonal &diagonal) const {
+  return diagonal.numTiles == 1 &&
+         diagonal.size ==
+             inputElements[diagonal.input] * (getSlots() / inputSlots);
 }
 
 } // namespace weft::packing

@@ -2,5 +2,11 @@
 target_sources(WeftPacking PRIVATE
   Algorithms.cpp
   BlockMatrix.cpp
+  DigitSplit.cpp
+  LayerCosts.cpp
+  LayoutGraph.cpp
   LayoutRules.cpp
+  LayoutSearch.cpp
+  SlotSums.cpp
+  TensorAccess.cpp
 )

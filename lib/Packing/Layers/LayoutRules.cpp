@@ -1,5 +1,7 @@
 #include "weft/Packing/Layers/LayoutRules.h"
 
+#include <numeric>
+
 namespace weft::packing {
 
 using packed::MixedRadixLayout;
@@ -7,19 +9,24 @@ using Axis = MixedRadixLayout::Axis;
 
 namespace {
 
-/// Builds a layout whose strides within a ciphertext are powers of two, so that
-/// each axis has some bits of the slot number to itself.
+/// Builds a layout in which each axis within a ciphertext has some bits of the
+/// slot number to itself.
 class LayoutBuilder {
 public:
   LayoutBuilder(ArrayRef<int64_t> shape, uint32_t slots)
       : layout{llvm::to_vector(shape)}, slots(slots), freeBits(slots - 1) {}
 
-  /// Adds an axis within a ciphertext, unless its bits are taken.
+  /// Adds as much of an axis as fits within a ciphertext, unless its bits are
+  /// taken.
   void tryAdd(Axis axis) {
-    axis.extent = std::min(axis.extent, countLeft(axis.dimension, axis.step));
-    uint64_t bits = (llvm::PowerOf2Ceil(axis.extent) - 1) * axis.stride;
-    if (axis.extent < 2 || !llvm::isPowerOf2_64(axis.stride) ||
-        (bits & ~freeBits) != 0)
+    axis.extent = std::min({axis.extent, countLeft(axis.dimension, axis.step),
+                            llvm::divideCeilSigned(slots, axis.stride)});
+    if (axis.extent < 2)
+      return;
+    // A stride such as 3 takes all bits up to those of its last position.
+    uint64_t bits = llvm::NextPowerOf2((axis.extent - 1) * axis.stride) -
+                    (axis.stride & -axis.stride);
+    if ((bits & ~freeBits) != 0 || !extendsDigits(axis))
       return;
     freeBits &= ~bits;
     layout.add(axis);
@@ -45,6 +52,15 @@ private:
   /// The values that index / `step` takes in a dimension.
   int64_t countLeft(unsigned dimension, int64_t step) const {
     return llvm::divideCeilSigned(layout.shape[dimension], step);
+  }
+
+  /// Whether `axis` can be a digit of its index beside those that have an axis.
+  bool extendsDigits(const Axis &axis) const {
+    return llvm::all_of(layout.axes, [&](const Axis &other) {
+      return other.dimension != axis.dimension ||
+             other.step % (axis.step * axis.extent) == 0 ||
+             axis.step % (other.step * other.extent) == 0;
+    });
   }
 
   void findMissingDigits(unsigned dimension,
@@ -91,11 +107,11 @@ private:
   uint64_t freeBits;
 };
 
-/// A loop dimension that steps through one dimension of the input, by `stride`,
-/// and through one of the output, by 1.
+/// A loop that steps through one dimension of the input and one of the output.
+/// At least one of the two steps is 1.
 struct Passage {
   unsigned input, output;
-  int64_t stride;
+  int64_t inputStep, outputStep;
   /// Whether the weights vary along it, as along the channels of a depthwise
   /// convolution.
   bool hasWeights;
@@ -107,86 +123,186 @@ static SmallVector<Passage>
 findPassages(const packed::Contraction &contraction) {
   SmallVector<LinearIndex> reads = *getLinearIndices(contraction.reads);
   SmallVector<LinearIndex> writes = *getLinearIndices(contraction.writes);
+  // Where two loops pass through one dimension, the longer counts.
+  auto loops = llvm::to_vector(llvm::seq<unsigned>(contraction.bounds.size()));
+  std::ranges::sort(loops, {}, [&](unsigned loop) {
+    return std::pair(-contraction.bounds[loop], loop);
+  });
   SmallVector<Passage> passages;
-  for (unsigned d = 0; d < contraction.bounds.size(); ++d) {
+  for (unsigned loop : loops) {
     auto moves = [&](const LinearIndex &index) {
-      return index.factors[d] != 0;
+      return index.factors[loop] != 0;
     };
-    if (contraction.bounds[d] == 1 || llvm::count_if(reads, moves) != 1 ||
+    if (contraction.bounds[loop] == 1 || llvm::count_if(reads, moves) != 1 ||
         llvm::count_if(writes, moves) != 1)
       continue;
     unsigned input = llvm::find_if(reads, moves) - reads.begin();
     unsigned output = llvm::find_if(writes, moves) - writes.begin();
-    if (reads[input].factors[d] > 0 && writes[output].factors[d] == 1 &&
+    Passage passage{input, output, reads[input].factors[loop],
+                    writes[output].factors[loop],
+                    contraction.weights.shape[loop] != 1};
+    if (std::min(passage.inputStep, passage.outputStep) == 1 &&
         llvm::none_of(passages, [&](const Passage &other) {
           return other.input == input || other.output == output;
         }))
-      passages.push_back({input, output, reads[input].factors[d],
-                          contraction.weights.shape[d] != 1});
+      passages.push_back(passage);
   }
   return passages;
 }
 
-MixedRadixLayout getInputLayout(ArrayRef<int64_t> shape,
-                                const packed::Contraction *reader,
-                                uint32_t slots, bool splitsByStride) {
-  // The top digit of each dimension that can be tiled, innermost first.
-  SmallVector<Axis> tops;
-  for (const Passage &passage :
-       reader ? findPassages(*reader) : SmallVector<Passage>())
-    if (!passage.hasWeights)
-      tops.push_back(
-          {passage.input, splitsByStride ? passage.stride : 1, 0, 0});
-  std::ranges::sort(tops, std::greater(), &Axis::dimension);
+/// The fewest slots that hold a tensor, or else `maxSlots`.
+static uint32_t getDenseSlots(ArrayRef<int64_t> shape, uint32_t maxSlots) {
+  uint64_t slots = 1;
+  for (int64_t size : shape)
+    slots = std::min<uint64_t>(slots * llvm::PowerOf2Ceil(size), maxSlots);
+  return slots;
+}
 
+static void addCandidate(LayoutCandidates &candidates, packed::TensorType type,
+                         const MixedRadixLayout &layout, uint32_t slots) {
+  if (layout.getSpan() > packed::kMaxPositions / 2)
+    return;
+  type = packed::TensorType::get(type.getContext(), layout, slots);
+  if (!llvm::is_contained(candidates, type))
+    candidates.push_back(type);
+}
+
+/// Adds the padded row-major layout. The dimension that no longer fits is cut
+/// by its low digits.
+static void addRowMajor(LayoutCandidates &candidates, packed::TensorType type,
+                        uint32_t maxSlots) {
+  ArrayRef<int64_t> shape = type.getShape();
+  uint32_t slots = getDenseSlots(shape, maxSlots);
+  LayoutBuilder builder(shape, slots);
+  int64_t stride = 1;
+  for (unsigned dimension = shape.size(); dimension-- > 0 && stride < slots;) {
+    int64_t room = llvm::PowerOf2Ceil(shape[dimension]);
+    int64_t step = llvm::divideCeilSigned(room, slots / stride);
+    builder.tryAdd({dimension, step, shape[dimension], stride});
+    stride *= room / step;
+  }
+  addCandidate(candidates, type, builder.finish(), slots);
+}
+
+/// Adds layouts whose low slots have the top digits of some dimensions,
+/// innermost first: one that is dense, and one with nothing else in its slots.
+static void addTiled(LayoutCandidates &candidates, packed::TensorType type,
+                     MutableArrayRef<Axis> tops, uint32_t maxSlots) {
+  ArrayRef<int64_t> shape = type.getShape();
   auto countRoom = [&](const Axis &top) {
     return llvm::PowerOf2Ceil(
         llvm::divideCeilSigned(shape[top.dimension], top.step));
   };
-  while (llvm::product_of(llvm::map_range(tops, countRoom), uint64_t{1}) >
-         slots)
+  auto countSlots = [&] {
+    return llvm::product_of(llvm::map_range(tops, countRoom), uint64_t{1});
+  };
+  while (countSlots() > maxSlots)
     std::ranges::max_element(tops.rbegin(), tops.rend(), {}, countRoom)->step *=
         2;
 
-  LayoutBuilder builder(shape, slots);
-  int64_t stride = 1;
-  for (const Axis &top : tops) {
-    builder.tryAdd({top.dimension, top.step, shape[top.dimension], stride});
-    stride *= countRoom(top);
+  for (uint32_t slots :
+       {getDenseSlots(shape, maxSlots), uint32_t(countSlots())}) {
+    LayoutBuilder builder(shape, slots);
+    int64_t stride = 1;
+    for (const Axis &top : tops) {
+      builder.tryAdd({top.dimension, top.step, shape[top.dimension], stride});
+      stride *= countRoom(top);
+    }
+    addCandidate(candidates, type, builder.finish(), slots);
+    if (stride == 1)
+      break;
   }
-  return builder.finish();
+}
+
+LayoutCandidates proposeInputLayouts(packed::TensorType input,
+                                     const packed::Contraction *reader,
+                                     uint32_t maxSlots) {
+  LayoutCandidates candidates;
+  // A dimension that `reader` steps through by s may also be cut by its index
+  // modulo s, so that the stride leaves no gaps.
+  for (bool splitsByStride : {false, true}) {
+    SmallVector<Axis> tops;
+    for (const Passage &passage :
+         reader ? findPassages(*reader) : SmallVector<Passage>())
+      if (!passage.hasWeights)
+        tops.push_back(
+            {passage.input, splitsByStride ? passage.inputStep : 1, 0, 0});
+    std::ranges::sort(tops, std::greater(), &Axis::dimension);
+    if (!tops.empty())
+      addTiled(candidates, input, tops, maxSlots);
+  }
+  addRowMajor(candidates, input, maxSlots);
+  return candidates;
 }
 
 /// The axis that keeps every `stride`-th index of `axis` where it is. None if
-/// there is no such axis, or it would have only one index.
+/// there is no such axis.
 static std::optional<Axis> subsample(Axis axis, int64_t stride, bool isTop) {
-  if (axis.step % stride == 0) {
-    axis.step /= stride;
-    return axis;
-  }
-  int64_t skip = stride / axis.step;
-  if (stride % axis.step != 0 || (!isTop && axis.extent % skip != 0))
+  int64_t common = std::gcd(axis.step, stride), skip = stride / common;
+  // A lower digit wraps around, which it must do at an index that is kept.
+  if (!isTop && skip != 1 && (common != axis.step || axis.extent % skip != 0))
     return std::nullopt;
-  return Axis{axis.dimension, 1, llvm::divideCeilSigned(axis.extent, skip),
-              axis.stride * skip};
+  return Axis{axis.dimension, axis.step / common,
+              llvm::divideCeilSigned(axis.extent, skip), axis.stride * skip};
 }
 
-MixedRadixLayout getOutputLayout(const packed::Contraction &contraction,
-                                 packed::TensorType input,
-                                 ArrayRef<int64_t> shape) {
-  LayoutBuilder builder(shape, input.getSlots());
+/// The axes that keep the indices of a passage in the slots where `input` has
+/// them.
+static SmallVector<Axis> keepAxes(const Passage &passage,
+                                  packed::TensorType input) {
+  SmallVector<Axis> axes;
+  for (Axis axis : input.getLayout().getAxes()) {
+    if (axis.dimension != passage.input || axis.stride >= input.getSlots())
+      continue;
+    // The top digit may grow into its padding.
+    bool isTop = axis.step * axis.extent >= input.getShape()[axis.dimension];
+    if (isTop)
+      axis.extent = llvm::divideCeil(
+          llvm::NextPowerOf2((axis.extent - 1) * axis.stride), axis.stride);
+    axis.dimension = passage.output;
+    std::optional<Axis> kept = subsample(axis, passage.inputStep, isTop);
+    if (!kept)
+      continue;
+    // An upsampling puts its new pixels back into the gaps, if there are any.
+    int64_t factor = passage.outputStep;
+    if (kept->step == 1 && kept->stride % factor == 0)
+      axes.push_back(
+          {kept->dimension, 1, kept->extent * factor, kept->stride / factor});
+    kept->step *= factor;
+    if (factor != 1 || kept->step != 1)
+      axes.push_back(*kept);
+  }
+  return axes;
+}
+
+LayoutCandidates proposeOutputLayouts(const packed::Contraction &contraction,
+                                      packed::TensorType input,
+                                      packed::TensorType output,
+                                      uint32_t maxSlots) {
+  ArrayRef<int64_t> shape = output.getShape();
+  SmallVector<Axis> kept;
+  // The slots up to the last one that a tiled loop reaches.
+  uint32_t tiledSlots = 1;
   for (const Passage &passage : findPassages(contraction))
-    for (Axis axis : input.getLayout().getAxes()) {
-      if (axis.dimension != passage.input)
-        continue;
-      // The top digit may grow into its padding.
-      bool isTop = axis.step * axis.extent >= input.getShape()[axis.dimension];
-      axis.extent = isTop ? llvm::PowerOf2Ceil(axis.extent) : axis.extent;
-      axis.dimension = passage.output;
-      if (std::optional<Axis> kept = subsample(axis, passage.stride, isTop))
-        builder.tryAdd(*kept);
+    for (const Axis &axis : keepAxes(passage, input)) {
+      kept.push_back(axis);
+      if (!passage.hasWeights)
+        tiledSlots = std::max<uint64_t>(
+            tiledSlots, llvm::NextPowerOf2((axis.extent - 1) * axis.stride));
     }
-  return builder.finish();
+
+  LayoutCandidates candidates;
+  uint32_t dense = getDenseSlots(shape, maxSlots);
+  for (uint32_t slots : {dense, 2 * dense, input.getSlots(), tiledSlots}) {
+    if (slots > maxSlots || (slots == 1 && dense > 1))
+      continue;
+    LayoutBuilder builder(shape, slots);
+    for (const Axis &axis : kept)
+      builder.tryAdd(axis);
+    addCandidate(candidates, output, builder.finish(), slots);
+  }
+  addRowMajor(candidates, output, maxSlots);
+  return candidates;
 }
 
 } // namespace weft::packing

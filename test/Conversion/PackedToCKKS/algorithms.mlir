@@ -57,6 +57,46 @@ func.func @masked_scalars(%x: !in) -> !out {
 
 // -----
 
+!wide = !packed.tensor<[4], #packed.layout<4, [d0 mod 4 * 1]>>
+!narrow = !packed.tensor<[2], #packed.layout<2, [d0 mod 2 * 1]>>
+
+// A 2x4 matrix has two diagonals, whose halves are added up. A 4x2 matrix reads its input twice.
+// CHECK-LABEL: @periods
+// CHECK-COUNT-2: ckks.tiles <4
+// CHECK-NOT: ckks.tiles
+// CHECK: %[[Y:.*]] = ckks.sum %{{.*}} : !ckks.ct<4> -> !ckks.ct<2>
+// CHECK-NEXT: ckks.resize %[[Y]] : !ckks.ct<2> -> !ckks.ct<4>
+// CHECK-COUNT-2: ckks.tiles <4
+// CHECK-NOT: ckks.{{tiles|sum}}
+func.func @periods(%x: !wide) -> !wide {
+  %w = arith.constant dense<[[1.0, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0]]> : tensor<2x4xf64>
+  %y = packed.contract %x, %w over [2, 4] reads affine_map<(o, i) -> (i)> writes affine_map<(o, i) -> (o)>
+      : !wide, tensor<2x4xf64> -> !narrow
+  %z = packed.contract %y, %w over [2, 4] reads affine_map<(o, i) -> (o)> writes affine_map<(o, i) -> (i)>
+      : !narrow, tensor<2x4xf64> -> !wide
+  return %z : !wide
+}
+
+// -----
+
+!in = !packed.tensor<[2, 16], #packed.layout<32, [d0 mod 2 * 16, d1 mod 16 * 1]>>
+!out = !packed.tensor<[2], #packed.layout<32, [d0 mod 2 * 16]>>
+
+// A pooling adds up its pixels in log steps, and one plaintext picks the sums.
+// CHECK-LABEL: @pooling
+// CHECK-COUNT-4: ckks.rotate
+// CHECK-NOT: ckks.rotate
+// CHECK: ckks.tiles <32, strides [16], starts [0], counts [2], values [6.25
+// CHECK-NOT: ckks.{{rotate|tiles}}
+func.func @pooling(%x: !in) -> !out {
+  %w = arith.constant dense<0.0625> : tensor<1x1xf64>
+  %y = packed.contract %x, %w over [2, 16] reads affine_map<(c, p) -> (c, p)> writes affine_map<(c, p) -> (c)>
+      : !in, tensor<1x1xf64> -> !out
+  return %y : !out
+}
+
+// -----
+
 // expected-error @+1 {{run --packed-assign-layouts}}
 func.func @no_layout(%x: !packed.tensor<[4]>) -> !packed.tensor<[4]> {
   return %x : !packed.tensor<[4]>

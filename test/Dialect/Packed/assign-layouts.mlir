@@ -41,8 +41,58 @@ func.func @adopts(%x: !even, %y: !dense) -> !packed.tensor<[4]> {
 
 // -----
 
-func.func @two_sizes(%x: !packed.tensor<[2], #packed.layout<8, [d0 mod 2 * 1]>>,
-    // expected-error @+1 {{this layout has 4 slots, and an earlier one has 8}}
-    %y: !packed.tensor<[2], #packed.layout<4, [d0 mod 2 * 1]>>) {
-  return
+// Each tensor has its own number of slots, so a narrow result repeats in the ring.
+// CHECK-LABEL: @narrows
+// CHECK-SAME: !packed.tensor<[256], #packed.layout<256, [d0 mod 256 * 1]>>
+// CHECK-SAME: -> !packed.tensor<[4], #packed.layout<4, [d0 mod 4 * 1]>>
+func.func @narrows(%x: !packed.tensor<[256]>) -> !packed.tensor<[4]> {
+  %w = arith.constant dense<0.5> : tensor<4x256xf64>
+  %y = packed.contract %x, %w over [4, 256] reads affine_map<(o, i) -> (i)> writes affine_map<(o, i) -> (o)>
+      : !packed.tensor<[256]>, tensor<4x256xf64> -> !packed.tensor<[4]>
+  return %y : !packed.tensor<[4]>
+}
+
+// -----
+
+!in = !packed.tensor<[4, 128], #packed.layout<512, [d0 mod 4 * 128, d1 mod 128 * 1]>>
+!out = !packed.tensor<[8, 64]>
+
+// The shortcut alone would leave its channels where they are. But the activation after the sum is
+// priced by its ciphertexts, so channels fill the gaps of the stride.
+// CHECK-LABEL: @residual
+// CHECK-SAME: -> !packed.tensor<[8, 64], #packed.layout<512, [d0 mod 4 * 128, d1 mod 64 * 2, d0 div 4 mod 2 * 1]>>
+// CHECK-NOT: convert_layout
+func.func @residual(%x: !in) -> !out {
+  %one = arith.constant dense<1.0> : tensor<1x1xf64>
+  %w = arith.constant dense<0.5> : tensor<8x1x4x3xf64>
+  %shortcut = packed.contract %x, %one over [8, 64] reads affine_map<(o, p) -> (o - 2, 2 * p)> writes affine_map<(o, p) -> (o, p)>
+      : !in, tensor<1x1xf64> -> !out
+  %c = packed.contract %x, %w over [8, 64, 4, 3] reads affine_map<(o, p, i, k) -> (i, 2 * p + k - 1)>
+      writes affine_map<(o, p, i, k) -> (o, p)> : !in, tensor<8x1x4x3xf64> -> !out
+  %sum = packed.add %shortcut, %c : !out
+  %y = packed.map %sum "max(x, 0)" : !out
+  return %y : !out
+}
+
+// -----
+
+// The rows of a sum go in the high slots and across ciphertexts, which are simply added.
+// CHECK-LABEL: @column_sums
+// CHECK-SAME: !packed.tensor<[1000, 8], #packed.layout<{{[0-9]+}}, [{{.*}}, d1 mod 8 * 1]>>
+// CHECK-SAME: -> !packed.tensor<[8], #packed.layout<8, [d0 mod 8 * 1]>>
+func.func @column_sums(%x: !packed.tensor<[1000, 8]>) -> !packed.tensor<[8]> {
+  %one = arith.constant dense<1.0> : tensor<1x1xf64>
+  %y = packed.contract %x, %one over [1000, 8] reads affine_map<(r, c) -> (r, c)> writes affine_map<(r, c) -> (c)>
+      : !packed.tensor<[1000, 8]>, tensor<1x1xf64> -> !packed.tensor<[8]>
+  return %y : !packed.tensor<[8]>
+}
+
+// -----
+
+func.func @too_large(%x: !packed.tensor<[4096]>) -> !packed.tensor<[4096]> {
+  %one = arith.constant dense<1.0> : tensor<1x1xf64>
+  // expected-error @+1 {{more than 8388608 weights in its diagonals}}
+  %y = packed.contract %x, %one over [4096, 4096] reads affine_map<(p, k) -> (4095 - p - k)> writes affine_map<(p, k) -> (p + k)>
+      : !packed.tensor<[4096]>, tensor<1x1xf64> -> !packed.tensor<[4096]>
+  return %y : !packed.tensor<[4096]>
 }

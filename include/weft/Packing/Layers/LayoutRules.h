@@ -20,18 +20,21 @@
 
 namespace weft::packing {
 
-/// A layout for an argument of this shape, whose first linear layer is
-/// `reader`, which may be null. With `splitsByStride`, a dimension that
-/// `reader` steps through by s is also cut by its index modulo s.
-packed::MixedRadixLayout getInputLayout(ArrayRef<int64_t> shape,
-                                        const packed::Contraction *reader,
-                                        uint32_t slots, bool splitsByStride);
+using LayoutCandidates = SmallVector<packed::TensorType>;
 
-/// A layout for the output of a contraction that keeps each pixel, row or
-/// channel in the slots where `input` has it, as far as that is possible.
-packed::MixedRadixLayout getOutputLayout(const packed::Contraction &contraction,
-                                         packed::TensorType input,
-                                         ArrayRef<int64_t> shape);
+/// Layouts with at most `maxSlots` slots for an argument of the type `input`,
+/// whose first linear layer is `reader`, which may be null.
+LayoutCandidates proposeInputLayouts(packed::TensorType input,
+                                     const packed::Contraction *reader,
+                                     uint32_t maxSlots);
+
+/// Layouts with at most `maxSlots` slots for the output of a contraction. Most
+/// keep each pixel, row or channel in the slots where `input` has it, as far as
+/// that is possible, and differ in their slots. The densest comes first.
+LayoutCandidates proposeOutputLayouts(const packed::Contraction &contraction,
+                                      packed::TensorType input,
+                                      packed::TensorType output,
+                                      uint32_t maxSlots);
 
 } // namespace weft::packing
 

@@ -34,7 +34,7 @@ def Packed_ContractOp : Packed_Op<"contract"> {
        -> !packed.tensor<[16, 50]>
     ```
 
-    The input and the result may have any layouts with one number of slots.
+    The input and the result may have any layouts.
   }];
   let arguments = (ins Packed_Tensor:$input, StaticShapeTensorOf<[F64]>:$weights,
                        DenseI64ArrayAttr:$bounds, AffineMapAttr:$reads,

@@ -31,7 +31,8 @@ def Packed_LayoutAttr : AttrDef<Packed_Dialect, "Layout"> {
     An element's position is the sum, over the axes, of a coordinate times a
     stride. The axis `d1 div 2 mod 4 * 8` has the coordinate (index 1 / 2) mod 4 and
     the stride 8, and `div 1` is left out. Position p is slot p mod `slots` of
-    ciphertext p / `slots`. All other slots are zero.
+    ciphertext p / `slots`. All other slots are zero. The `slots` slots repeat
+    across the ring, so tensors may differ in their number.
 
     ```mlir
     // A 2x3 matrix with padded rows:  a b c 0 d e f 0

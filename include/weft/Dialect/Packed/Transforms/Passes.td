@@ -8,12 +8,11 @@ include "mlir/Pass/PassBase.td"
 def PackedAssignLayouts : Pass<"packed-assign-layouts", "::mlir::func::FuncOp"> {
   let summary = "Give every packed tensor a layout";
   let description = [{
-    For each number of slots, it lays the arguments out to suit their first
-    layers, and follows the layers from there. The cheapest whole program wins.
-    A layout that is written by hand stays, and fixes the number of slots. Where
-    the operands of an element-wise operation differ in layout, a contraction
-    writes its result in the other's layout, or else a `packed.convert_layout` is
-    added.
+    Tensors that meet in an element-wise operation share a layout. Each
+    contraction proposes a few layouts for its result, and dynamic programming
+    finds the cheapest whole program. A layout that is written by hand stays. A
+    `packed.convert_layout` is added where two of those meet, or where a
+    contraction would pay more to write its result in the layout that is needed.
   }];
   let options = [
     Option<"target", "target", "std::string", "\"avx2\"",
