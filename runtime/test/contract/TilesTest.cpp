@@ -34,6 +34,7 @@ std::vector<double> expand(const Tiles &tiles, uint32_t count) {
 }
 
 TEST(Tiles, LoseTheirRepeatsAndNothingElse) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   std::mt19937 random(1);
   for (int trial = 0; trial < 2000; ++trial) {
     // Tiles of 8 slots, repeated to fill 32: by a dimension, or by twins.
