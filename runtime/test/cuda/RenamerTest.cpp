@@ -134,6 +134,15 @@ TEST(CudaCarries, StayWholeAndKeepTheirSources) {
             (Numbers{0, 1, 2, 3}));
 }
 
+TEST(CudaRenaming, LeavesTooLargeAnImageForTheEngineToRefuse) {
+  constexpr uint64_t kWords = uint64_t{1} << 61;
+  Image image;
+  image.logN = 10;
+  image.memoryWords = kWords;
+  Renamer(image, {}).place({});
+  EXPECT_EQ(image.memoryWords, kWords);
+}
+
 TEST_F(CudaRenamer, FreesChainsThatShareALimbFromEachOther) {
   makeArena(3, 5);
   for (uint64_t result : {1, 2}) {

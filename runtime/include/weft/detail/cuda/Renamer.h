@@ -127,7 +127,7 @@ private:
           places[*value++] = place;
         });
     while (limbOf.size() < pool.size()) {
-      limbOf.push_back(flow.countLimbs() + newLimbs++);
+      limbOf.push_back(static_cast<uint32_t>(flow.countLimbs() + newLimbs++));
       image.memoryWords = uint64_t{limbOf.back() + 1} << image.logN;
     }
   }

@@ -67,15 +67,16 @@ public:
     bool isPinned = false;
   };
 
-  explicit Dataflow(const Image &image) : image(image) {
-    limbs.resize((image.memoryWords + (uint64_t{1} << image.logN) - 1) >>
-                 image.logN);
+  explicit Dataflow(const Image &image)
+      : image(image),
+        imageLimbs((image.memoryWords + (uint64_t{1} << image.logN) - 1) >>
+                   image.logN) {
     for (uint64_t offset : image.temporaries)
-      limbs[offset >> image.logN].isSpare = true;
+      stateOf(offset >> image.logN).isSpare = true;
   }
 
   /// The number of limbs in the image's memory, as it was at construction.
-  uint32_t countLimbs() const { return static_cast<uint32_t>(limbs.size()); }
+  uint64_t countLimbs() const { return imageLimbs; }
 
   /// Forgets the touches and values of the last phase.
   void startPhase() {
@@ -89,7 +90,7 @@ public:
   /// an order that gives the right result, each with all of its touches.
   void addTouch(uint32_t user, uint32_t cell, Access access, bool writes) {
     auto limb = static_cast<uint32_t>(image.cells[cell].word >> image.logN);
-    uint32_t &index = limbs[limb].value;
+    uint32_t &index = stateOf(limb).value;
     bool isRepeat = false;
     // A user that writes a limb twice, first as the scratch limb of its NTT,
     // makes only one value.
@@ -128,7 +129,7 @@ public:
   /// Appends the *spare* limbs: those that never hold a value from before a
   /// phase, or for after it. Any value may move to one.
   void listSpareLimbs(Vector<uint32_t> &spare) const {
-    for (uint32_t limb = 0; limb < countLimbs(); ++limb)
+    for (uint32_t limb = 0; limb < limbs.size(); ++limb)
       if (limbs[limb].isSpare)
         spare.push_back(limb);
   }
@@ -144,7 +145,16 @@ private:
     bool isSpare = false;
   };
 
+  /// `limbs` grows only as far as the work reaches. An image that is too large
+  /// is then refused by its engine, and does not fill the host's memory here.
+  Limb &stateOf(uint64_t limb) {
+    if (limb >= limbs.size())
+      limbs.resize(limb + 1);
+    return limbs[limb];
+  }
+
   const Image &image;
+  uint64_t imageLimbs;
   Vector<Limb> limbs;
 };
 
