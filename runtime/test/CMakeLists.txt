@@ -8,6 +8,7 @@ add_executable(WeftRuntimeTests
   ckks/KeysTest.cpp
   ckks/ResultsTest.cpp
   contract/DftTest.cpp
+  contract/LimbPoolTest.cpp
   contract/NumberTheoryTest.cpp
   contract/PackingTest.cpp
   contract/ScheduleTablesTest.cpp
