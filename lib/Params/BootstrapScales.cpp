@@ -32,8 +32,9 @@ constexpr size_t kBottomLimbs = 8;
 /// close enough to the cosine of an eighth of the angle at all overflows up to
 /// `kUsualOverflow`.
 constexpr unsigned kMostBitsForThreeAngles = 24;
-/// The accuracy of an even polynomial with three double-angle steps, in bits of
-/// level 0's modulus, at all overflows up to `kUsualOverflow`.
+/// ModRaise gives m + q0 I, and a coefficient of I is an *overflow*. With an
+/// even polynomial and three double-angle steps, EvalMod is off by at most q0
+/// over 2 to this power, at all overflows up to `kUsualOverflow`.
 constexpr double kEvenCosineBits = 37.6;
 /// A coefficient's overflow exceeds this with a chance below 2^-54.
 constexpr int kUsualOverflow = 12;

@@ -161,8 +161,8 @@ std::optional<Circuit> buildPower(const Power &power, Interval domain,
     error /= std::abs(factor) * std::max(std::pow(low, power.exponent), 1.0);
   error = std::min(error, 0.25);
   // A square root needs no fit near zero: its value there is so small that the
-  // absolute error holds anyway. The stages never overshoot, and fall far short
-  // only well below their fitted range.
+  // absolute error holds anyway. Below the fitted range the computed root is
+  // too small, never too large, and it is far off only well below that range.
   if (power.exponent > 0)
     low = std::max(low, std::min(-16 * std::log(error) * error * error, 0.25));
 
