@@ -2,6 +2,7 @@
 
 #include "AppState.h"
 #include "Host/Host.h"
+#include "Host/Memory.h"
 #include "LoadEvaluator.h"
 #include "Options.h"
 #include "weft/Compiler/Activity.h"
@@ -133,6 +134,40 @@ encryptSets(const rns::LoweredProgram &program, const SecretKey &secret,
   return encrypted;
 }
 
+/// Runs `backend` on the inputs that it holds, and records what that takes.
+static void timeRuns(const App &app, Target target, rt::Backend &backend,
+                     unsigned repeat, Execution &execution) {
+  bool isInterpreted = target == Target::Reference;
+  if (!isInterpreted) {
+    // Without IFMA, the avx512 target has the arithmetic of avx2.
+    bool fallsBack = target == Target::Avx512 && lacksIfma();
+    execution.arithmetic = getArithmetic(AppState::of(app).getModule().get(),
+                                         fallsBack ? Target::Avx2 : target);
+  }
+  // The first evaluation also pays for page faults and for starting threads.
+  if (repeat > 1 && !isInterpreted)
+    backend.run();
+  execution.milliseconds = measure(repeat, [&] { backend.run(); });
+  if (target == Target::Cuda)
+    if (std::optional<GpuMemory> gpu = getGpuMemory())
+      execution.gpuBytes = gpu->total - gpu->free;
+}
+
+TimedEvaluation timeEvaluation(const App &app, CompileOptions::Target target,
+                               const Evaluator &evaluator,
+                               std::span<const Ciphertext> inputs,
+                               unsigned repeat) {
+  Execution execution;
+  execution.target = resolve(target);
+  rt::Backend &backend = rt::Handles::of(evaluator);
+  backend.setInputs(rt::unwrapInputs(app.program(), inputs), /*instance=*/0);
+  timeRuns(app, execution.target, backend, repeat, execution);
+  execution.peakHostBytes = getPeakHostBytes();
+  return {rt::wrapTensors(app.program(), rt::FileKind::Results,
+                          backend.getOutputs(/*instance=*/0)),
+          std::move(execution), AppState::of(app).getLowered()};
+}
+
 Execution execute(const App &app, ArrayRef<Tensors> sets,
                   const ExecutionOptions &options, const Observer &observer,
                   const Inspector &inspect) {
@@ -174,12 +209,6 @@ Execution execute(const App &app, ArrayRef<Tensors> sets,
         loaded.evaluator.setPublicInputs(
             getRealParts(selectPublic(lowered, sets.front())));
       });
-  if (!isInterpreted) {
-    // Without IFMA, the avx512 target has the arithmetic of avx2.
-    bool fallsBack = target == Target::Avx512 && lacksIfma();
-    execution.arithmetic = getArithmetic(AppState::of(app).getModule().get(),
-                                         fallsBack ? Target::Avx2 : target);
-  }
 
   // `Evaluator::evaluate` would also time the transfers, and run one instance.
   rt::Backend &backend = rt::Handles::of(loaded.evaluator);
@@ -188,13 +217,7 @@ Execution execute(const App &app, ArrayRef<Tensors> sets,
     backend.setInputs(inputs.emplace_back(rt::unwrapInputs(program, set)),
                       instance);
   activity.emplace(observer, "Evaluating");
-  // The first evaluation also pays for page faults and for starting threads.
-  if (options.repeat > 1 && !isInterpreted)
-    backend.run();
-  execution.milliseconds = measure(options.repeat, [&] { backend.run(); });
-  if (target == Target::Cuda)
-    if (std::optional<GpuMemory> gpu = getGpuMemory())
-      execution.gpuBytes = gpu->total - gpu->free;
+  timeRuns(app, target, backend, options.repeat, execution);
   if (options.profile)
     execution.launchMicroseconds = timeLaunches(backend, options.repeat);
   std::vector<Ciphertexts> outputs(inputs.size());

@@ -1,4 +1,4 @@
-// What he-run's one-step run needs beyond weft/Compiler.h: compiling for known
+// What he-run needs beyond weft/Compiler.h: compiling for known
 // inputs, test seeds, timings, profiles and the precision of unrounded results.
 // It is the only header of this folder that he-run includes. It is not public,
 // since a seed or an unrounded result gives the secret key away.
@@ -60,6 +60,20 @@ struct Execution {
   /// The most memory that the process has had resident.
   uint64_t peakHostBytes = 0;
 };
+
+struct TimedEvaluation {
+  /// The results of the last evaluation that was timed.
+  std::vector<Ciphertext> results;
+  Execution execution;
+  const rns::LoweredProgram &program;
+};
+
+/// Evaluates encrypted inputs `repeat` times, with an evaluator of `app` on
+/// `target` that no other thread uses.
+TimedEvaluation timeEvaluation(const App &app, CompileOptions::Target target,
+                               const Evaluator &evaluator,
+                               std::span<const Ciphertext> inputs,
+                               unsigned repeat);
 
 /// Takes a source and clear inputs to clear results: construct it, `compile`
 /// once, and `execute`. Each of the three throws `weft::Error`.

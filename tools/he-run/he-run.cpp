@@ -82,6 +82,9 @@ struct CompileFlags {
 constexpr const char *kOutputsHelp =
     "One for each result: .npy, or else text. Without it, results are printed";
 
+constexpr const char *kReportHelp =
+    "Write the parameters, operation counts and time";
+
 constexpr const char *kOverview =
     R"(Compiles a program, makes keys, encrypts the inputs, evaluates and decrypts
 
@@ -100,8 +103,7 @@ int runAtOnce(int argc, char **argv) {
   Files inputs("input", "file",
                "One for each argument, in order: .npy or text");
   Files outputs("output", "file", kOutputsHelp);
-  Flag<> report("report", "file.json",
-                "Write the parameters, operation counts and time");
+  Flag<> report("report", "file.json", kReportHelp);
   Flag<uint64_t> testSeed("test-seed", "number",
                           "Fix all randomness; only with --security=none");
   Flag<unsigned> repeat("repeat", "count", "Time this many evaluations",
@@ -172,11 +174,16 @@ int eval(int argc, char **argv) {
                      "One for each public argument, in order: .npy or text");
   Flag<> target("target", "name",
                 "Run on another target than the one compiled for");
-  return weft::runTool(argc, argv, category,
-                       "Evaluates a program on encrypted inputs\n", [&] {
-                         steps::eval({app, evaluationKeys, inputs, outputs,
-                                      publicInputs, target.ifGiven()});
-                       });
+  Flag<> report("report", "file.json", kReportHelp);
+  Flag<unsigned> repeat(
+      "repeat", "count",
+      "For the report, time this many evaluations of the first input",
+      cl::init(1));
+  return weft::runTool(
+      argc, argv, category, "Evaluates a program on encrypted inputs\n", [&] {
+        steps::eval({app, evaluationKeys, inputs, outputs, publicInputs,
+                     target.ifGiven(), report, repeat});
+      });
 }
 
 int decrypt(int argc, char **argv) {

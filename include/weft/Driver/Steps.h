@@ -47,6 +47,10 @@ struct EvalOptions {
   std::vector<std::string> publicInputs;
   /// A target to run on, in place of the one that the program was compiled for.
   std::optional<std::string> target;
+  /// Where to write a report, if anywhere. Its time is the median of `repeat`
+  /// evaluations of the first input.
+  std::string report;
+  unsigned repeat = 1;
 };
 
 void eval(const EvalOptions &options);

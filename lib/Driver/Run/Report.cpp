@@ -75,7 +75,8 @@ static void writeBootstrapping(llvm::json::OStream &json,
                  statistics.getFailureProbability(bits));
 }
 
-std::string formatReport(const rns::LoweredProgram &program, unsigned levels,
+std::string formatReport(const rns::LoweredProgram &program,
+                         std::optional<unsigned> levels,
                          const Execution &execution) {
   auto module = program.getFunction()->getParentOfType<ModuleOp>();
   rns::ProgramStatistics statistics(program);
@@ -87,7 +88,8 @@ std::string formatReport(const rns::LoweredProgram &program, unsigned levels,
     if (execution.arithmetic)
       json.attribute("arithmetic", getName(*execution.arithmetic));
     writeParameters(json, module, statistics);
-    json.attribute("levels", levels);
+    if (levels)
+      json.attribute("levels", *levels);
     json.attributeArray("input_log_q", [&] {
       const rt::Signature &signature = program.getSignature();
       for (const rt::ValueSpec &input : signature.inputs) {
@@ -104,7 +106,8 @@ std::string formatReport(const rns::LoweredProgram &program, unsigned levels,
       json.attributeObject("bootstrapping", [&] {
         writeBootstrapping(json, summary, statistics);
       });
-    json.attribute("setup_ms", execution.setupMilliseconds);
+    if (levels)
+      json.attribute("setup_ms", execution.setupMilliseconds);
     json.attribute("eval_ms", execution.milliseconds);
     if (execution.streamMilliseconds)
       json.attribute("stream_ms", *execution.streamMilliseconds);

@@ -7,8 +7,10 @@
 
 namespace weft {
 
-/// `levels` is the number of rescales that the plan's chain allows.
-std::string formatReport(const rns::LoweredProgram &program, unsigned levels,
+/// `levels` is the number of rescales that the plan's chain allows. It is known
+/// only in a one-step run, and so is the time of the setup.
+std::string formatReport(const rns::LoweredProgram &program,
+                         std::optional<unsigned> levels,
                          const Execution &execution);
 
 } // namespace weft

@@ -5,6 +5,7 @@
 #include "Flags.h"
 #include "Inputs.h"
 #include "Process.h"
+#include "Report.h"
 #include "weft/Driver/OutputFiles.h"
 #include "weft/Driver/Steps.h"
 #include "weft/Support/WithFolder.h"
@@ -66,6 +67,9 @@ void eval(const EvalOptions &options) {
         "each --input is one evaluation, and needs its own -o, but got " +
         std::to_string(options.inputs.size()) + " --input and " +
         std::to_string(options.outputs.size()) + " -o");
+  bool isTimed = !options.report.empty();
+  if (options.repeat == 0 || (options.repeat > 1 && !isTimed))
+    throw Error("--repeat must be at least 1, and needs --report");
   std::string partPath = rt::findPart(options.app, rt::kServerFileName);
   App app = App::load(partPath);
   Program program = app.program();
@@ -80,6 +84,8 @@ void eval(const EvalOptions &options) {
   OutputFiles files(read);
   for (const std::string &path : options.outputs)
     files.reserve(path, FileKind::Results);
+  if (isTimed)
+    files.reserve(options.report);
 
   const Observer &observer = getTerminalObserver();
   reuseFreedMemory();
@@ -91,7 +97,9 @@ void eval(const EvalOptions &options) {
     checkInputs(options.inputs, program, *keyFile);
     return keys;
   };
-  size_t sets = options.inputs.size();
+  // The set that is timed runs alone, before the others.
+  size_t first = isTimed;
+  size_t sets = options.inputs.size() - first;
   Evaluator evaluator =
       app.makeEvaluator(getKeys,
                         {.target = target,
@@ -109,11 +117,22 @@ void eval(const EvalOptions &options) {
       serializeCiphertexts(results, sink);
     });
   };
+  if (isTimed) {
+    TimedEvaluation timed =
+        timeEvaluation(app, target, evaluator, readSet(0), options.repeat);
+    writeSet(0, timed.results);
+    files.set(options.report,
+              formatReport(timed.program, std::nullopt, timed.execution));
+  }
   // A single evaluation does without a stream's buffers.
   if (sets == 1)
-    writeSet(0, evaluator.evaluate(readSet(0)));
-  else
-    evaluator.evaluateStream(sets, readSet, writeSet);
+    writeSet(first, evaluator.evaluate(readSet(first)));
+  else if (sets > 1)
+    evaluator.evaluateStream(
+        sets, [&](size_t set) { return readSet(first + set); },
+        [&](size_t set, const std::vector<Ciphertext> &results) {
+          writeSet(first + set, results);
+        });
   files.commit();
 }
 
