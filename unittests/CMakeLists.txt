@@ -12,6 +12,7 @@ endfunction()
 
 add_subdirectory(Approximation)
 add_subdirectory(Compiler)
+add_subdirectory(Conversion)
 add_subdirectory(Dialect)
 add_subdirectory(Interpreter)
 add_subdirectory(Packing)

@@ -10,4 +10,5 @@ weft_add_library(WeftImport
   LinalgBodies.cpp
   MarkSecrets.cpp
   Prepare.cpp
+  TorchDialect.cpp
   LINK WeftApproximation MLIRTransformUtils)

@@ -17,6 +17,9 @@ namespace weft {
 /// empty.
 LogicalResult unwrapSecrets(ModuleOp module, StringRef entry);
 
+/// Rewrites each of torch-mlir's `tm_tensor.scan`s as a `linalg.generic`.
+LogicalResult expandTorchScans(ModuleOp module);
+
 /// Checks HEIR's `domain_lower`, `domain_upper` and `degree` attributes on
 /// `op`, and converts them to `f64` and `i64`.
 LogicalResult normalizeDomain(Operation *op);

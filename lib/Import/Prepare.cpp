@@ -176,7 +176,8 @@ FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
             return failure(failed(checkAllAttributes(op)) ||
                            failed(normalizeDomain(op)));
           })
-          .wasInterrupted())
+          .wasInterrupted() ||
+      failed(expandTorchScans(module)))
     return failure();
 
   if (module->hasAttr("rns.ring"))

@@ -7,6 +7,7 @@
 #include "weft/Support/FormulaBuilder.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 
@@ -169,6 +170,12 @@ std::optional<rt::Formula> getFormula(Operation *op) {
   Writer writer;
   std::optional<uint32_t> result = writer.write(op);
   return result ? std::optional(writer.extract(*result)) : std::nullopt;
+}
+
+bool isIdentityOfExtreme(Function function, double x) {
+  double number = function == Max ? -x : x;
+  return (function == Max || function == Min) &&
+         (number == FLT_MAX || number >= DBL_MAX);
 }
 
 bool isSign(Operation *op) {

@@ -14,6 +14,7 @@
 #include "weft/Dialect/Packed/IR/PackedOps.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
 #include "weft/Import/HeirDialects.h"
+#include "weft/Import/TorchDialect.h"
 #include "weft/Pipelines/Pipeline.h"
 
 void weft::registerDialects(DialectRegistry &registry) {
@@ -26,4 +27,5 @@ void weft::registerDialects(DialectRegistry &registry) {
   registry.insert<cf::ControlFlowDialect, ml_program::MLProgramDialect>();
   func::registerInlinerExtension(registry);
   registerHeirDialects(registry);
+  registerTorchDialect(registry);
 }

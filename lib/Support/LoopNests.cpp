@@ -2,6 +2,20 @@
 
 namespace weft {
 
+void LinearIndex::addMultiple(const LinearIndex &other, int64_t times) {
+  constant += times * other.constant;
+  for (auto [factor, added] : llvm::zip_equal(factors, other.factors))
+    factor += times * added;
+}
+
+std::pair<int64_t, int64_t>
+LinearIndex::getExtremes(ArrayRef<int64_t> bounds) const {
+  int64_t least = constant, greatest = constant;
+  for (auto [factor, bound] : llvm::zip_equal(factors, bounds))
+    (factor < 0 ? least : greatest) += factor * (bound - 1);
+  return {least, greatest};
+}
+
 bool isLinear(AffineMap map) {
   bool divides = false;
   map.walkExprs([&](AffineExpr expr) {
@@ -28,6 +42,18 @@ std::optional<SmallVector<LinearIndex>> getLinearIndices(AffineMap map) {
     coordinate = 0;
   }
   return indices;
+}
+
+AffineMap getLinearMap(ArrayRef<LinearIndex> indices, size_t loops,
+                       MLIRContext *context) {
+  SmallVector<AffineExpr> results;
+  for (const LinearIndex &index : indices) {
+    AffineExpr sum = getAffineConstantExpr(0, context);
+    for (auto [loop, factor] : llvm::enumerate(index.factors))
+      sum = sum + getAffineDimExpr(loop, context) * factor;
+    results.push_back(sum + index.constant);
+  }
+  return AffineMap::get(loops, 0, results, context);
 }
 
 void forEachPoint(ArrayRef<int64_t> bounds,

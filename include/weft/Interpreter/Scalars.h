@@ -24,6 +24,11 @@ std::optional<rt::Function> getFunction(Operation *op);
 /// result's type.
 std::optional<rt::Formula> getFormula(Operation *op);
 
+/// Whether `function` is a maximum or a minimum, and `x` its identity as
+/// reductions and padding use it: an infinity, or the finite f32 or f64 nearest
+/// to one.
+bool isIdentityOfExtreme(rt::Function function, double x);
+
 /// Whether `op` is HEIR's `math_ext.sign`.
 bool isSign(Operation *op);
 

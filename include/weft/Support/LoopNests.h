@@ -23,6 +23,11 @@ struct LinearIndex {
       index += factor * coordinate;
     return index;
   }
+
+  /// Adds `times` another index of the same loops.
+  void addMultiple(const LinearIndex &other, int64_t times);
+  /// The least and the greatest value at the points below `bounds`.
+  std::pair<int64_t, int64_t> getExtremes(ArrayRef<int64_t> bounds) const;
 };
 
 /// Whether `map` only adds, and multiplies by constants.
@@ -30,6 +35,9 @@ bool isLinear(AffineMap map);
 
 /// The results of `map`. None unless it is linear and has no symbols.
 std::optional<SmallVector<LinearIndex>> getLinearIndices(AffineMap map);
+/// The map from the counters of `loops` loops to these indices.
+AffineMap getLinearMap(ArrayRef<LinearIndex> indices, size_t loops,
+                       MLIRContext *context);
 
 /// Calls `visit` with each point below `bounds`, in row-major order.
 void forEachPoint(ArrayRef<int64_t> bounds,

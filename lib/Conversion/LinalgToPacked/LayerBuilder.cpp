@@ -7,57 +7,72 @@ namespace weft::packed {
 
 using Term = LazyTensor::Term;
 
+/// Dividing by factors that differ by this ratio can cost its log2 in bits of
+/// precision.
+constexpr double kMaxFactorRatio = 32;
+
 LazyTensor LazyTensor::of(Value value) {
   ArrayRef<int64_t> shape = getTensorType(value).getShape();
-  return {llvm::to_vector(shape),
-          {{value, Contraction::getIdentity(value.getContext(), shape),
-            value.getLoc()}},
-          CompactTensor::getSplat(shape.size(), 0)};
+  LazyTensor x = getSplat(shape, 0);
+  x.terms.push_back({value,
+                     ShapedContraction::getIdentity(value.getContext(), shape),
+                     value.getLoc()});
+  return x;
 }
 
-/// Whether `term` gives each element of a tensor of this shape from one element
-/// of its source, with one weight for all.
-static bool isGather(const Term &term, ArrayRef<int64_t> shape) {
-  const Contraction &contraction = term.contraction;
-  return contraction.writes.isIdentity() &&
-         ArrayRef(contraction.bounds) == shape &&
-         contraction.weights.getSplat();
+static double countPoints(const LazyTensor &x) {
+  double points = 0;
+  for (const Term &term : x.terms)
+    points += term.layer.countPoints();
+  return points;
 }
 
-/// Whether `term` is its whole source, times one weight.
-static bool isMultiple(const Term &term, ArrayRef<int64_t> shape) {
-  return isGather(term, shape) &&
-         getTensorType(term.source).getShape() == shape &&
-         llvm::all_of(llvm::enumerate(term.contraction.reads.getResults()),
-                      [&](auto index) {
-                        // An exporter writes 0 for the index of a dimension of
-                        // size 1.
-                        return index.value() ==
-                                   getAffineDimExpr(index.index(),
-                                                    term.source.getContext()) ||
-                               (shape[index.index()] == 1 &&
-                                index.value() == 0);
-                      });
+static bool onlyCopies(const LazyTensor &x) {
+  return llvm::all_of(x.terms,
+                      [](const Term &term) { return term.layer.isCopy(); });
+}
+
+/// If `term` only scales its source, the factor of each element.
+static std::optional<CompactTensor> getFactors(const Term &term) {
+  const ShapedContraction &layer = term.layer;
+  if (!layer.isScaling())
+    return std::nullopt;
+  return layer.apply(CompactTensor::getSplat(layer.inputShape.size(), 1));
 }
 
 bool LazyTensor::isView() const {
-  return terms.size() == 1 && isGather(terms.front(), shape) &&
-         bias.getSplat() == 0.0;
+  return !base && countPoints(*this) <= llvm::product_of(shape, 1.0) &&
+         onlyCopies(*this);
+}
+
+bool LazyTensor::isFunction() const {
+  return base || (terms.size() == 1 && terms.front().layer.isScaling() &&
+                  terms.front().layer.weights.getSplat() && bias.getSplat());
+}
+
+std::optional<CompactTensor> LazyTensor::getMultipleOf(Value source) const {
+  if (base || bias.getSplat() != 0.0)
+    return std::nullopt;
+  if (terms.empty())
+    return bias;
+  return terms.size() == 1 && terms.front().source == source
+             ? getFactors(terms.front())
+             : std::nullopt;
 }
 
 Value LayerBuilder::computeTerm(const Term &term, TensorType type) {
-  const auto &[bounds, reads, writes, weights] = term.contraction;
-  if (isMultiple(term, type.getShape()) && weights.getSplat() == 1.0)
+  const ShapedContraction &layer = term.layer;
+  if (layer.isScaling() && layer.weights.getSplat() == 1.0)
     return term.source;
   return ContractOp::create(builder, term.loc, type, term.source,
-                            weights.createConstant(builder, term.loc),
-                            builder.getDenseI64ArrayAttr(bounds),
-                            AffineMapAttr::get(reads),
-                            AffineMapAttr::get(writes));
+                            layer.weights.createConstant(builder, term.loc),
+                            builder.getDenseI64ArrayAttr(layer.bounds),
+                            AffineMapAttr::get(layer.reads),
+                            AffineMapAttr::get(layer.writes));
 }
 
 Value LayerBuilder::compute(LazyTensor &x) {
-  auto type = TensorType::get(builder.getContext(), x.shape, LayoutAttr());
+  auto type = TensorType::get(getContext(), x.shape, LayoutAttr());
   Value result;
   if (x.base) {
     std::string formula = printFormula(x.function);
@@ -80,149 +95,194 @@ Value LayerBuilder::compute(LazyTensor &x) {
   return result;
 }
 
-void LayerBuilder::makeLinear(LazyTensor &x) {
+/// `next` of `x`, with no layer between them. None if that is not possible, or
+/// takes more multiply-adds, as a convolution of each term of a sum would.
+std::optional<LazyTensor>
+LayerBuilder::tryFusing(const LazyTensor &x, const ShapedContraction &next) {
+  std::optional<CompactTensor> bias = next.apply(x.bias);
+  if (!bias)
+    return std::nullopt;
+  LazyTensor result = LazyTensor::getPublic(next.outputShape, std::move(*bias));
+  for (const Term &term : x.terms) {
+    std::optional<ShapedContraction> fused = term.layer.fuseWith(next);
+    if (!fused)
+      return std::nullopt;
+    if (fused->countPoints() != 0)
+      result.terms.push_back({term.source, std::move(*fused),
+                              next.isScaling() || !term.layer.isCopy()
+                                  ? term.loc
+                                  : builder.getLoc()});
+  }
+  double maxPoints = next.countPoints();
+  if (next.isScaling() || !onlyCopies(x))
+    maxPoints = std::max(maxPoints, countPoints(x));
+  if (result.isPublic() != x.isPublic() || countPoints(result) > maxPoints)
+    return std::nullopt;
+  return result;
+}
+
+/// Computes f a + g b + c as f (a + g / f b + c / f), where `a` is the latest
+/// source, and leaves the product with f to the next layer. Then `a` loses no
+/// level to a batch norm before a convolution, or to a PReLU's slopes.
+bool LayerBuilder::factorOut(LazyTensor &x) {
+  if (x.isPublic() || !llvm::all_of(x.terms, [](const Term &term) {
+        return term.layer.isScaling();
+      }))
+    return false;
+  Term *latest = llvm::max_element(x.terms, [](const Term &a, const Term &b) {
+    Operation *first = a.source.getDefiningOp();
+    Operation *second = b.source.getDefiningOp();
+    return second && (!first || first->isBeforeInBlock(second));
+  });
+  std::optional<CompactTensor> factors = getFactors(*latest);
+  if (!factors)
+    return false;
+  auto [least, greatest] = std::ranges::minmax(
+      factors->elements, {}, [](double f) { return std::abs(f); });
+  if (std::abs(least) * kMaxFactorRatio <= std::abs(greatest))
+    return false;
+
+  LazyTensor sum = LazyTensor::of(latest->source);
+  x.terms.erase(latest);
+  sum = add(std::move(sum), multiply(std::move(x), factors->getReciprocals()));
+  compute(sum);
+  x = multiply(std::move(sum), *factors);
+  return true;
+}
+
+LazyTensor LayerBuilder::contract(LazyTensor &x, Contraction contraction,
+                                  ArrayRef<int64_t> shape) {
+  ShapedContraction next{std::move(contraction), x.shape,
+                         llvm::to_vector(shape)};
   if (x.base)
     compute(x);
+  std::optional<LazyTensor> result = tryFusing(x, next);
+  if (!result && !next.isScaling() && factorOut(x))
+    result = tryFusing(x, next);
+  if (result)
+    return std::move(*result);
+  Value source = compute(x);
+  return tryFusing(x, next).value_or(
+      LazyTensor{next.outputShape,
+                 {{source, next, builder.getLoc()}},
+                 CompactTensor::getSplat(shape.size(), 0)});
 }
 
 LazyTensor LayerBuilder::read(LazyTensor &x, AffineMap map,
                               ArrayRef<int64_t> shape) {
-  if (!x.isView())
-    compute(x);
-  const Term &term = x.terms.front();
-  Contraction view = Contraction::getIdentity(builder.getContext(), shape);
-  view.reads = term.contraction.reads.compose(map);
-  view.weights.elements = {*term.contraction.weights.getSplat()};
-  return {llvm::to_vector(shape),
-          {{term.source, view, builder.getLoc()}},
-          CompactTensor::getSplat(shape.size(), 0)};
+  auto copy = Contraction::getIdentity(getContext(), shape);
+  copy.reads = map;
+  return contract(x, std::move(copy), shape);
 }
 
-/// Whether a view's index in dimension `d` leaves its source wherever it leaves
-/// the view. It does not in a slice, whose source goes on beyond its ends.
-static bool endsWithSource(const Term &view, unsigned d) {
-  ArrayRef<int64_t> shape = getTensorType(view.source).getShape();
-  return llvm::any_of(
-      llvm::enumerate(*getLinearIndices(view.contraction.reads)),
-      [&](auto entry) {
-        const LinearIndex &index = entry.value();
-        return index.factors[d] == 1 &&
-               llvm::count(index.factors, 0) + 1 == std::ssize(index.factors) &&
-               index.constant <= 0 &&
-               index.constant + view.contraction.bounds[d] >=
-                   shape[entry.index()];
-      });
-}
-
-LazyTensor LayerBuilder::pad(LazyTensor &x, ArrayRef<int64_t> low,
-                             ArrayRef<int64_t> shape) {
-  // A contraction reads zeros outside its source, so padding only shifts a
-  // view.
-  if (!x.isView() ||
-      llvm::any_of(llvm::seq<unsigned>(shape.size()), [&](unsigned d) {
-        return shape[d] != x.shape[d] && !endsWithSource(x.terms.front(), d);
-      }))
-    compute(x);
-  SmallVector<AffineExpr> indices;
-  for (auto [d, before] : llvm::enumerate(low))
-    indices.push_back(builder.getAffineDimExpr(d) - before);
-  return read(x, AffineMap::get(shape.size(), 0, indices, builder.getContext()),
-              shape);
-}
-
-LazyTensor LayerBuilder::accumulate(LazyTensor x, AffineMap map,
+LazyTensor LayerBuilder::accumulate(LazyTensor &x, AffineMap map,
                                     ArrayRef<int64_t> shape) {
-  if (x.base || x.bias.getSplat() != 0.0)
+  auto sum = Contraction::getIdentity(getContext(), x.shape);
+  sum.writes = map;
+  return contract(x, std::move(sum), shape);
+}
+
+void LayerBuilder::makeUnbiasedView(LazyTensor &x) {
+  if ((!x.isView() || x.bias.getSplat() != 0.0) && (x.base || !factorOut(x)))
     compute(x);
-  for (Term &term : x.terms) {
-    term.contraction.writes = map.compose(term.contraction.writes);
-    term.loc = builder.getLoc();
-  }
-  return {llvm::to_vector(shape), std::move(x.terms),
-          CompactTensor::getSplat(shape.size(), 0)};
 }
 
 LazyTensor LayerBuilder::add(LazyTensor x, LazyTensor y) {
-  makeLinear(x);
-  makeLinear(y);
-  x.terms.append(y.terms);
-  return add(std::move(x), y.bias);
-}
-
-LazyTensor LayerBuilder::add(LazyTensor x, const CompactTensor &addend) {
-  makeLinear(x);
-  x.bias = x.bias.combine(addend, std::plus());
+  for (LazyTensor *each : {&x, &y})
+    if (each->base)
+      compute(*each);
+  for (Term &term : y.terms) {
+    ShapedContraction &layer = term.layer;
+    // Terms that move the same elements become one, unless its weights would
+    // be more.
+    Term *like = llvm::find_if(x.terms, [&](const Term &other) {
+      return other.source == term.source && other.layer.reads == layer.reads &&
+             other.layer.writes == layer.writes &&
+             other.layer.bounds == layer.bounds &&
+             llvm::is_contained(
+                 {layer.weights.shape, other.layer.weights.shape},
+                 getCommonShape(layer.weights.shape,
+                                other.layer.weights.shape));
+    });
+    if (like == x.terms.end())
+      x.terms.push_back(std::move(term));
+    else
+      like->layer.weights =
+          like->layer.weights.combine(layer.weights, std::plus());
+  }
+  x.bias = x.bias.combine(y.bias, std::plus());
   return x;
 }
 
+LazyTensor LayerBuilder::subtract(LazyTensor x, LazyTensor y) {
+  return add(std::move(x), multiply(std::move(y), -1));
+}
+
 LazyTensor LayerBuilder::multiply(LazyTensor x, LazyTensor y) {
+  if (x.isPublic())
+    std::swap(x, y);
+  if (y.isPublic())
+    return multiply(std::move(x), y.bias);
   Value lhs = compute(x);
   Value rhs = compute(y);
   return LazyTensor::of(MulOp::create(builder, lhs.getType(), lhs, rhs));
 }
 
 LazyTensor LayerBuilder::multiply(LazyTensor x, const CompactTensor &factor) {
-  // A factor for each channel folds into a convolution's weights. One for each
-  // pixel would make them as many as the multiply-adds.
-  auto multipliesWeights = [&](const Term &term) {
-    const auto &[bounds, reads, writes, weights] = term.contraction;
-    SmallVector<int64_t> shape =
-        getCommonShape(weights.shape, factor.getReindexedShape(writes, bounds));
-    return llvm::product_of(shape, 1.0) >
-           std::max(weights.elements.size(), factor.elements.size());
-  };
-  if (x.base || llvm::any_of(x.terms, multipliesWeights))
-    compute(x);
-  for (Term &term : x.terms) {
-    auto &[bounds, reads, writes, weights] = term.contraction;
-    weights =
-        weights.combine(factor.reindex(writes, bounds), std::multiplies());
-  }
-  x.bias = x.bias.getSplat() == 0.0 ? x.bias
-                                    : x.bias.combine(factor, std::multiplies());
-  return x;
+  if (x.isPublic())
+    return LazyTensor::getPublic(x.shape,
+                                 x.bias.combine(factor, std::multiplies()));
+  auto scaling = Contraction::getIdentity(getContext(), x.shape);
+  scaling.weights = factor;
+  return contract(x, std::move(scaling), SmallVector<int64_t>(x.shape));
 }
 
-/// If `x` is a function of each element of one tensor, adds that function to
-/// `formulas`, and returns the tensor and the function's step.
-static std::optional<std::pair<Value, uint32_t>>
-asFunction(const LazyTensor &x, FormulaBuilder &formulas) {
+LazyTensor LayerBuilder::multiply(LazyTensor x, double factor) {
+  CompactTensor splat = CompactTensor::getSplat(x.shape.size(), factor);
+  return multiply(std::move(x), splat);
+}
+
+/// Adds the function that `x` is to `formulas`. Returns the tensor that it is a
+/// function of, and the function's step.
+static std::pair<Value, uint32_t> addFunction(const LazyTensor &x,
+                                              FormulaBuilder &formulas) {
   uint32_t step = formulas.input(0);
   if (x.base)
-    return std::pair(x.base, formulas.call(x.function, step));
-  std::optional<double> bias = x.bias.getSplat();
-  if (x.terms.size() != 1 || !isMultiple(x.terms.front(), x.shape) || !bias)
-    return std::nullopt;
-  if (double factor = *x.terms.front().contraction.weights.getSplat();
-      factor != 1)
+    return {x.base, formulas.call(x.function, step)};
+  if (double factor = *x.terms.front().layer.weights.getSplat(); factor != 1)
     step = formulas.apply(rt::Function::Mul, {step, formulas.constant(factor)});
-  if (*bias != 0)
-    step = formulas.apply(rt::Function::Add, {step, formulas.constant(*bias)});
-  return std::pair(x.terms.front().source, step);
+  if (double bias = *x.bias.getSplat(); bias != 0)
+    step = formulas.apply(rt::Function::Add, {step, formulas.constant(bias)});
+  return {x.terms.front().source, step};
 }
 
 std::optional<LazyTensor> LayerBuilder::apply(const rt::Formula &formula,
-                                              ArrayRef<Operand> operands) {
+                                              ArrayRef<LazyTensor *> operands) {
   llvm::SmallSetVector<LazyTensor *, 2> secrets;
-  for (const Operand &operand : operands)
-    if (operand.secret)
-      secrets.insert(operand.secret);
-  FormulaBuilder formulas;
-  if (secrets.size() == 1 && !asFunction(*secrets.front(), formulas))
+  for (LazyTensor *operand : operands) {
+    if (!operand->isPublic())
+      secrets.insert(operand);
+    else if (!operand->bias.getSplat())
+      return std::nullopt;
+  }
+  if (secrets.size() == 1 && !secrets.front()->isFunction())
     compute(*secrets.front());
 
+  FormulaBuilder formulas;
   Value base;
   SmallVector<uint32_t> steps;
-  for (const Operand &operand : operands) {
-    if (!operand.secret) {
-      steps.push_back(formulas.constant(operand.number));
+  for (const LazyTensor *operand : operands) {
+    if (operand->isPublic()) {
+      steps.push_back(formulas.constant(*operand->bias.getSplat()));
       continue;
     }
-    auto function = asFunction(*operand.secret, formulas);
-    if (!function || (base && base != function->first))
+    if (!operand->isFunction())
       return std::nullopt;
-    base = function->first;
-    steps.push_back(function->second);
+    auto [source, step] = addFunction(*operand, formulas);
+    if (base && base != source)
+      return std::nullopt;
+    base = source;
+    steps.push_back(step);
   }
   return LazyTensor{.shape = secrets.front()->shape,
                     .terms = {},
@@ -230,6 +290,16 @@ std::optional<LazyTensor> LayerBuilder::apply(const rt::Formula &formula,
                     .base = base,
                     .function = formulas.extract(formulas.call(formula, steps)),
                     .functionLoc = builder.getLoc()};
+}
+
+LazyTensor LayerBuilder::apply(rt::Function function,
+                               SmallVector<LazyTensor, 2> operands) {
+  FormulaBuilder formulas;
+  SmallVector<uint32_t> inputs;
+  for (uint32_t index = 0; index < operands.size(); ++index)
+    inputs.push_back(formulas.input(index));
+  return *apply(formulas.extract(formulas.apply(function, inputs)),
+                llvm::to_vector(llvm::make_pointer_range(operands)));
 }
 
 } // namespace weft::packed

@@ -1,8 +1,8 @@
 #include "weft/Packing/Elements/Arithmetic.h"
 
 #include "mlir/IR/Diagnostics.h"
+#include "weft/Interpreter/Scalars.h"
 
-#include <cfloat>
 #include <cmath>
 
 namespace weft::packing {
@@ -40,12 +40,8 @@ static bool isWholePower(Scalar n) {
          n.number == std::floor(n.number);
 }
 
-/// Whether `x` is the identity of a maximum or minimum, as reductions and
-/// padding use it: an infinity, or the finite f32 or f64 nearest to one.
 static bool isIdentity(Function function, Scalar x) {
-  double number = function == Function::Max ? -x.number : x.number;
-  return (function == Function::Max || function == Function::Min) &&
-         x.isKnown() && (number == FLT_MAX || number >= DBL_MAX);
+  return x.isKnown() && isIdentityOfExtreme(function, x.number);
 }
 
 /// The tensor that results from an operation on `a` and `b`. It inherits a

@@ -49,10 +49,10 @@ func.func @per_pixel(%x: tensor<3x2xf64> {secret.secret}) -> tensor<3x2xf64> {
 
 // -----
 
-// The source of a slice goes on beyond its ends, so padding cannot read through it.
+// The source of a slice goes on beyond its ends, so the loops stop at them.
 // CHECK-LABEL: @padded_slice
-// CHECK: %[[SLICE:.*]] = packed.contract %arg0, {{.*}} over [2]
-// CHECK: packed.contract %[[SLICE]], {{.*}} over [4]
+// CHECK: %[[Y:.*]] = packed.contract %arg0, {{.*}} over [2] {{.*}} -> !packed.tensor<[4]>
+// CHECK-NEXT: return %[[Y]]
 func.func @padded_slice(%x: tensor<4xf64> {secret.secret}) -> tensor<4xf64> {
   %zero = arith.constant 0.0 : f64
   %slice = tensor.extract_slice %x[1] [2] [1] : tensor<4xf64> to tensor<2xf64>
@@ -80,7 +80,7 @@ func.func @functions(%x: tensor<4xf64> {secret.secret}, %y: tensor<4xf64> {secre
 
 func.func @two_secrets(%x: tensor<4xf64> {secret.secret}, %y: tensor<4xf64> {secret.secret}) -> tensor<4xf64> {
   // expected-error @+1 {{must be a function of one secret tensor}}
-  %z = arith.maximumf %x, %y : tensor<4xf64>
+  %z = math.atan2 %x, %y : tensor<4xf64>
   return %z : tensor<4xf64>
 }
 
@@ -94,12 +94,13 @@ func.func @public(%x: tensor<4xf64> {secret.secret}, %w: tensor<4xf64>) -> tenso
 
 // -----
 
-func.func @padded_with_ones(%x: tensor<2xf64> {secret.secret}) -> tensor<3xf64> {
-  %one = arith.constant 1.0 : f64
-  // expected-error @+1 {{must pad by fixed amounts with zeros}}
+// Only a maximum can ignore this padding.
+func.func @padded_with_infinity(%x: tensor<2xf64> {secret.secret}) -> tensor<3xf64> {
+  %least = arith.constant 0xFFF0000000000000 : f64
+  // expected-error @+1 {{may mix secrets only with finite real numbers}}
   %padded = tensor.pad %x low[1] high[0] {
   ^bb0(%i: index):
-    tensor.yield %one : f64
+    tensor.yield %least : f64
   } : tensor<2xf64> to tensor<3xf64>
   return %padded : tensor<3xf64>
 }

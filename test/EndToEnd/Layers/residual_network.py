@@ -1,5 +1,5 @@
 # RUN: rm -rf %t && mkdir %t && cd %t
-# RUN: env PYTHONPATH=%S/Inputs %python %s
+# RUN: %python %s
 """A small residual network, calibrated and run encrypted in separate steps."""
 
 import subprocess

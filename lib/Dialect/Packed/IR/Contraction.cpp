@@ -43,11 +43,18 @@ Value CompactTensor::createConstant(OpBuilder &builder, Location loc) const {
       builder, loc, DenseElementsAttr::get(type, ArrayRef(elements)));
 }
 
-double CompactTensor::operator[](ArrayRef<int64_t> indices) const {
+size_t CompactTensor::getPosition(ArrayRef<int64_t> indices) const {
   size_t position = 0;
   for (auto [size, index] : llvm::zip_equal(shape, indices))
     position = size == 1 ? position : position * size + index;
-  return elements[position];
+  return position;
+}
+
+CompactTensor CompactTensor::getReciprocals() const {
+  CompactTensor result = *this;
+  for (double &element : result.elements)
+    element = 1 / element;
+  return result;
 }
 
 std::optional<double> CompactTensor::getSplat() const {
@@ -72,8 +79,8 @@ CompactTensor CompactTensor::reindex(AffineMap map,
   CompactTensor result{getReindexedShape(map, bounds), {}};
   SmallVector<int64_t> indices(shape.size());
   forEachPoint(result.shape, [&](ArrayRef<int64_t> point) {
-    for (auto [index, function] : llvm::zip_equal(indices, linear))
-      index = function(point);
+    for (auto [index, function, size] : llvm::zip_equal(indices, linear, shape))
+      index = size == 1 ? 0 : std::clamp<int64_t>(function(point), 0, size - 1);
     result.elements.push_back((*this)[indices]);
   });
   return result;

@@ -23,11 +23,17 @@ struct CompactTensor {
   Value createConstant(OpBuilder &builder, Location loc) const;
 
   /// The element at these indices of the broadcast tensor.
-  double operator[](ArrayRef<int64_t> indices) const;
+  double operator[](ArrayRef<int64_t> indices) const {
+    return elements[getPosition(indices)];
+  }
+  /// Where in `elements` that element is.
+  size_t getPosition(ArrayRef<int64_t> indices) const;
+  CompactTensor getReciprocals() const;
   std::optional<double> getSplat() const;
 
   /// The tensor whose element at each point d below `bounds` is this one's at
-  /// `map`(d). The map must be linear, and stay within the broadcast tensor.
+  /// `map`(d). The map must be linear. An element is unspecified where the
+  /// map leaves the broadcast tensor.
   CompactTensor reindex(AffineMap map, ArrayRef<int64_t> bounds) const;
   /// The shape of what `reindex` gives, before it is computed.
   SmallVector<int64_t> getReindexedShape(AffineMap map,

@@ -35,9 +35,9 @@ class Network:
         text = f'arith.constant dense<"0x{hexadecimal}"> : {tensor(array.shape)}'
         return self.emit(text, array[None])
 
-    def generic(self, operands, indices, loops, reductions, body, data):
+    def generic(self, operands, indices, loops, reductions, body, data, start=0.0):
         """`indices` has those of each operand, and then of the result."""
-        init = self.constant(np.zeros(data.shape[1:]))
+        init = self.constant(np.full(data.shape[1:], start))
         maps = ", ".join(affine(loops, each) for each in indices)
         kinds = ['"parallel"'] * (loops - reductions) + ['"reduction"'] * reductions
         arguments = ", ".join(f"%a{i}: f64" for i in range(len(operands)))
@@ -62,12 +62,18 @@ class Network:
         indices = [every if len(each.shape) == rank else "d0" for each in operands]
         return self.generic(operands, [*indices, every], rank, 0, body, data)
 
-    def pad(self, x, low, high):
-        data = np.pad(x.data, [(0, 0), *zip(low, high, strict=True)])
+    def number(self, value):
+        bits = np.array(value, ">f8").tobytes().hex()
+        return self.emit(f"arith.constant 0x{bits} : f64", np.array([value]))
+
+    def pad(self, x, low, high, value=0.0):
+        sizes = [(0, 0), *zip(low, high, strict=True)]
+        data = np.pad(x.data, sizes, constant_values=value)
+        padding = self.number(value)
         indices = ", ".join(f"%i{d}: index" for d in range(len(low)))
         return self.emit(
             f"tensor.pad {x.name} low{list(low)} high{list(high)} {{\n"
-            f"  ^bb0({indices}):\n    tensor.yield %zero : f64\n"
+            f"  ^bb0({indices}):\n    tensor.yield {padding.name} : f64\n"
             f"  }} : {x.type} to {tensor(data.shape[1:])}",
             data,
         )
@@ -149,6 +155,90 @@ class Network:
         return self.elementwise(
             [sigmoid, x], "%r = arith.mulf %a0, %a1 : f64", sigmoid.data * x.data
         )
+
+    def prelu(self, x):
+        slopes = self.constant(self.random.uniform(0.05, 0.5, x.shape[0]))
+        body = """%c = arith.cmpf ogt, %a0, %zero : f64
+    %p = arith.mulf %a1, %a0 : f64
+    %r = arith.select %c, %a0, %p : f64"""
+        scaled = x.data * slopes.data[:, :, None, None]
+        return self.elementwise([x, slopes], body, np.where(x.data > 0, x.data, scaled))
+
+    def maximum(self, x, y):
+        body = "%r = arith.maximumf %a0, %a1 : f64"
+        return self.elementwise([x, y], body, np.maximum(x.data, y.data))
+
+    def pool_windows(self, x, kind, size, stride, dilation=1, padding=0):
+        """`kind` is max, min or sum."""
+        start = {"max": -np.inf, "min": np.inf, "sum": 0.0}[kind]
+        if padding:
+            x = self.pad(x, [0, padding, padding], [0, padding, padding], start)
+        span = (size - 1) * dilation + 1
+        windows = np.lib.stride_tricks.sliding_window_view(x.data, (span,) * 2, (2, 3))
+        windows = windows[:, :, ::stride, ::stride, ::dilation, ::dilation]
+        read = f"d0, d1 * {stride} + d3 * {dilation}, d2 * {stride} + d4 * {dilation}"
+        combiner = "addf" if kind == "sum" else f"{kind}imumf"
+        return self.generic(
+            [x, self.constant(np.zeros((size, size)))],
+            [read, "d3, d4", "d0, d1, d2"],
+            5,
+            2,
+            f"%r = arith.{combiner} %out, %a0 : f64",
+            getattr(windows, kind)((4, 5)),
+            start,
+        )
+
+    def spread(self, x, stride, background=0.0):
+        """Moves the pixels apart, as a transposed convolution begins."""
+        shape = (x.shape[0], *((size - 1) * stride + 3 for size in x.shape[1:]))
+        whole = self.constant(np.full(shape, background))
+        data = np.repeat(whole.data, len(x.data), axis=0)
+        data[:, :, 1:-1:stride, 1:-1:stride] = x.data
+        return self.emit(
+            f"tensor.insert_slice {x.name} into {whole.name}[0, 1, 1] {list(x.shape)} "
+            f"[1, {stride}, {stride}] : {x.type} into {whole.type}",
+            data,
+        )
+
+    def concatenate(self, *parts):
+        data = np.concatenate([part.data for part in parts], axis=1)
+        return self.emit(
+            f"tensor.concat dim(0) {', '.join(part.name for part in parts)} : "
+            f"({', '.join(part.type for part in parts)}) -> {tensor(data.shape[1:])}",
+            data,
+        )
+
+    def gather(self, x, rows, columns):
+        """The pixels at these indices, as in upsampling or padding by reflection."""
+        body = f"""%channel = linalg.index 0 : index
+    %i = arith.fptosi %a0 : f64 to i64
+    %j = arith.fptosi %a1 : f64 to i64
+    %row = arith.index_cast %i : i64 to index
+    %column = arith.index_cast %j : i64 to index
+    %r = tensor.extract {x.name}[%channel, %row, %column] : {x.type}"""
+        operands = [self.constant(rows), self.constant(columns)]
+        data = x.data[:, :, rows[:, None], columns]
+        return self.generic(operands, ["d1", "d2", "d0, d1, d2"], 3, 0, body, data)
+
+    def cumulate(self, x, dimension):
+        last = self.constant(np.zeros(np.delete(x.shape, dimension)))
+        types = f"{x.type}, {last.type}"
+        name = f"%sums{len(self.lines)}"
+        self.lines.append(
+            f"""  {name}:2 = tm_tensor.scan dimension({dimension}) inclusive(true)
+      ins({x.name} : {x.type}) outs({x.name}, {last.name} : {types}) {{
+  ^bb0(%a: f64, %b: f64):
+    %r = arith.addf %a, %b : f64
+    tm_tensor.yield %r : f64
+  }} -> {types}"""
+        )
+        return Value(f"{name}#0", x.data.cumsum(dimension + 1))
+
+    def excite(self, x):
+        """Scales each channel by a mix of the channels' means."""
+        gate = self.dense(self.pool(x), x.shape[0])
+        body = "%r = arith.mulf %a0, %a1 : f64"
+        return self.elementwise([x, gate], body, x.data * gate.data[:, :, None, None])
 
     def pool(self, x):
         """The mean of each channel."""

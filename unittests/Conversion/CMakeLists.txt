@@ -1,0 +1,1 @@
+weft_add_unittest(WeftConversionTests CompositionTest.cpp LINK WeftLinalgToPacked)
