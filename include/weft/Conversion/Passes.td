@@ -12,10 +12,11 @@ def ConvertLinalgToPacked
     Work on public values is done in the clear. Padding, slices, transpositions
     and reshapes become the maps of the `packed.contract` that reads them, and
     factors after it, such as a batch norm's, go into its weights. A non-linear
-    expression of one tensor becomes one `packed.map`.
+    expression of one tensor becomes one `packed.map`, and a max pooling a
+    tournament of such maps.
 
     Every argument and result must be a secret tensor of floats. An operation that
-    is no layer, such as a loop or a maximum of two secrets, is refused at its line.
+    is no layer, such as a loop or an argmax, is refused at its line.
   }];
   let dependentDialects = ["::weft::packed::PackedDialect"];
 }

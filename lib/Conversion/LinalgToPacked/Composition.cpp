@@ -322,9 +322,11 @@ ShapedContraction::fuseWith(const ShapedContraction &next) const {
                    countVisited(next, next.weights.shape),
                std::min(llvm::product_of(outputShape, 1.0), kFewPoints)))
     return std::nullopt;
-  fused.weights = weights.reindex(own, fused.bounds)
-                      .combine(next.weights.reindex(other, fused.bounds),
-                               std::multiplies());
+  CompactTensor more = weights.reindex(own, fused.bounds);
+  CompactTensor fewer = next.weights.reindex(other, fused.bounds);
+  if (more.elements.size() < fewer.elements.size())
+    std::swap(more, fewer);
+  fused.weights = more.combine(fewer, std::multiplies());
   return fused;
 }
 

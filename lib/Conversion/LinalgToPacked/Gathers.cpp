@@ -4,8 +4,6 @@ namespace weft::packed {
 
 /// The longest period that is looked for, such as the factor of an upsampling.
 constexpr int64_t kMaxPeriod = 8;
-/// Each copy becomes a layer of its own.
-constexpr double kMaxCopies = 256;
 
 namespace {
 /// The points `first`, `first + period`, ... along one dimension of the result.
@@ -72,12 +70,12 @@ static std::vector<Run> findRuns(ArrayRef<CompactTensor> indices, unsigned d,
 
 std::optional<LazyTensor> gather(LayerBuilder &layers, LazyTensor &x,
                                  ArrayRef<CompactTensor> indices,
-                                 ArrayRef<int64_t> shape) {
+                                 ArrayRef<int64_t> shape, double maxCopies) {
   SmallVector<std::vector<Run>> runs;
   SmallVector<int64_t> counts;
   for (auto [d, size] : llvm::enumerate(shape))
     counts.push_back(runs.emplace_back(findRuns(indices, d, size)).size());
-  if (llvm::product_of(counts, 1.0) > kMaxCopies)
+  if (llvm::product_of(counts, 1.0) > maxCopies)
     return std::nullopt;
   if (llvm::product_of(counts) > 1 && !x.isFunction())
     layers.compute(x);

@@ -11,14 +11,17 @@
 
 #include "LayerBuilder.h"
 
+#include <cmath>
+
 namespace weft::packed {
 
 /// The tensor of this shape whose element at each point d is that of `x` at
 /// `indices[0][d]`, `indices[1][d]`, and so on. The indices must be within `x`.
-/// None if they are too irregular.
+/// None if that takes more than `maxCopies`.
 std::optional<LazyTensor> gather(LayerBuilder &layers, LazyTensor &x,
                                  ArrayRef<CompactTensor> indices,
-                                 ArrayRef<int64_t> shape);
+                                 ArrayRef<int64_t> shape,
+                                 double maxCopies = INFINITY);
 
 } // namespace weft::packed
 

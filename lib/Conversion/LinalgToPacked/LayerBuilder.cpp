@@ -162,10 +162,12 @@ LazyTensor LayerBuilder::contract(LazyTensor &x, Contraction contraction,
   if (result)
     return std::move(*result);
   Value source = compute(x);
-  return tryFusing(x, next).value_or(
-      LazyTensor{next.outputShape,
-                 {{source, next, builder.getLoc()}},
-                 CompactTensor::getSplat(shape.size(), 0)});
+  if (std::optional<LazyTensor> direct = tryFusing(x, next))
+    return std::move(*direct);
+  // The contraction may read only zeros, but its result is still a secret.
+  LazyTensor plain = LazyTensor::getSplat(next.outputShape, 0);
+  plain.terms.push_back({source, std::move(next), builder.getLoc()});
+  return plain;
 }
 
 LazyTensor LayerBuilder::read(LazyTensor &x, AffineMap map,

@@ -97,7 +97,7 @@ static LazyTensor takeEvery(LayerBuilder &layers, LazyTensor &x, unsigned d,
                                  : index);
     }
   }
-  return gather(layers, x, indices, shape).value();
+  return *gather(layers, x, indices, shape);
 }
 
 /// Plays one round along dimension `d`, and points `windows` at the winners.

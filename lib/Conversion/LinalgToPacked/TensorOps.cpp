@@ -8,6 +8,9 @@
 
 namespace weft::packed {
 
+/// Each copy of a gather becomes a layer of its own.
+constexpr double kMaxCopies = 256;
+
 /// The map from a tensor's indices to those of its row-major merger into
 /// `groups`.
 static AffineMap getMergingMap(ArrayRef<ReassociationIndices> groups,
@@ -164,7 +167,7 @@ LayerFinder::Result LayerFinder::convertGather(tensor::ExtractOp op) {
   for (Value index : op.getIndices())
     indices.push_back(*getPublic(op, index, publicShape));
   std::optional<LazyTensor> result =
-      gather(layers, share(op.getTensor()), indices, bounds);
+      gather(layers, share(op.getTensor()), indices, bounds, kMaxCopies);
   if (!result)
     return decline(op, "has indices that are too irregular");
   return std::move(*result);

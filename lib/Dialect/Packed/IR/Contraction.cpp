@@ -1,6 +1,7 @@
 #include "weft/Dialect/Packed/IR/Contraction.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
 
 namespace weft::packed {
@@ -77,6 +78,19 @@ CompactTensor CompactTensor::reindex(AffineMap map,
                                      ArrayRef<int64_t> bounds) const {
   SmallVector<LinearIndex> linear = *getLinearIndices(map);
   CompactTensor result{getReindexedShape(map, bounds), {}};
+  // Often the map only renames dimensions, and each element stays where it is.
+  LinearIndex position{0, SmallVector<int64_t>(bounds.size())};
+  for (auto [index, size, stride] :
+       llvm::zip_equal(linear, shape, computeStrides(shape)))
+    position.addMultiple(index, size == 1 ? 0 : stride);
+  bool isInOrder = position.constant == 0 &&
+                   llvm::product_of(result.shape) == std::ssize(elements);
+  for (auto [factor, size, stride] : llvm::zip_equal(
+           position.factors, result.shape, computeStrides(result.shape)))
+    isInOrder &= size == 1 || factor == stride;
+  if (isInOrder)
+    return {result.shape, elements};
+
   SmallVector<int64_t> indices(shape.size());
   forEachPoint(result.shape, [&](ArrayRef<int64_t> point) {
     for (auto [index, function, size] : llvm::zip_equal(indices, linear, shape))
@@ -97,8 +111,17 @@ CompactTensor
 CompactTensor::combine(const CompactTensor &other,
                        function_ref<double(double, double)> function) const {
   CompactTensor result{getCommonShape(shape, other.shape), {}};
-  forEachPoint(result.shape, [&](ArrayRef<int64_t> point) {
-    result.elements.push_back(function((*this)[point], other[point]));
+  result.elements.reserve(llvm::product_of(result.shape));
+  // One element of `other` meets a whole run of this tensor's, as a batch
+  // norm's factor meets the weights of a channel.
+  SmallVector<int64_t> runs = result.shape;
+  size_t length = 1;
+  for (size_t d = runs.size(); d-- > 0 && other.shape[d] == 1;)
+    length *= std::exchange(runs[d], 1);
+  forEachPoint(runs, [&](ArrayRef<int64_t> point) {
+    double shared = other[point];
+    for (double element : ArrayRef(elements).slice(getPosition(point), length))
+      result.elements.push_back(function(element, shared));
   });
   return result;
 }
