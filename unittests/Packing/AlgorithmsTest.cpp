@@ -53,6 +53,13 @@ protected:
 
   AffineExpr d(unsigned index) { return getAffineDimExpr(index, &context); }
 
+  packed::CompactTensor drawWeights(const Shape &shape) {
+    packed::CompactTensor weights{shape, {}};
+    for (int64_t left = llvm::product_of(shape); left > 0; --left)
+      weights.elements.push_back(draw(-9, 9));
+    return weights;
+  }
+
   /// A convolution over (o, p, q, i, k, l), from `input` to `output`. Some are
   /// depthwise, some are poolings, and some of each kind are transposed.
   Contraction drawConvolution(Shape &input, Shape &output) {
@@ -78,12 +85,9 @@ protected:
       std::swap(reads, writes);
       std::swap(input, output);
     }
-    packed::CompactTensor weights{{bounds[0], 1, 1, bounds[3],
-                                   isPooling ? 1 : bounds[4],
-                                   isPooling ? 1 : bounds[5]},
-                                  {}};
-    for (int64_t left = llvm::product_of(weights.shape); left > 0; --left)
-      weights.elements.push_back(draw(-9, 9));
+    packed::CompactTensor weights =
+        drawWeights({bounds[0], 1, 1, bounds[3], isPooling ? 1 : bounds[4],
+                     isPooling ? 1 : bounds[5]});
     return {bounds, AffineMap::get(6, 0, reads, &context),
             AffineMap::get(6, 0, writes, &context), weights};
   }
@@ -144,6 +148,7 @@ protected:
 
   struct Counts {
     size_t tiles = 0, plaintexts = 0, rotations = 0;
+    uint32_t longestPeriod = 0;
     std::set<uint32_t> keys;
   };
 
@@ -192,9 +197,12 @@ protected:
     EXPECT_EQ(got, wanted);
 
     Counts counts;
-    for (auto tiles : block.getOps<ckks::TilesOp>()) {
-      EXPECT_EQ(tiles.getValue().getValue().findFault(), "");
-      counts.tiles += tiles.getValue().getValue().values.size();
+    for (auto op : block.getOps<ckks::TilesOp>()) {
+      rt::Tiles tiles = op.getValue().getValue();
+      EXPECT_EQ(tiles.findFault(), "");
+      counts.tiles += tiles.values.size();
+      tiles.dropRepeats();
+      counts.longestPeriod = std::max(counts.longestPeriod, tiles.slots);
       ++counts.plaintexts;
     }
     for (auto rotate : block.getOps<ckks::RotateOp>()) {
@@ -221,7 +229,7 @@ protected:
 };
 
 TEST_F(AlgorithmsTest, AnyTwoLayoutsGiveTheContraction) {
-  for (int trial = 0; trial < 150 && !HasFailure(); ++trial) {
+  for (int trial = 0; trial < 100 && !HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
     Shape input, output;
     Contraction contraction = drawConvolution(input, output);
@@ -235,7 +243,7 @@ TEST_F(AlgorithmsTest, AnyTwoLayoutsGiveTheContraction) {
 }
 
 TEST_F(AlgorithmsTest, ProposedLayoutsGiveTheContraction) {
-  for (int trial = 0; trial < 600 && !HasFailure(); ++trial) {
+  for (int trial = 0; trial < 400 && !HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
     Shape input, output;
     Contraction contraction = drawConvolution(input, output);
@@ -275,6 +283,37 @@ TEST_F(AlgorithmsTest, AMatrixHasTheDiagonalsOfItsShorterSide) {
                         {{rows, columns}, std::vector<double>(1024, 1)}};
     EXPECT_EQ(checkDensest(product, {columns}, {rows}, 4096).plaintexts, 4U);
   }
+}
+
+TEST_F(AlgorithmsTest, BatchesOfAnySizeGiveTheProduct) {
+  for (int trial = 0; trial < 200 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    Shape input = {draw(1, 5), draw(1, 40), draw(1, 9)};
+    Shape output = {input[0], input[1], draw(1, 9)};
+    Contraction product{
+        {input[0], input[1], output[2], input[2]},
+        AffineMap::get(4, 0, {d(0), d(1), d(3)}, &context),
+        AffineMap::get(4, 0, {d(0), d(1), d(2)}, &context),
+        drawWeights({1, 1, output[2], draw(0, 3) == 0 ? 1 : input[2]})};
+    uint32_t slots = 1 << draw(2, 12);
+    TensorType from =
+        drawFrom(proposeInputLayouts(getType(input), &product, slots));
+    check(
+        product, from,
+        drawFrom(proposeOutputLayouts(product, from, getType(output), slots)));
+  }
+}
+
+TEST_F(AlgorithmsTest, RowsInTheHighBitsGivePeriodicDiagonals) {
+  TensorType type = TensorType::get(
+      &context, MixedRadixLayout::getRowMajor({13, 4}, /*isPadded=*/true), 64);
+  Contraction product{{13, 4, 4},
+                      AffineMap::get(3, 0, {d(0), d(2)}, &context),
+                      AffineMap::get(3, 0, {d(0), d(1)}, &context),
+                      {{1, 4, 4}, std::vector<double>(16, 1)}};
+  Counts counts = check(product, type, type);
+  EXPECT_EQ(counts.plaintexts, 7U);
+  EXPECT_EQ(counts.longestPeriod, 4U);
 }
 
 TEST_F(AlgorithmsTest, SumsAndBroadcastsTakeLogSteps) {

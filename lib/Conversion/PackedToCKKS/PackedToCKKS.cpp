@@ -169,8 +169,8 @@ private:
     if (!matrix)
       return emitTooLarge(op);
     Ciphertexts sums = ciphertexts[op.getInput()];
-    for (const auto &[diagonal, tiles] :
-         llvm::zip_equal(matrix->diagonals, matrix->getTiles())) {
+    for (const auto &[diagonal, tiles] : llvm::zip_equal(
+             matrix->diagonals, matrix->getTiles(/*coversPadding=*/false))) {
       Value &sum = sums[diagonal.output];
       sum = ckks::AddPlainOp::create(builder, sum.getType(), sum,
                                      packing::createTiles(builder, tiles));

@@ -190,7 +190,7 @@ public:
     size_t plaintexts = matrix.diagonals.size() - scalars;
     // A sum of scalar multiples grows as a product does, and needs its rescale.
     setPrice(scalars * PackingCosts::kCiphertext +
-                 plaintexts * LayerCosts::ofPlaintext(matrix.getSlots()),
+                 plaintexts * LayerCosts::ofPlaintext(matrix.factorSlots),
              plaintexts != 0 || scalars > matrix.outputs, costs);
   }
 
@@ -210,7 +210,7 @@ private:
            [split.getStep(DigitSplit::FirstGiant, own.offset)]
                .push_back(number);
 
-    std::vector<rt::Tiles> tiles = matrix.getTiles();
+    std::vector<rt::Tiles> tiles = matrix.getTiles(/*coversPadding=*/true);
     auto addProducts = [&](ArrayRef<size_t> numbers) {
       Value sum;
       for (size_t number : numbers) {
@@ -254,8 +254,8 @@ public:
     DenseSet<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>> masks;
     for (const Diagonal &own : matrix.diagonals)
       masks.insert({own.input, own.offset, own.start, own.size});
-    uint32_t slots = matrix.getSlots();
-    setPrice(masks.size() * (LayerCosts::ofPlaintext(slots) + kRescale) +
+    setPrice(masks.size() *
+                     (LayerCosts::ofPlaintext(matrix.factorSlots) + kRescale) +
                  matrix.diagonals.size() * PackingCosts::kCiphertext,
              /*depth=*/2, costs);
   }
@@ -271,7 +271,7 @@ private:
     std::map<std::tuple<uint32_t, uint32_t, uint32_t, std::vector<uint32_t>>,
              Value>
         masked;
-    std::vector<rt::Tiles> tiles = matrix.getTiles();
+    std::vector<rt::Tiles> tiles = matrix.getTiles(/*coversPadding=*/true);
     for (auto [own, mask] : llvm::zip_equal(matrix.diagonals, tiles)) {
       double weight = std::exchange(mask.values.front(), 1);
       Value &x = masked[{own.input, own.offset, own.start, mask.counts}];

@@ -47,6 +47,12 @@ public:
     std::ranges::sort(tiled, std::greater(), &TiledLoop::stride);
     for (const TiledLoop &each : tiled)
       matrix.tileStrides.push_back(each.stride);
+    matrix.factorSlots = matrix.getSlots();
+    for (const TiledLoop &each : tiled) {
+      if (!fills(each, matrix.factorSlots))
+        break;
+      matrix.factorSlots = each.stride;
+    }
   }
 
   void addGroups() {
@@ -57,7 +63,7 @@ public:
     for (const TensorAccess &side : sides)
       for (const LinearIndex &index : side.indices) {
         for (auto [loop, factor] : llvm::enumerate(index.factors))
-          if (factor != 0)
+          if (factor != 0 && bounds[loop] > 1)
             classes.join(loop, node);
         ++node;
       }
@@ -123,6 +129,25 @@ private:
         result.period >= bounds[loop])
       return std::nullopt;
     return result;
+  }
+
+  /// Whether a loop copies a whole dimension, whose top digit has the highest
+  /// bits below `slots` in both tensors.
+  bool fills(const TiledLoop &each, uint32_t slots) const {
+    int64_t bound = bounds[each.loop];
+    if (each.stride *
+            llvm::PowerOf2Ceil(llvm::divideCeilSigned(bound, each.period)) !=
+        slots)
+      return false;
+    return llvm::all_of_zip(
+        sides, each.motions,
+        [&](const TensorAccess &side, const std::optional<Motion> &motion) {
+          return motion && motion->period == each.period &&
+                 motion->stride == each.stride &&
+                 side.slots == matrix.getSlots() &&
+                 side.layout.shape[motion->dimension] == bound &&
+                 side.staysWithin(motion->dimension, bounds);
+        });
   }
 
   /// Moves `indices` to the first point of `each`'s tile that lies within both
@@ -259,7 +284,7 @@ BlockMatrix::compute(const packed::Contraction &contraction,
   return matrix;
 }
 
-std::vector<rt::Tiles> BlockMatrix::getTiles() const {
+std::vector<rt::Tiles> BlockMatrix::getTiles(bool coversPadding) const {
   std::vector<rt::Tiles> all(diagonals.size(), {getSlots(), tileStrides});
   DenseMap<uint64_t, rt::Tiles *> byKey;
   for (auto [diagonal, tiles] : llvm::zip_equal(diagonals, all))
@@ -271,6 +296,10 @@ std::vector<rt::Tiles> BlockMatrix::getTiles() const {
           for (auto [i, dimension] : llvm::enumerate(group.tileDimensions))
             counts[dimension] =
                 group.counts[number * group.tileDimensions.size() + i];
+        for (uint32_t dimension = 0, slots = getSlots();
+             coversPadding && slots != factorSlots;
+             slots = tileStrides[dimension++])
+          counts[dimension] = slots / tileStrides[dimension];
         rt::Tiles &tiles = *byKey.at(getKey(own, inputSlots));
         tiles.starts.push_back(own.start);
         llvm::append_range(tiles.counts, counts);

@@ -176,42 +176,48 @@ static void addRowMajor(LayoutCandidates &candidates, packed::TensorType type,
   LayoutBuilder builder(shape, slots);
   int64_t stride = 1;
   for (unsigned dimension = shape.size(); dimension-- > 0 && stride < slots;) {
-    int64_t room = llvm::PowerOf2Ceil(shape[dimension]);
-    int64_t step = llvm::divideCeilSigned(room, slots / stride);
+    int64_t step = llvm::divideCeilSigned(shape[dimension], slots / stride);
     builder.tryAdd({dimension, step, shape[dimension], stride});
-    stride *= room / step;
+    stride *= llvm::PowerOf2Ceil(shape[dimension]);
   }
   addCandidate(candidates, type, builder.finish(), slots);
 }
 
-/// Adds layouts whose low slots have the top digits of some dimensions,
-/// innermost first: one that is dense, and one with nothing else in its slots.
+/// Adds layouts whose slots have the top digits of some dimensions, which are
+/// given innermost first. The digits take the low bits of a dense layout, the
+/// high bits of one, or all bits.
 static void addTiled(LayoutCandidates &candidates, packed::TensorType type,
-                     MutableArrayRef<Axis> tops, uint32_t maxSlots) {
+                     ArrayRef<Axis> given, uint32_t maxSlots) {
   ArrayRef<int64_t> shape = type.getShape();
-  auto countRoom = [&](const Axis &top) {
+  SmallVector<Axis> tops(given);
+  auto countRoom = [&](const Axis &top) -> int64_t {
     return llvm::PowerOf2Ceil(
         llvm::divideCeilSigned(shape[top.dimension], top.step));
   };
   auto countSlots = [&] {
-    return llvm::product_of(llvm::map_range(tops, countRoom), uint64_t{1});
+    return llvm::product_of(llvm::map_range(tops, countRoom), int64_t{1});
   };
   while (countSlots() > maxSlots)
     std::ranges::max_element(tops.rbegin(), tops.rend(), {}, countRoom)->step *=
         2;
+  // The doubling may overshoot: 70,000 rows fit in three ciphertexts of 32,768.
+  for (auto [top, first] : llvm::zip_equal(tops, given))
+    top.step = first.step * llvm::divideCeilSigned(shape[top.dimension],
+                                                   first.step * countRoom(top));
 
-  for (uint32_t slots :
-       {getDenseSlots(shape, maxSlots), uint32_t(countSlots())}) {
+  auto add = [&](uint32_t slots, int64_t stride) {
     LayoutBuilder builder(shape, slots);
-    int64_t stride = 1;
     for (const Axis &top : tops) {
       builder.tryAdd({top.dimension, top.step, shape[top.dimension], stride});
       stride *= countRoom(top);
     }
     addCandidate(candidates, type, builder.finish(), slots);
-    if (stride == 1)
-      break;
-  }
+  };
+  uint32_t dense = getDenseSlots(shape, maxSlots);
+  add(dense, 1);
+  add(dense, dense / countSlots());
+  if (countSlots() > 1)
+    add(countSlots(), 1);
 }
 
 LayoutCandidates proposeInputLayouts(packed::TensorType input,

@@ -14,6 +14,9 @@ using packed::TensorType;
 constexpr double kComfortableOperations = 1 << 13;
 /// The most states that are kept after an edge.
 constexpr size_t kMostStates = 24;
+/// Once this many weights have been visited for an edge, it extends no further
+/// states.
+constexpr size_t kMostWeightsVisited = 1 << 24;
 
 /// The price of an element-wise operation on one ciphertext, without that of
 /// its levels.
@@ -56,8 +59,9 @@ public:
   LayoutSearch(const LayoutGraph &graph, Target target)
       : graph(graph), costs(getLayerCosts(graph.function, target)) {}
 
-  /// None if some operation is too large, which is then `culprit`.
-  std::optional<LayoutChoice> run(uint32_t slots) {
+  /// None if some operation is too large, which is then `culprit`. If
+  /// `isFrugal`, that includes one whose work would not follow its weights.
+  std::optional<LayoutChoice> run(uint32_t slots, bool isFrugal) {
     maxSlots = slots;
     culprit = graph.function;
     states.assign(1, {});
@@ -80,7 +84,7 @@ public:
       // Layouts whose work follows the weights are tried first, and others only
       // if there are none.
       std::vector<Step> steps = findSteps(edge, /*isFrugal=*/true);
-      if (steps.empty())
+      if (steps.empty() && !isFrugal)
         steps = findSteps(edge, /*isFrugal=*/false);
       if (steps.empty()) {
         culprit = edge.use->getOwner();
@@ -142,11 +146,14 @@ private:
     auto [entry, isNew] = prices.try_emplace({kind, from, to, isFrugal});
     if (!isNew)
       return entry->second;
+    double weights = contraction.weights.elements.size();
+    weightsVisited += weights;
     MatrixLimits limits;
     if (isFrugal)
-      limits = {std::clamp<double>(16 * contraction.weights.elements.size(),
-                                   1 << 17, limits.points),
-                1 << 17};
+      limits = {std::min(limits.points,
+                         std::max(2 * weights,
+                                  std::clamp(16 * weights, 0x1p17, 0x1p20))),
+                /*diagonals=*/1 << 17};
     if (auto best =
             PackingAlgorithm::choose(contraction, from, to, costs, limits))
       entry->second = best->price;
@@ -202,7 +209,10 @@ private:
     const LayoutGraph::Node &target = graph.nodes[edge.to];
     auto contract = dyn_cast<packed::ContractOp>(edge.use->getOwner());
     std::vector<Step> steps;
+    weightsVisited = 0;
     for (const LayoutChoice &state : states) {
+      if (weightsVisited > kMostWeightsVisited && !steps.empty())
+        break;
       TensorType oldFrom = state.types[edge.from], oldTo = state.types[edge.to];
       for (TensorType from :
            oldFrom ? LayoutCandidates{oldFrom} : proposeInputs(edge, oldTo)) {
@@ -261,6 +271,7 @@ private:
   const LayoutGraph &graph;
   LayerCosts costs;
   uint32_t maxSlots = 0;
+  size_t weightsVisited = 0;
   /// Cheapest first. The nodes that no edge has reached have null types.
   std::vector<LayoutChoice> states;
   DenseMap<std::tuple<size_t, Type, Type, unsigned>, std::optional<LayerPrice>>
@@ -283,7 +294,8 @@ chooseLayouts(const LayoutGraph &graph, Target target, uint32_t maxSlots) {
   std::optional<LayoutChoice> best;
   double least = INFINITY;
   for (uint32_t slots = std::max(maxSlots, given); slots >= given; slots /= 2) {
-    std::optional<LayoutChoice> choice = search.run(slots);
+    std::optional<LayoutChoice> choice =
+        search.run(slots, /*isFrugal=*/best.has_value());
     if (!choice)
       break;
     slots = 1;

@@ -4,15 +4,6 @@
 
 namespace weft::packing {
 
-/// Whether `index` is below `size` and not negative, at every point.
-static bool staysWithin(const LinearIndex &index, int64_t size,
-                        ArrayRef<int64_t> bounds) {
-  int64_t low = index.constant, high = index.constant;
-  for (auto [factor, bound] : llvm::zip_equal(index.factors, bounds))
-    (factor < 0 ? low : high) += factor * (bound - 1);
-  return low >= 0 && high < size;
-}
-
 SlotSums SlotSums::find(const packed::Contraction &contraction,
                         packed::TensorType input, packed::TensorType output) {
   TensorAccess in(input, contraction.reads), out(output, contraction.writes);
@@ -30,12 +21,11 @@ SlotSums SlotSums::find(const packed::Contraction &contraction,
     if (!motion || motion->period >= bound ||
         motion->stride % (isReduction ? out : in).slots == 0)
       continue;
-    const LinearIndex &index = side.indices[motion->dimension];
-    int64_t size = side.layout.shape[motion->dimension];
-    if (!staysWithin(index, size, bounds))
+    if (!side.staysWithin(motion->dimension, bounds))
       continue;
     // A sum over a whole dimension may go on into its padding, which is zero.
-    bool mayOverrun = isReduction && bound == size;
+    bool mayOverrun =
+        isReduction && bound == side.layout.shape[motion->dimension];
     if (bound % motion->period != 0 && !mayOverrun)
       continue;
     int64_t count = llvm::divideCeilSigned(bound, motion->period);

@@ -54,6 +54,15 @@ TensorAccess::findMotion(unsigned loop) const {
   return Motion{dimension, jump / factor, jump, jump / top->step * top->stride};
 }
 
+bool TensorAccess::staysWithin(unsigned dimension,
+                               ArrayRef<int64_t> bounds) const {
+  const LinearIndex &index = indices[dimension];
+  int64_t low = index.constant, high = index.constant;
+  for (auto [factor, bound] : llvm::zip_equal(index.factors, bounds))
+    (factor < 0 ? low : high) += factor * (bound - 1);
+  return low >= 0 && high < layout.shape[dimension];
+}
+
 bool TensorAccess::isPaddedToPowerOfTwo(unsigned dimension) const {
   packed::MixedRadixLayout padded = layout;
   Axis *top = findTopAxis(padded, dimension);

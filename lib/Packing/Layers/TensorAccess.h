@@ -25,6 +25,9 @@ struct TensorAccess {
   /// lies within a ciphertext.
   std::optional<Motion> findMotion(unsigned loop) const;
 
+  /// Whether the index of `dimension` is within the tensor at every point below
+  /// `bounds`.
+  bool staysWithin(unsigned dimension, ArrayRef<int64_t> bounds) const;
   /// Whether the slots after the top digit of `dimension` are padding, up to
   /// the next power of two.
   bool isPaddedToPowerOfTwo(unsigned dimension) const;

@@ -62,8 +62,10 @@ public:
   /// not, it lies in the slot that it adds to.
   bool isByInput() const { return inputSlots > outputSlots; }
 
-  /// The weights of each of `diagonals`.
-  std::vector<rt::Tiles> getTiles() const;
+  /// The weights of each of `diagonals`. With `coversPadding`, they go on over
+  /// rows that are padding, and so repeat after `factorSlots`. That suits a
+  /// factor, since padding is zero, but not an addend.
+  std::vector<rt::Tiles> getTiles(bool coversPadding) const;
 
   /// Whether a diagonal has one tile, which meets every element of its input
   /// ciphertext. Padding is zero, so a scalar then gives the same product.
@@ -71,6 +73,9 @@ public:
 
   uint32_t inputSlots = 0, outputSlots = 0;
   uint32_t outputs = 0;
+  /// The period of the diagonals. It is shorter than their slots if the rows of
+  /// a batch are in the highest bits, since all rows have the same weights.
+  uint32_t factorSlots = 0;
   /// By output, then input, then offset.
   std::vector<Diagonal> diagonals;
   /// How many points of the loops are visited.

@@ -9,6 +9,10 @@
 //   2 channels of 4 pixels                a0 a1 a2 a3 b0 b1 b2 b3
 //   4 channels of 2 pixels, stride 2      a0 b0 a1 b1 c0 d0 c1 d1
 //
+// The rows of a batch may take the high bits instead. That doubles the
+// diagonals of a matrix, but they repeat with each row, and so take little
+// memory.
+//
 // An image that is larger than a ciphertext is cut by the low digits of its
 // indices, such as even and odd rows. A neighbour is then at one offset from
 // every pixel, which it would not be at the edge of a block.
