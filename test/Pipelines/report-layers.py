@@ -1,5 +1,5 @@
 # RUN: rm -rf %t && mkdir %t && cd %t
-# RUN: env PYTHONPATH=%S/../EndToEnd/Layers/Inputs %python %s
+# RUN: %python %s
 """--he-report has a row for each layer, and the rows add up to the program."""
 
 import re
