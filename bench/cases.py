@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import bootstrap
 import programs
@@ -16,6 +17,7 @@ import sets
 from harness import ROOT, Failure, Measurement, call, measure
 
 TRAINING_STEPS = 30
+AGREEMENT = 0.99
 
 
 @dataclass(frozen=True)
@@ -83,27 +85,57 @@ def infer(flags: argparse.Namespace, repeat: int) -> Measurement:
     return measure(flags, programs.perceptron(), "", repeat)
 
 
-def train(flags: argparse.Namespace, repeat: int, tensors: bool = False) -> Measurement:
-    """One step. The script fails unless the weights are those of clear training."""
+def run_example(
+    flags: argparse.Namespace, repeat: int, script: str, *arguments: str | Path
+) -> dict[str, Any]:
+    """Gives the figures that the example writes."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "figures.json")
         call(
             [
                 sys.executable,
-                ROOT / "examples/05_logistic_regression/train.py",
+                ROOT / "examples" / script,
+                *arguments,
                 f"--he-run={flags.bin / 'he-run'}",
                 f"--target={flags.target}",
-                f"--steps={TRAINING_STEPS}",
                 f"--repeat={limit_repeat(flags, repeat)}",
                 f"--json={path}",
-                "--check",
-                *["--tensors"] * tensors,
             ]
         )
-        figures = json.loads(path.read_text())
+        return dict(json.loads(path.read_text()))
+
+
+def train(flags: argparse.Namespace, repeat: int, tensors: bool = False) -> Measurement:
+    """One step. The script fails unless the weights are those of clear training."""
+    options = [f"--steps={TRAINING_STEPS}", "--check", *["--tensors"] * tensors]
+    figures = run_example(flags, repeat, "05_logistic_regression/train.py", *options)
     report = figures["report"]
     sets.check_match(report, sets.TRAINING)
     # he-run measures the unrounded error, but against the largest weight.
     unit = max(1, *map(abs, figures["weights"]))
     bits = report["precision_bits"] - math.log2(unit)
     return Measurement(figures["step_ms"], bits, report["counts"]["launches"], report)
+
+
+def classify(flags: argparse.Namespace, repeat: int) -> Measurement:
+    """One image. The script fails unless the classes are the clear model's."""
+    if not (flags.resnet and flags.resnet_data and flags.resnet_scores):
+        raise Failure("this row needs --resnet, --resnet-data and --resnet-scores")
+    figures = run_example(
+        flags,
+        repeat,
+        "08_resnet/classify.py",
+        flags.resnet,
+        f"--data={flags.resnet_data}",
+        f"--scores={flags.resnet_scores}",
+        f"--images={flags.resnet_images}",
+        f"--agreement={AGREEMENT}",
+    )
+    report = figures.pop("report")
+    return Measurement(
+        report["eval_ms"],
+        -math.log2(figures["largest_error"]),
+        report["counts"]["launches"],
+        report,
+        figures=figures,
+    )

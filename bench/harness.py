@@ -39,6 +39,8 @@ class Measurement:
     report: dict[str, Any]
     # If profiled, an event for each launch.
     trace: list[dict[str, Any]] = field(default_factory=list)
+    # Of a classifier: how many images got the clear class, and the sizes of its files.
+    figures: dict[str, Any] = field(default_factory=dict)
 
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:

@@ -14,7 +14,7 @@ from typing import Any
 import heax
 import operations
 import sets
-from cases import CASES, infer, multiply_big, train
+from cases import CASES, classify, infer, multiply_big, train
 from chart import format_threads
 from harness import (
     Failure,
@@ -34,6 +34,8 @@ from peers import Peer, find_python, time_peer
 from probe import TARGETS, Probes
 
 Record = dict[str, Any]
+# It takes its model and images by path, and is left out without them.
+RESNET = "resnet20/inference"
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ ROWS = {
     ),
     "helr/tensors": Row(partial(train, tensors=True)),
     "mlp/inference": Row(infer),
+    RESNET: Row(classify, gpu_peer=Peer("Perseus (RTX PRO 6000)", 321, is_stated=True)),
     "C/multiply": Row(CASES["C/multiply"].run, cpu_peer="SEAL"),
     "S/multiply": Row(CASES["S/multiply"].run, cpu_peer="OpenFHE"),
     "bigint/multiply": Row(
@@ -113,6 +116,7 @@ def measure_row(flags: argparse.Namespace, name: str) -> Record:
         "threads": None if flags.target == "cuda" else count_threads(),
         "gpu_bytes": runs[-1].report.get("gpu_bytes"),
         "parameters": sets.get_parameters(runs[-1].report),
+        "classifier": runs[-1].figures or None,
         "peer": peer and asdict(peer),
         "link": min(links, key=lambda link: link["ms"], default=None),
         "rounds_ms": [run.milliseconds for run in runs],
@@ -158,6 +162,18 @@ def print_record(flags: argparse.Namespace, record: Record) -> None:
         print_row(f"{name}, GPU memory", own, "", rival, "")
 
 
+def print_classifier(record: Record) -> None:
+    name, figures = record["name"], record["classifier"]
+    agreed = f"{figures['agreed']} of {figures['images']}"
+    print_row(f"{name}, clear class", agreed, f"{figures['refused']} refused", "", "")
+    for what, size in (
+        ("keys", figures["key_bytes"]),
+        ("GPU memory", record["gpu_bytes"]),
+    ):
+        if size:
+            print_row(f"{name}, {what}", f"{size / 1e9:.2f} GB", "", "", "")
+
+
 def save(flags: argparse.Namespace, records: list[Record]) -> None:
     fields = ("name", "target", "ms", "bits")
     rows = [record for record in records if record["name"] != NTT]
@@ -182,6 +198,14 @@ def parse_flags() -> argparse.Namespace:
     )
     parser.add_argument("--instances", type=positive, help="for the heax rows")
     parser.add_argument(
+        "--resnet", type=Path, help=f"for {RESNET}: the model, or its compiled app"
+    )
+    parser.add_argument("--resnet-data", type=Path, help="its images, as an .npz")
+    parser.add_argument("--resnet-scores", type=Path, help="its clear scores")
+    parser.add_argument(
+        "--resnet-images", type=positive, default=1, help="how many to classify"
+    )
+    parser.add_argument(
         "--no-peers", dest="peers", action="store_false", help="run no other library"
     )
     parser.add_argument("--json", type=Path, help="write Weft's own rows to this file")
@@ -201,7 +225,8 @@ def main() -> None:
     if flags.target not in TARGETS:
         raise Failure(f"the target {flags.target} runs no kernels")
     only = dict.fromkeys(name for names in flags.only or [] for name in names)
-    names = list(only) or [*ROWS, *[NTT] * (flags.target != "cuda")]
+    rows = [name for name in ROWS if name != RESNET or flags.resnet]
+    names = list(only) or [*rows, *[NTT] * (flags.target != "cuda")]
     if NTT in names and flags.target == "cuda":
         raise Failure("the ntt row is for CPU targets; ceilings.py has the GPU's")
 
@@ -219,6 +244,8 @@ def main() -> None:
             else:
                 records.append(measure_row(flags, name))
                 print_record(flags, records[-1])
+                if name == RESNET:
+                    print_classifier(records[-1])
         save(flags, records)
     sys.exit(len(records) != len(names))
 

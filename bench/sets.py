@@ -34,7 +34,7 @@ S = ParameterSet(log_n=16, log_q=1210, levels=23)
 BIGINT = ParameterSet(log_n=16, log_q=1200, levels=29, max_log_pq=2400)
 
 
-def get_parameters(report: dict[str, Any]) -> dict[str, float]:
+def get_parameters(report: dict[str, Any]) -> dict[str, Any]:
     """A bootstrap works at the top of the chain, and all else at its inputs' level."""
     log_q = math.log2(math.prod(report["q"]))
     bootstrapping = report.get("bootstrapping")
@@ -43,7 +43,9 @@ def get_parameters(report: dict[str, Any]) -> dict[str, float]:
         "log_n": report["log_n"],
         "log_q": round(log_q if bootstrapping else min(report["input_log_q"]), 2),
         "log_pq": round(log_q + math.log2(math.prod(report["p"])), 2),
-        "levels": bootstrapping["levels_left"] if bootstrapping else report["levels"],
+        "levels": bootstrapping["levels_left"]
+        if bootstrapping
+        else report.get("levels"),
         "dnum": report["dnum"],
     }
 
