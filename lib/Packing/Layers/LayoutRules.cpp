@@ -255,7 +255,17 @@ static std::optional<Axis> subsample(Axis axis, int64_t stride, bool isTop) {
 /// The axes that keep the indices of a passage in the slots where `input` has
 /// them.
 static SmallVector<Axis> keepAxes(const Passage &passage,
+                                  ArrayRef<Passage> passages,
                                   packed::TensorType input) {
+  // Whether no pixel's axis has the strides from `low` up to `high`.
+  auto isGap = [&](int64_t low, int64_t high) {
+    return llvm::none_of(input.getLayout().getAxes(), [&](const Axis &axis) {
+      return axis.stride < high && axis.extent * axis.stride > low &&
+             llvm::any_of(passages, [&](const Passage &other) {
+               return other.input == axis.dimension && !other.hasWeights;
+             });
+    });
+  };
   SmallVector<Axis> axes;
   for (Axis axis : input.getLayout().getAxes()) {
     if (axis.dimension != passage.input || axis.stride >= input.getSlots())
@@ -271,7 +281,8 @@ static SmallVector<Axis> keepAxes(const Passage &passage,
       continue;
     // An upsampling puts its new pixels back into the gaps, if there are any.
     int64_t factor = passage.outputStep;
-    if (kept->step == 1 && kept->stride % factor == 0)
+    if (kept->step == 1 && kept->stride % factor == 0 &&
+        (factor == 1 || isGap(kept->stride / factor, kept->stride)))
       axes.push_back(
           {kept->dimension, 1, kept->extent * factor, kept->stride / factor});
     kept->step *= factor;
@@ -289,8 +300,9 @@ LayoutCandidates proposeOutputLayouts(const packed::Contraction &contraction,
   SmallVector<Axis> kept;
   // The slots up to the last one that a tiled loop reaches.
   uint32_t tiledSlots = 1;
-  for (const Passage &passage : findPassages(contraction))
-    for (const Axis &axis : keepAxes(passage, input)) {
+  SmallVector<Passage> passages = findPassages(contraction);
+  for (const Passage &passage : passages)
+    for (const Axis &axis : keepAxes(passage, passages, input)) {
       kept.push_back(axis);
       if (!passage.hasWeights)
         tiledSlots = std::max<uint64_t>(
