@@ -4,6 +4,7 @@
 #include "weft/Analysis/Launches.h"
 #include "weft/Cost/LaunchWork.h"
 #include "weft/Cost/Primitives.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Instances.h"
 #include "weft/detail/engine/Engine.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -24,7 +25,7 @@ std::string Footprint::str() const {
 
 /// A plaintext is stored once, without its repeats, over the primes that it is
 /// used at.
-static uint64_t countPlaintextWords(func::FuncOp function) {
+static uint64_t countStoredWords(func::FuncOp function, unsigned logN) {
   DenseMap<std::pair<Attribute, Attribute>, Basis> stored;
   uint64_t words = 0;
   function.walk([&](EncodeOp op) {
@@ -34,7 +35,9 @@ static uint64_t countPlaintextWords(func::FuncOp function) {
     Basis added = subtract(op.getType().getBasis(), basis);
     basis = unite(basis, added);
     uint64_t slots = op.getSlots().getType().getNumElements();
-    words += added.size() * std::max(2 * slots, rt::Image::kAlignment);
+    words += added.size() *
+             rt::countPlaintextWords(
+                 slots, isa_and_present<ckks::TilesAttr>(constant), logN);
   });
   return words;
 }
@@ -56,7 +59,7 @@ static Footprint getFootprint(const LoweredProgram &program) {
   Ring ring = RingAttr::lookup(function).getValue();
   auto arena = function->getAttrOfType<ArenaAttr>(ArenaAttr::kAttrName);
   return {countKeyBytes(program.getSignature(), ring),
-          countPlaintextWords(function) * (ring.word / 8),
+          countStoredWords(function, ring.logN) * (ring.word / 8),
           arena.getLimbs() * getLimbBytes(ring) * ckks::getInstances(function)};
 }
 

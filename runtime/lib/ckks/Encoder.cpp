@@ -48,8 +48,16 @@ RoundedIntegers toCoefficients(const Ring &ring, const Basis &basis,
 
 Limbs encode(const Ring &ring, const Basis &basis,
              std::span<const Complex> slots, Scale scale) {
-  return evaluateSubring(ring, basis,
-                         toCoefficients(ring, basis, slots, scale));
+  RoundedIntegers coefficients = toCoefficients(ring, basis, slots, scale);
+  // Of real slots, coefficient 2n - k is minus coefficient k. A mirrored limb
+  // needs that exactly, but a tie may have rounded the two differently.
+  if (std::ranges::all_of(slots, [](Complex x) { return x.imag() == 0; })) {
+    size_t n = slots.size();
+    coefficients.leading[n] = 0;
+    for (size_t k = 1; k < n; ++k)
+      coefficients.leading[2 * n - k] = -coefficients.leading[k];
+  }
+  return evaluateSubring(ring, basis, coefficients);
 }
 
 WipedVector<Complex> decode(ScaledReals reals, Scale scale) {

@@ -10,6 +10,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <utility>
 
 namespace weft::detail {
@@ -33,6 +34,11 @@ public:
     image().memoryWords = schedule.arenaLimbs * degree;
     linked.keyParts.resize(schedule.keyParts.size());
     linked.plaintexts.resize(schedule.plaintexts.size());
+
+    for (Slice runs : schedule.outputs)
+      for (const Run &run : entries(schedule.runs, runs))
+        if (run.space == Space::Plaintext)
+          outputPlaintexts.insert(run.object);
 
     uint32_t next = 0;
     for (const Loop &loop : schedule.loops) {
@@ -103,12 +109,12 @@ private:
 
   /// A limb of a key or a plaintext, which gets its memory on first use.
   LimbAddress resident(std::vector<LimbAddress> &limbs, uint32_t prime,
-                       uint64_t words) {
+                       uint64_t words, bool isMirrored = false) {
     auto found = std::ranges::find(limbs, prime, &LimbAddress::prime);
     if (found != limbs.end())
       return *found;
-    auto shift = static_cast<uint32_t>(std::countr_zero(degree / words));
-    limbs.push_back({allocateWords(words), prime, shift});
+    uint32_t shift = std::countr_zero(degree / words) - (isMirrored ? 1 : 0);
+    limbs.push_back({allocateWords(words), prime, shift, isMirrored});
     return limbs.back();
   }
 
@@ -119,11 +125,14 @@ private:
       return {(run.object + prime - run.primes.first) * degree, prime};
     case Space::Key:
       return resident(linked.keyParts[run.object], prime, degree);
-    case Space::Plaintext:
-      return resident(
-          linked.plaintexts[run.object], prime,
-          std::max(uint64_t{2} * schedule.plaintexts[run.object].slots,
-                   Image::kAlignment));
+    case Space::Plaintext: {
+      const PlaintextSpec &spec = schedule.plaintexts[run.object];
+      uint64_t words = countPlaintextWords(
+          spec.slots, spec.isTiled && !outputPlaintexts.contains(run.object),
+          ring.logN);
+      return resident(linked.plaintexts[run.object], prime, words,
+                      /*isMirrored=*/words < uint64_t{2} * spec.slots);
+    }
     case Space::Zero:
       if (!zeros)
         zeros = allocateWords(degree);
@@ -234,7 +243,8 @@ private:
     case Access::Direct:
     case Access::Periodic: {
       LimbAddress limb = address(operand.entries, prime);
-      value = {limb.offset, limb.shift};
+      value = {limb.offset,
+               limb.shift | (limb.isMirrored ? Cell::kMirrored : 0)};
       break;
     }
     case Access::PermutedLoad:
@@ -386,6 +396,8 @@ private:
   /// The iteration of the loop that is being linked, which selects the picks.
   uint32_t iteration = 0;
   std::optional<uint64_t> zeros;
+  /// Outputs are copied as they lie, so these are not mirrored.
+  std::set<uint32_t> outputPlaintexts;
   /// For each length of limb, the offset at which the next one goes.
   std::map<uint64_t, uint64_t> nextOffsets;
   /// The summands and sources of the carry kernel that is being linked.

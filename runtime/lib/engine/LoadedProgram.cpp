@@ -76,8 +76,12 @@ void writePolynomials(Engine &engine, size_t degree,
     });
     for (size_t i = 0; i < batch.size(); ++i) {
       const Addresses &addresses = polynomials[first + i];
-      for (size_t limb = 0; limb < batch[i].size(); ++limb)
-        stretch(batch[i][limb], degree >> addresses[limb].shift);
+      for (size_t limb = 0; limb < batch[i].size(); ++limb) {
+        std::vector<uint64_t> &words = batch[i][limb];
+        stretch(words, degree >> addresses[limb].shift);
+        if (addresses[limb].isMirrored)
+          words.resize(words.size() / 2);
+      }
       writeLimbs(engine, addresses, batch[i]);
     }
   }

@@ -118,7 +118,9 @@ void Streamer::evaluateOnHost(size_t number) {
   engine.run();
   parallelFor(
       sizeOf(number) * batch.outputs.limbsEach, degree / 8, [&](size_t i) {
-        auto [offset, prime, shift] = batch.outputs.limbs[i].address;
+        // An output is never mirrored.
+        auto [offset, prime, shift, isMirrored] =
+            batch.outputs.limbs[i].address;
         std::vector<uint64_t> &limb = *buffer.targets[i];
         limb.resize(degree);
         engine.read(offset, prime, std::span(limb).first(degree >> shift));

@@ -43,6 +43,19 @@ TEST(Encoder, CoefficientsAreTheNearestIntegers) {
   }
 }
 
+TEST(Encoder, RealSlotsGiveMirroredLimbsEvenOnTies) {
+  Ring ring = makeRing(8, {30});
+  // With slots of 0 and 1 at a small scale, many coefficients are near ties.
+  for (unsigned pattern = 0; pattern < 256; ++pattern)
+    for (double scale : {4.0, 2 * std::numbers::sqrt2, 1e6}) {
+      std::vector<Complex> slots(8);
+      for (size_t i = 0; i < slots.size(); ++i)
+        slots[i] = pattern >> i & 1;
+      std::vector<uint64_t> limb = encode(ring, {0}, slots, {scale})[0];
+      ASSERT_TRUE(std::equal(limb.begin(), limb.end(), limb.rbegin()));
+    }
+}
+
 TEST(Encoder, LowWordOfTheScaleBreaksTies) {
   Ring ring = makeRing(3, {61});
   std::vector<Complex> slot = {{1, -1}};

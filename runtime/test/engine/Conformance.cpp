@@ -52,7 +52,9 @@ private:
     else
       for (const LimbAddress &limb : linked.plaintexts[run.object])
         if (limb.prime == prime)
-          engine->write(limb.offset, prime, words);
+          engine->write(limb.offset, prime,
+                        std::span(words).first(
+                            limb.isMirrored ? words.size() / 2 : words.size()));
     memory[{run.space, run.object, prime}] = {std::move(words)};
   }
 

@@ -121,6 +121,28 @@ TEST_F(Linker, ListsConstantsForTheEngine) {
   EXPECT_EQ(image.constants[1].access, Access::Factor);
 }
 
+TEST_F(Linker, MirrorsTilesUnlessTheyAreAnOutput) {
+  std::vector<PlaintextSpec> plaintexts(2);
+  for (PlaintextSpec &spec : plaintexts) {
+    spec.slots = 32;
+    spec.isTiled = true;
+  }
+  std::vector<detail::Run> both = {{Space::Plaintext, 0, {0, 1}},
+                                   {Space::Plaintext, 1, {0, 1}}};
+  // The linker gives a limb its memory wherever it first meets it.
+  std::vector<Slice> read = {{0, 1}};
+  std::vector<Slice> returned = {{1, 1}};
+  Schedule schedule;
+  schedule.runs = both;
+  schedule.plaintexts = plaintexts;
+  schedule.inputs = read;
+  schedule.outputs = returned;
+  LinkedProgram result = link(ring, schedule);
+  EXPECT_TRUE(result.plaintexts[0][0].isMirrored);
+  EXPECT_FALSE(result.plaintexts[1][0].isMirrored);
+  EXPECT_EQ(result.plaintexts[0][0].shift, result.plaintexts[1][0].shift);
+}
+
 TEST_F(Linker, ComputesConversionWeights) {
   add(Access::Conversion, {{Space::Arena, 4, {0, 2}}});
   linkTask();

@@ -72,8 +72,17 @@ Argument Program::input(Slice primes, Fill fill) {
   return result;
 }
 
-Argument Program::plaintext(Slice primes, unsigned shift, Fill fill) {
+Argument Program::plaintext(Slice primes, unsigned shift, Fill fill,
+                            bool isTiled) {
+  if (isTiled)
+    fill = [half = std::move(fill)](uint64_t q, size_t count) {
+      Words words = half(q, count / 2);
+      Words backward(words.rbegin(), words.rend());
+      words.insert(words.end(), backward.begin(), backward.end());
+      return words;
+    };
   PlaintextSpec spec;
+  spec.isTiled = isTiled;
   spec.slots = uint32_t{1} << (ring.logN - shift - 1);
   Run run = {Space::Plaintext, append(plaintexts, {spec}).first, primes};
   inputs.push_back({run, shift, std::move(fill)});

@@ -76,7 +76,9 @@ struct Program {
   /// A polynomial in the arena that starts as zeros, and is not an output.
   Argument temporary(Slice primes);
   Argument input(Slice primes, Fill fill);
-  Argument plaintext(Slice primes, unsigned shift, Fill fill);
+  /// Tiles are real, so the second half of their words mirrors the first.
+  Argument plaintext(Slice primes, unsigned shift, Fill fill,
+                     bool isTiled = false);
   Argument constant(Slice primes, Access access, const Fill &fill);
   Argument pick(const Arguments &choices);
 

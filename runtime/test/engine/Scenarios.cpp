@@ -51,6 +51,11 @@ public:
       addBuffers(p, task, primes, 10);
       task[14] = task[14].as(Access::PermutedStore, galois(shift + 1));
       tasks.push_back(task);
+      task.resize(6);
+      task[2] = p.plaintext(primes, shift, varied, /*isTiled=*/true);
+      addBuffers(p, task, primes, 10);
+      task[14] = task[14].as(Access::PermutedStore, galois(shift));
+      tasks.push_back(task);
     }
     tasks.back()[1].run.space = Space::Zero;
     p.launch<Elementwise>(tasks);
@@ -274,7 +279,8 @@ private:
     for (unsigned i = 0; i < 7; ++i)
       pool.direct.push_back(p.input(primes, varied));
     for (unsigned shift = 0; shift + 5 <= logN; ++shift)
-      pool.periodic.push_back(p.plaintext(primes, shift, varied));
+      for (bool isTiled : {false, true})
+        pool.periodic.push_back(p.plaintext(primes, shift, varied, isTiled));
     return pool;
   }
 

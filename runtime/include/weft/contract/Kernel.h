@@ -20,7 +20,7 @@
 // and every function takes any value that another returns.
 //
 //   load(k), store(k, v)      operand k at these positions
-//   loadPeriodic(k)           word `position >> shift` of a plaintext
+//   loadPeriodic(k)           a plaintext, which is stored without repeats
 //   loadPermuted(k)           the automorphism of operand k
 //   storePermuted(k, v)       operand k becomes the automorphism of v
 //   add, sub, mul (a, b), neg(a)

@@ -9,39 +9,55 @@
 namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 
 /// One strip of a plaintext that is stored without its repeats: position i is
-/// in word `i >> shift`.
+/// in word `i >> shift`. A strip in the second half of a mirrored limb is one
+/// of the first half, backwards.
 template <class Field> class PeriodicStrip {
   using S = typename Field::Vectors;
 
 public:
   WEFT_INLINE PeriodicStrip(const Row<Field> &row, const Cell &cell,
                             size_t position)
-      : shift(cell.extra), words(row.memory + cell.word +
-                                 row.tiling.indexInLimb(position >> shift)) {}
+      : shift(cell.extra & ~uint64_t{Cell::kMirrored}) {
+    if (cell.extra != shift && position >> (row.tiling.logN - 1) != 0) {
+      isBackward = true;
+      position ^= (size_t{1} << row.tiling.logN) - Strip<Field>::kWords;
+    }
+    words = row.memory + cell.word + row.tiling.indexInLimb(position >> shift);
+  }
 
   /// Loads one vector of the strip. It may read up to a vector past the words
   /// that it needs.
   WEFT_INLINE typename S::Vec load(unsigned vector) const {
+    if (isBackward)
+      vector ^= Strip<Field>::kVectors - 1;
     return S::permute(
         S::load(words + (vector * S::kLanes >> shift)),
-        kPermutations[shift < S::kLogLanes ? shift : S::kLogLanes]);
+        kPermutations[isBackward][shift < S::kLogLanes ? shift : S::kLogLanes]);
   }
 
   /// Prefetches a later strip. The distance shrinks with the shift, since
   /// repeats make the reading advance more slowly.
   WEFT_INLINE void prefetchNext() const {
-    prefetch<Field, kCacheLine>(words + (512 / sizeof(*words) >> shift));
+    size_t distance = 512 / sizeof(*words) >> shift;
+    if (isBackward)
+      prefetch<Field, 0>(words - distance - Strip<Field>::kWords);
+    else
+      prefetch<Field, kCacheLine>(words + distance);
   }
 
 private:
   size_t shift;
+  bool isBackward = false;
   const typename S::Word *words;
 
   static constexpr auto kPermutations = [] {
-    std::array<typename S::Permutation, S::kLogLanes + 1> permutations;
+    std::array<std::array<typename S::Permutation, S::kLogLanes + 1>, 2>
+        permutations;
     for (unsigned shift = 0; shift <= S::kLogLanes; ++shift)
-      for (unsigned lane = 0; lane < S::kLanes; ++lane)
-        permutations[shift].set(lane, lane >> shift);
+      for (unsigned lane = 0; lane < S::kLanes; ++lane) {
+        permutations[0][shift].set(lane, lane >> shift);
+        permutations[1][shift].set(lane, (S::kLanes - 1 - lane) >> shift);
+      }
     return permutations;
   }();
 };

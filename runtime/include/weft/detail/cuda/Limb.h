@@ -224,21 +224,29 @@ private:
       putPack(first + r * Stride, words.template part<Run>(r * Run));
   }
 
+  /// The word of a plaintext that holds position `at`. `form` is the `extra` of
+  /// the plaintext's `Cell`.
+  WEFT_INLINE static unsigned wordOf(unsigned at, unsigned form) {
+    bool isBackward = (at << (32 - P::kLogN) & form & Cell::kMirrored) != 0;
+    return (isBackward ? at ^ ((1U << P::kLogN) - 1) : at) >> (form & 31);
+  }
+
   /// Loads the aligned runs that contain a plaintext's words, for `spread` to
   /// pick from. This way no load waits for a branch on the plaintext's shift.
   template <Cache Policy = kInput>
   WEFT_INLINE Residues readPeriodic(Cell cell) const {
     return byRuns([&](unsigned at) {
-      unsigned word = at >> static_cast<unsigned>(cell.extra);
+      unsigned word = wordOf(at, static_cast<unsigned>(cell.extra));
       return fetch<Words, Policy>(memory + cell.word + (word & -Run));
     });
   }
 
-  WEFT_INLINE Residues spread(const Residues &runs, unsigned shift) const {
-    if (Run == 1 || shift == 0)
+  /// Unless `form` is 0 the shift is not, so neighbours share a word.
+  WEFT_INLINE Residues spread(const Residues &runs, unsigned form) const {
+    if (Run == 1 || form == 0)
       return runs;
     return makePack<kWidth>([&](unsigned i) {
-      unsigned word = (position + i / Run * Stride + (i % Run & 2)) >> shift;
+      unsigned word = wordOf(position + i / Run * Stride + (i % Run & 2), form);
       unsigned first = i & -Run;
       Word low = word & 1 ? runs[first + 1 % Run] : runs[first];
       Word high = word & 1 ? runs[first + 3 % Run] : runs[first + 2 % Run];
@@ -350,7 +358,7 @@ private:
     struct Term {
       Residues a;
       Residues b[Count];
-      unsigned shift;
+      unsigned form;
     };
     // Keys and plaintexts are read once, so they should not displace cached
     // data. The other factors are ciphertexts, which the tasks of a launch tend
@@ -365,7 +373,7 @@ private:
           auto cell = fetch<Cell>(factors);
           Term term;
           term.a = Periodic ? readPeriodic<kOnce>(cell) : read(cell.word);
-          term.shift = Periodic ? static_cast<unsigned>(cell.extra) : 0;
+          term.form = Periodic ? static_cast<unsigned>(cell.extra) : 0;
 #pragma unroll
           for (unsigned r = 0; r < Count; ++r)
             term.b[r] = read<(Periodic ? kInput : kOnce)>(
@@ -373,7 +381,7 @@ private:
           return term;
         },
         [&](unsigned index, const Term &term) {
-          Residues a = spread(term.a, term.shift);
+          Residues a = spread(term.a, term.form);
 #pragma unroll
           for (unsigned r = 0; r < Count; ++r) {
             if (index % Field::kProductsPerFold == Field::kProductsPerFold - 1)

@@ -18,7 +18,7 @@ namespace weft::detail {
 /// operand's `Access`, `word` and `extra` are:
 ///
 ///   Direct                  an offset in words into the engine's memory
-///   Periodic                an offset; the shift of a position
+///   Periodic                an offset; a position's shift, and maybe kMirrored
 ///   PermutedLoad            an offset; g, to load at automorphismSource(i, g)
 ///   PermutedStore           an offset; g, to store at automorphismSource(i, g)
 ///   Addend, (Lift)Factor    a canonical residue
@@ -35,6 +35,9 @@ namespace weft::detail {
 /// have no weights, and only those of an exact conversion have estimates. The
 /// rows of a carry's task share their summands' `Cell`s.
 struct alignas(16) Cell {
+  /// Marks the shift of a limb that `LimbAddress::isMirrored`.
+  static constexpr uint32_t kMirrored = uint32_t{1} << 31;
+
   uint64_t word = 0;
   uint64_t extra = 0;
 };
@@ -93,7 +96,21 @@ struct LimbAddress {
   uint64_t offset = 0;
   uint32_t prime = 0;
   uint32_t shift = 0;
+  /// Whether only the first half of the words is stored, since position
+  /// N - 1 - i equals position i. The two are the values at a root of unity and
+  /// at its inverse, so that holds for any plaintext of real slots.
+  bool isMirrored = false;
 };
+
+/// The words that a limb of a plaintext takes, unless it is an output. Tiles
+/// are real and are most of a network's memory, so they are mirrored. Those of
+/// N / 2 slots are not: reading a shift of 0 backwards takes more registers
+/// than the GPU's sums can spare.
+constexpr uint64_t countPlaintextWords(uint64_t slots, bool isTiled,
+                                       unsigned logN) {
+  uint64_t words = isTiled && 2 * slots >> logN == 0 ? slots : 2 * slots;
+  return words > Image::kAlignment ? words : Image::kAlignment;
+}
 
 /// Limbs that follow each other in a buffer, packed as BitPacking.h says. Each
 /// instance has `limbsEach` limbs in `wordsEach` words.
