@@ -171,7 +171,7 @@ private:
       return best;
     LayoutCandidates natural =
         proposeOutputLayouts(edge.contraction, from, to, maxSlots);
-    if (natural.empty() || llvm::is_contained(natural, to))
+    if (natural.empty() || natural.front() == to)
       return best;
     TensorType via = natural.front();
     std::optional<LayerPrice> price =

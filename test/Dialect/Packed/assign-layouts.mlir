@@ -89,6 +89,24 @@ func.func @column_sums(%x: !packed.tensor<[1000, 8]>) -> !packed.tensor<[8]> {
 
 // -----
 
+!rows = !packed.tensor<[32, 32], #packed.layout<1024, [d0 mod 32 * 32, d1 mod 32 * 1]>>
+!any = !packed.tensor<[32, 32]>
+
+// To transpose its result as well, each tap would need 63 diagonals. One conversion does for all.
+// CHECK-LABEL: @converts_result
+// CHECK: %[[C:.*]] = packed.contract {{.*}} -> !packed.tensor<[32, 32], #packed.layout<1024, [d1 mod 32 * 32, d0 mod 32 * 1]>>
+// CHECK-NEXT: %[[T:.*]] = packed.convert_layout %[[C]]
+// CHECK-NEXT: packed.add %arg0, %[[T]]
+func.func @converts_result(%x: !rows) -> !any {
+  %w = arith.constant dense<0.5> : tensor<1x1x15xf64>
+  %c = packed.contract %x, %w over [32, 32, 15] reads affine_map<(p, q, k) -> (p, q + k)> writes affine_map<(p, q, k) -> (q, p)>
+      : !rows, tensor<1x1x15xf64> -> !any
+  %y = packed.add %x, %c : !rows, !any -> !any
+  return %y : !any
+}
+
+// -----
+
 func.func @too_large(%x: !packed.tensor<[4096]>) -> !packed.tensor<[4096]> {
   %one = arith.constant dense<1.0> : tensor<1x1xf64>
   // expected-error @+1 {{more than 8388608 weights in its diagonals}}
