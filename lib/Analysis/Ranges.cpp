@@ -165,7 +165,8 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
   auto record = [&](Trace::Id id, ArrayRef<Box> slots) -> LogicalResult {
     Value value = trace.steps[id].value;
     double magnitude = ranges.magnitudes.emplace_back(boundOf(slots));
-    ranges.reals.push_back(llvm::all_of(slots, std::mem_fn(&Box::isReal)));
+    ranges.reals.push_back(
+        llvm::all_of(slots, [](const Box &slot) { return slot.isReal(); }));
     if (!(magnitude <= kMaxMagnitude))
       return emitError(value.getLoc(),
                        "the range of this value grows beyond 1e90; narrow the "
@@ -197,8 +198,25 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
               "must be approximated by --convert-tensor-to-ckks first");
         return applyMap(map, slots);
       });
+  // A term gets the bound of the sum that it is in, since it takes that sum's
+  // scale anyway.
+  auto recordTerm = [&](Trace::Id id, std::vector<Box> &sum) {
+    Trace::Id before = trace.steps[id + 1].operands.front();
+    Box hull;
+    trace.steps[id]
+        .plain.getDefiningOp<TilesOp>()
+        .getValue()
+        .getValue()
+        .forEachSlot([&](size_t i, double) {
+          hull = {hull.real.hull(sum[i].real), hull.imag.hull(sum[i].imag)};
+        });
+    ranges.magnitudes.resize(
+        id + 2, std::max(ranges.magnitudes[before], boundOf(hull)));
+    ranges.reals.resize(id + 2, ranges.reals[before] && hull.isReal());
+  };
   auto outputs = evaluator.run(
-      trace, std::move(inputs), [&](Trace::Id id, std::vector<Box> &slots) {
+      trace, std::move(inputs),
+      [&](Trace::Id id, std::vector<Box> &slots) {
         const Trace::Step &step = trace.steps[id];
         if (auto promise = dyn_cast<PromiseOp>(step.getOp())) {
           if (observe)
@@ -226,7 +244,8 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
           llvm::fill(slots, Box());
         }
         return record(id, slots);
-      });
+      },
+      recordTerm);
   if (failed(outputs))
     return failure();
 

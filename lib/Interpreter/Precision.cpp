@@ -58,10 +58,11 @@ struct Extremes {
 class Estimator {
 public:
   Estimator(func::FuncOp function, const Ports &ports,
-            SimulationOptions options, unsigned valueBits)
+            SimulationOptions options, unsigned valueBits, Effort effort)
       : function(function), options(std::move(options)), valueBits(valueBits),
-        ports(ports), samples(Samples::load(function, ports.inputs)),
-        drawer(ports.inputs), extremes(ports.outputs.size()) {
+        effort(effort), ports(ports),
+        samples(Samples::load(function, ports.inputs)), drawer(ports.inputs),
+        extremes(ports.outputs.size()) {
     chooseTrialCount();
   }
 
@@ -94,17 +95,32 @@ private:
     for (const Port &port : ports.inputs)
       work += port.size();
     trials = std::clamp<size_t>((size_t{1} << 21) / work, 1, 256);
+    isLarge = work > size_t{1} << 26;
   }
 
   LogicalResult tryAll() {
     return samples.size() == 0 ? tryDraws() : trySamples();
   }
 
+  /// The fewest samples to simulate. For a large program, that is just enough
+  /// for 16 draws of each result's noise, or one for a rough estimate.
+  size_t getLeastSamples() const {
+    size_t elements = isLarge ? 16 : 1;
+    for (const Port &port : ports.outputs)
+      elements = std::min(elements, port.size());
+    return isLarge && effort == Effort::Rough
+               ? 1
+               : std::min<size_t>(llvm::divideCeil(16, elements), 4);
+  }
+
   LogicalResult trySamples() {
-    size_t count = std::max(trials, std::min<size_t>(samples.size(), 4));
+    size_t count =
+        std::max(trials, std::min(samples.size(), getLeastSamples()));
     for (size_t trial = 0; trial < count; ++trial)
       if (failed(tryInputs(samples[trial], TrialKind::Typical)))
         return failure();
+    if (isLarge && effort == Effort::Rough)
+      return success();
     // Encryption accepts any input within the calibrated ranges, so also try
     // some that are unlike the samples.
     for (size_t trial = 0; trial < std::min(trials, samples.size()); ++trial)
@@ -122,6 +138,8 @@ private:
     for (size_t trial = 0; trial < trials; ++trial)
       if (failed(tryInputs(drawer.draw(Draw::Uniform), TrialKind::Typical)))
         return failure();
+    if (isLarge && effort == Effort::Rough)
+      return tryInputs(drawer.draw(Draw::Extreme), TrialKind::Unusual);
     for (Extremes &worst : extremes)
       if (worst.peak > 16 * worst.sumOfMeans / trials &&
           failed(climbPeak(worst)))
@@ -258,10 +276,13 @@ private:
   func::FuncOp function;
   SimulationOptions options;
   unsigned valueBits;
+  Effort effort;
   const Ports &ports;
   Samples samples;
   InputDrawer drawer;
   size_t trials = 1;
+  /// Whether one trial takes about a second, or longer.
+  bool isLarge = false;
   uint32_t mostSlots = 1;
   /// Whether to count the trials in which a comparison is too near a tie.
   /// Decryption refuses such runs, so they count only if every typical trial is
@@ -275,12 +296,13 @@ private:
 
 FailureOr<ErrorEstimate> estimateError(func::FuncOp function,
                                        SimulationOptions options,
-                                       unsigned valueBits) {
+                                       unsigned valueBits, Effort effort) {
   options.assumesWorstRounding = true;
   FailureOr<Ports> ports = Ports::get(function);
   if (failed(ports))
     return failure();
-  return Estimator(function, *ports, std::move(options), valueBits).run();
+  return Estimator(function, *ports, std::move(options), valueBits, effort)
+      .run();
 }
 
 } // namespace weft::ckks

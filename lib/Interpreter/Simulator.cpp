@@ -59,13 +59,15 @@ public:
     stride = random() | 1;
   }
 
-  Complex next() {
-    static const Slots table = makeTable();
-    return table[(position += stride) % kSize];
-  }
+  Complex next() { return table[(position += stride) % kSize]; }
 
 private:
   static constexpr size_t kSize = kMaxSlots;
+
+  static const Complex *getTable() {
+    static const Slots table = makeTable();
+    return table.data();
+  }
 
   static Slots makeTable() {
     std::mt19937_64 random; // NOLINT: plans must be reproducible.
@@ -76,6 +78,7 @@ private:
     return table;
   }
 
+  const Complex *table = getTable();
   std::mt19937_64 random;
   uint64_t position = 0;
   uint64_t stride = 1;
@@ -124,12 +127,18 @@ public:
       noteMagnitudes(argument);
     }
     auto outputs = evaluator.run(
-        trace, std::move(encrypted), [&](Trace::Id id, Vector &result) {
+        trace, std::move(encrypted),
+        [&](Trace::Id id, Vector &result) {
           if (failed(observe(trace.steps[id], result)))
             return failure();
           if (options.observe)
             options.observe(trace.steps[id].value, result);
           return success();
+        },
+        [&](Trace::Id id, Vector &sum) {
+          observeTerm(id, sum);
+          if (options.observe)
+            options.observe(trace.steps[id + 1].value, sum);
         });
     if (stops())
       return std::move(simulation);
@@ -294,6 +303,11 @@ private:
     return success();
   }
 
+  bool watchesMagnitudes() const {
+    return options.onBrokenPromise == OnBrokenPromise::Fail ||
+           options.onBrokenPromise == OnBrokenPromise::Ignore;
+  }
+
   void noteMagnitudes(ArrayRef<SimulatedSlot> values) {
     for (const SimulatedSlot &slot : values)
       largest = std::max(
@@ -302,8 +316,7 @@ private:
 
   LogicalResult observe(const Trace::Step &step, Vector &result) {
     Operation *op = step.getOp();
-    if (options.onBrokenPromise == OnBrokenPromise::Fail ||
-        options.onBrokenPromise == OnBrokenPromise::Ignore) {
+    if (watchesMagnitudes()) {
       noteMagnitudes(result);
       if (auto resize = dyn_cast<ResizeOp>(op))
         return checkPeriod(resize, evaluator.get(step.operands.front()));
@@ -314,6 +327,34 @@ private:
       for (NoiseSource source : cast<NoiseOpInterface>(op).getNoiseSources())
         addNoise(result, step, source);
     return success();
+  }
+
+  /// Adds the error of encoding a term's plaintext to its sum. A sum has many
+  /// terms, so each gives only every eighth slot an error, of 8 times the
+  /// variance.
+  void observeTerm(Trace::Id id, Vector &sum) {
+    constexpr uint32_t kStride = 8;
+    const Trace::Step &step = trace.steps[id];
+    if (watchesMagnitudes() &&
+        !isa<MulPlainOp>(
+            trace.steps[std::min<size_t>(id + 2, trace.steps.size() - 1)]
+                .getOp()))
+      noteMagnitudes(sum);
+    if (!step.getType().getManaged())
+      return;
+    const Vector &input = evaluator.get(step.operands.front());
+    uint32_t stride = std::min<size_t>(kStride, sum.size());
+    double deviation = std::sqrt(stride) * NoiseModel::encoding(sum.size()) *
+                       std::exp2(-getPlainScale(step).log2());
+    gaussians.restart();
+    for (size_t i = terms++ % stride; i < sum.size(); i += stride)
+      sum[i].rounding += times(input[i & (input.size() - 1)].value(),
+                               gaussians.next() * deviation);
+  }
+
+  static Scale getPlainScale(const Trace::Step &product) {
+    return product.getType().getScale() /
+           getCiphertextType(product.getOp()->getOperand(0)).getScale();
   }
 
   void addNoise(Vector &result, const Trace::Step &step, NoiseSource source) {
@@ -332,11 +373,10 @@ private:
           step.plain, type.getScale(), type.getSlots(),
           [&](size_t i, Complex error) { result[i].noise += error; });
     case NoiseSource::EncodedFactor: {
-      Scale scale = type.getScale() /
-                    getCiphertextType(step.getOp()->getOperand(0)).getScale();
       const Vector &input = evaluator.get(step.operands.front());
       return forEachEncodingError(
-          step.plain, scale, type.getSlots(), [&](size_t i, Complex error) {
+          step.plain, getPlainScale(step), type.getSlots(),
+          [&](size_t i, Complex error) {
             result[i].rounding +=
                 times(input[i & (input.size() - 1)].value(), error);
           });
@@ -359,6 +399,8 @@ private:
   std::optional<Breach> worstBreach;
   /// The largest magnitude of any slot so far.
   double largest = 0;
+  /// The calls of `observeTerm` so far.
+  size_t terms = 0;
   /// The value of each step of the formula over the public arguments.
   std::vector<double> publics;
   SlotEvaluator<SimulatedSlot> evaluator;

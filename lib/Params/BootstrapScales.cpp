@@ -53,10 +53,13 @@ std::pair<unsigned, unsigned> getStageLayers(uint32_t slots, unsigned stages,
   return {stage * layers / stages, (stage + 1) * layers / stages};
 }
 
+double getMessageRatioBits(unsigned bits) {
+  // sin(2 pi x) / 2 pi falls short of x by a fraction (2 pi x)^2 / 6.
+  return (bits + 1 + log2(4 * pi * pi / 6)) / 2;
+}
+
 BootstrapScales::BootstrapScales(const BootstrapShape &shape, unsigned logN)
-    : shape(shape), logN(logN),
-      // sin(2 pi x) / 2 pi falls short of x by a fraction (2 pi x)^2 / 6.
-      ratio((shape.bits + 1 + log2(4 * pi * pi / 6)) / 2),
+    : shape(shape), logN(logN), ratio(getMessageRatioBits(shape.bits)),
       doubleAngles(shape.bits <= kMostBitsForThreeAngles ? 3 : 4) {
   NoiseModel noise(logN, 1U << (logN - 1));
   double layers = log2(shape.slots);

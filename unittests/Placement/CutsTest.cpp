@@ -22,8 +22,9 @@ struct Problem {
         prices(graph.size(), 1) {}
 
   Sections solve() const {
-    return findSections(trace, graph.depths, levels,
-                        [&](Id id) { return prices[id]; });
+    return findSections(
+        trace, graph.depths, levels, [&](Id id) { return prices[id]; },
+        [&](Id id) { return pricesPerLevel.lookup(id); });
   }
 
   /// The steps that a later section reads.
@@ -97,6 +98,7 @@ struct Problem {
   Trace trace;
   unsigned levels;
   std::vector<int64_t> prices;
+  DenseMap<Id, double> pricesPerLevel;
 };
 
 TEST(Cuts, AProgramWithinItsLevelsHasOneSection) {
@@ -118,6 +120,15 @@ TEST(Cuts, AChainIsCutAtItsCheapestValue) {
   Problem problem(graph, /*levels=*/4);
   // Step 0 is cheaper still, but a cut there would leave five levels to go.
   problem.prices = {1, 9, 2, 9, 9, 9};
+  EXPECT_EQ(problem.findCrossing(problem.solve()), std::set<Id>{2});
+}
+
+TEST(Cuts, CostlyWorkEndsItsSection) {
+  Graph graph;
+  graph.square(Graph::kInput, 5);
+  Problem problem(graph, /*levels=*/4);
+  EXPECT_EQ(problem.findCrossing(problem.solve()), std::set<Id>{4});
+  problem.pricesPerLevel[2] = 0.125;
   EXPECT_EQ(problem.findCrossing(problem.solve()), std::set<Id>{2});
 }
 

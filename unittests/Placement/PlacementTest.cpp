@@ -84,7 +84,7 @@ TEST(Placement, AChainTakesTheLeastNumberOfBootstraps) {
 TEST(Placement, ABootstrapLeavesOnlyTheLevelsThatItsUsersNeed) {
   Graph graph;
   graph.square(Graph::kInput, 9);
-  EXPECT_EQ(place(graph, /*levels=*/4), (Bootstraps{{4, 4}, {8, 1}}));
+  EXPECT_EQ(place(graph, /*levels=*/4), (Bootstraps{{3, 3}, {6, 3}}));
 }
 
 /// Two chains of `depth` products from `x`, and their sum.

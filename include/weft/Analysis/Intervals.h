@@ -25,6 +25,11 @@ struct Interval {
         std::minmax({low * o.low, low * o.high, high * o.low, high * o.high});
     return {least, most};
   }
+  Interval operator*(double factor) const {
+    double a = low * factor;
+    double b = high * factor;
+    return {std::min(a, b), std::max(a, b)};
+  }
   Interval square() const {
     double nearest = std::clamp(0.0, low, high);
     return {nearest * nearest, bound() * bound()};
@@ -52,7 +57,7 @@ struct Box {
   explicit Box(Complex z = 0)
       : real{z.real(), z.real()}, imag{z.imag(), z.imag()} {}
 
-  bool isReal() const { return imag.bound() == 0; }
+  bool isReal() const { return imag.low == 0 && imag.high == 0; }
   Box operator+(const Box &o) const { return {real + o.real, imag + o.imag}; }
   Box operator-(const Box &o) const { return {real - o.real, imag - o.imag}; }
   Box operator*(const Box &o) const {
@@ -60,9 +65,7 @@ struct Box {
       return {real * o.real, {}};
     return {real * o.real - imag * o.imag, real * o.imag + imag * o.real};
   }
-  Box operator*(double factor) const {
-    return {real * Interval{factor, factor}, imag * Interval{factor, factor}};
-  }
+  Box operator*(double factor) const { return {real * factor, imag * factor}; }
   Box square() const {
     return {real.square() - imag.square(), real * imag + real * imag};
   }

@@ -40,18 +40,36 @@ public:
   using MapRule = std::function<LogicalResult(MapOp, MutableArrayRef<T>)>;
   /// Sees each operation's result, which it may change, before any user does.
   using Observer = function_ref<LogicalResult(Trace::Id, Vector &)>;
+  /// A convolution is mostly steps that multiply by tiles, each followed by one
+  /// that adds the product to a sum. This sees such a pair, whose product is
+  /// never stored: the product's step, and the sum with the product in it.
+  using TermObserver = function_ref<void(Trace::Id, Vector &)>;
 
   SlotEvaluator(PublicRule getPublic, MapRule mapRule)
       : getPublic(std::move(getPublic)), mapRule(std::move(mapRule)) {}
 
-  /// Takes the slots of each argument, and returns those of each result.
+  /// Takes the slots of each argument, and returns those of each result. With
+  /// `observeTerm`, `observe` does not see the steps that it does.
   FailureOr<SmallVector<Vector>> run(const Trace &trace,
                                      SmallVector<Vector> inputs,
-                                     Observer observe = nullptr) {
+                                     Observer observe = nullptr,
+                                     TermObserver observeTerm = nullptr) {
     std::vector<Trace::Id> lastUses = findLastUses(trace.steps, trace.results);
     values.resize(trace.steps.size());
     llvm::move(inputs, values.begin());
     for (Trace::Id id = inputs.size(); id < trace.steps.size(); ++id) {
+      if (std::optional<Trace::Id> sum = findSum(trace, lastUses, id);
+          sum && observeTerm) {
+        Trace::Id factor = trace.steps[id].operands.front();
+        values[id + 1] = std::exchange(values[*sum], {});
+        addProducts(values[id + 1],
+                    {values[factor].data(), values[factor].size()},
+                    trace.steps[id].plain, /*offsets=*/0);
+        observeTerm(id, values[id + 1]);
+        if (lastUses[factor] == id++)
+          recycle(values[factor]);
+        continue;
+      }
       FailureOr<Vector> result = evaluate(trace.steps[id]);
       if (failed(result) || (observe && failed(observe(id, *result))))
         return failure();
@@ -77,6 +95,24 @@ private:
     Value plain{};
     Vector temporary{};
   };
+
+  /// If step `id` and the next are a pair for a `TermObserver`, the sum that
+  /// they add to. Nothing else may need that sum or the product afterwards.
+  std::optional<Trace::Id> findSum(const Trace &trace,
+                                   ArrayRef<Trace::Id> lastUses, Trace::Id id) {
+    const Trace::Step &product = trace.steps[id];
+    if (lastUses[id] != id + 1 || id + 1 == trace.steps.size() ||
+        !isa<MulPlainOp>(product.getOp()) ||
+        !product.plain.getDefiningOp<TilesOp>() ||
+        !isa<AddOp>(trace.steps[id + 1].getOp()))
+      return std::nullopt;
+    Trace::Id sum = trace.steps[id + 1].operands.front();
+    resultSlots = product.getType().getSlots();
+    if (sum == id || sum == product.operands.front() ||
+        lastUses[sum] != id + 1 || values[sum].size() != resultSlots)
+      return std::nullopt;
+    return sum;
+  }
 
   FailureOr<Vector> evaluate(const Trace::Step &step) {
     resultSlots = step.getType().getSlots();
@@ -182,14 +218,8 @@ private:
                                  ArrayRef<int64_t> offsets) override {
     Reader in = read(x);
     SlotVector result = generate(resultSlots, [](size_t) { return T(0.0); });
-    Vector &out = entries[result.index].temporary;
-    unsigned bits = llvm::Log2_64(resultSlots);
-    forEachElement(entries[diagonals.index].plain, offsets.size(),
-                   [&](size_t i, const auto &factor) {
-                     T term = in(i + offsets[i >> bits]) * factor;
-                     T &slot = out[i & (resultSlots - 1)];
-                     slot = slot + term;
-                   });
+    addProducts(entries[result.index].temporary, in,
+                entries[diagonals.index].plain, offsets);
     return result;
   }
 
@@ -199,6 +229,18 @@ private:
     size_t size;
     const T &operator()(size_t i) const { return data[i & (size - 1)]; }
   };
+
+  /// Adds each diagonal in `plain`, times `in` rotated by its offset, to `out`.
+  void addProducts(Vector &out, Reader in, Value plain,
+                   ArrayRef<int64_t> offsets) {
+    forEachElement(
+        plain, offsets.size(),
+        [in, offsets, slots = out.data(), mask = resultSlots - 1,
+         bits = llvm::Log2_64(resultSlots)](size_t i, const auto &factor) {
+          T &slot = slots[i & mask];
+          slot = slot + in(i + offsets[i >> bits]) * factor;
+        });
+  }
 
   Reader read(SlotVector x) {
     if (entries[x.index].plain)

@@ -14,9 +14,8 @@ struct ProgramPrice {
   double microseconds = 0;
   uint64_t keyBytes = 0;
 
-  /// The time, plus a penalty for each gigabyte of keys. Plans that bootstrap
-  /// are compared by this, since their keys take gigabytes, and seconds to
-  /// make.
+  /// The time, plus a penalty for each gigabyte of keys. Plans are compared by
+  /// this, since a client must make its keys and upload them.
   double withKeyPenalty() const;
 };
 

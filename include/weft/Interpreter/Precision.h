@@ -63,12 +63,16 @@ struct ErrorEstimate {
   Errors promises;
 };
 
+/// A rough estimate only guides a search, so a large program gets fewer runs.
+enum class Effort { Rough, Full };
+
 /// Simulates a function on its samples, or else on inputs drawn from the
 /// arguments' ranges, and returns the worst errors. For a function with levels,
 /// `valueBits` is the `value_bits` of its plan.
 FailureOr<ErrorEstimate> estimateError(func::FuncOp function,
                                        SimulationOptions options,
-                                       unsigned valueBits = 0);
+                                       unsigned valueBits = 0,
+                                       Effort effort = Effort::Full);
 
 } // namespace weft::ckks
 

@@ -36,6 +36,10 @@ constexpr unsigned kMaxBootstrapBits = 29;
 /// of some coefficient reaches `kOverflowBound`.
 unsigned getFailureBits(unsigned logN);
 
+/// log2 of level 0's modulus over the bound on the message, for a bootstrap
+/// with a precision of `bits`.
+double getMessageRatioBits(unsigned bits);
+
 /// The layers [first, end) of the DFT that stage number `stage` of `stages`
 /// does. Both are numbered from the coefficients' side.
 std::pair<unsigned, unsigned> getStageLayers(uint32_t slots, unsigned stages,

@@ -75,9 +75,9 @@ def test_skip_connection():
     assert len(place(program, FULL, levels=4)) == 1
 
 
-def test_last_raises_only_as_far_as_needed():
-    first, last = place(lambda x: deepen(x, 13), Input(8), levels=6)
-    assert last.level < first.level, (first, last)
+def test_each_raises_only_as_far_as_needed():
+    placed = place(lambda x: deepen(x, 13), Input(8), levels=6)
+    assert len(placed) == 2 and all(each.level < 6 for each in placed), placed
 
 
 def test_written_bootstrap_is_kept():

@@ -77,6 +77,7 @@ static LogicalResult manageLevels(func::FuncOp function, PlanAttr plan) {
     // Ciphertexts can share a bootstrap only up to the slots of the plan's
     // shape.
     budget.slots = shape.getSlots();
+    budget.bootstrapBits = shape.getBits();
   }
   if (BootstrapOp op = assigner->findBootstrap(); op && budget.levels == 0)
     return op.emitOpError(

@@ -22,15 +22,20 @@ public:
     powers[{1, 0}] = multiplyBy(centred, 2 / (interval.high - interval.low));
   }
 
-  Value evaluate(const ChebyshevTree &tree) {
+  /// The tree's value, as a sum of products whose factors are all `depth`
+  /// levels below the input. So they share one relinearization and one rescale,
+  /// and have as few limbs as they can.
+  Value evaluate(const ChebyshevTree &tree, unsigned depth) {
     if (tree.split == 0)
-      return addTerms(nullptr, tree.coefficients);
-    Value power = getPower(tree.split);
+      return addTerms(nullptr, tree.coefficients, depth);
     Value product = tree.high->isConstant()
-                        ? multiplyBy(power, tree.high->coefficients[0])
-                        : build<MulOp>(power, evaluate(*tree.high));
-    return tree.low->split == 0 ? addTerms(product, tree.low->coefficients)
-                                : build<AddOp>(product, evaluate(*tree.low));
+                        ? multiplyBy(getPower(tree.split, depth),
+                                     tree.high->coefficients[0])
+                        : build<MulOp>(getPower(tree.split),
+                                       evaluate(*tree.high, depth - 1));
+    return tree.low->split == 0
+               ? addTerms(product, tree.low->coefficients, depth)
+               : build<AddOp>(product, evaluate(*tree.low, depth));
   }
 
 private:
@@ -52,10 +57,8 @@ private:
   }
 
   /// Adds each `coefficients[k]` T_k to `sum`, which may be null. The T_k are
-  /// first brought to one depth. All leaves of the tree share those rescales,
-  /// and each leaf then needs only one more.
-  Value addTerms(Value sum, ArrayRef<double> coefficients) {
-    unsigned depth = llvm::Log2_32_Ceil(coefficients.size() - 1);
+  /// first brought to `depth`, which all leaves of the tree share.
+  Value addTerms(Value sum, ArrayRef<double> coefficients, unsigned depth) {
     for (unsigned k = 1; k < coefficients.size(); ++k)
       if (coefficients[k] != 0) {
         Value term = multiplyBy(getPower(k, depth), coefficients[k]);
@@ -71,7 +74,7 @@ private:
     if (auto found = powers.find({k, depth}); found != powers.end())
       return found->second;
     if (depth > llvm::Log2_32_Ceil(k))
-      return powers[{k, depth}] = build<RescaleOp>(getPower(k, depth - 1));
+      return powers[{k, depth}] = build<DropLevelOp>(getPower(k, depth - 1));
 
     auto [a, b] = splitChebyshevPower(k);
     Value lhs = getPower(a);
@@ -92,7 +95,9 @@ LogicalResult
 ExpandPolynomial::matchAndRewrite(PolynomialOp op,
                                   PatternRewriter &rewriter) const {
   ChebyshevTree tree(op.getCoefficients());
-  rewriter.replaceOp(op, PolynomialBuilder(op, rewriter).evaluate(tree));
+  rewriter.replaceOp(
+      op, PolynomialBuilder(op, rewriter)
+              .evaluate(tree, llvm::Log2_32(std::max(tree.split, 1U))));
   return success();
 }
 

@@ -10,12 +10,14 @@ using Id = Trace::Id;
 class SectionFinder {
 public:
   SectionFinder(const Trace &trace, ArrayRef<uint32_t> depths,
-                function_ref<int64_t(Id)> price)
+                function_ref<int64_t(Id)> price,
+                function_ref<double(Id)> pricePerLevel)
       : trace(trace), depths(depths), price(price),
         layers(*llvm::max_element(depths) + 1), deepestUses(depths.vec()),
         isAfterCut(depths.size()) {
     for (auto [id, step] : llvm::enumerate(trace.steps)) {
       layers[depths[id]].steps.push_back(id);
+      layers[depths[id]].pricePerLevel += pricePerLevel(id);
       for (Id operand : step.getLevelOperands())
         deepestUses[operand] = std::max(deepestUses[operand], depths[id]);
     }
@@ -52,6 +54,7 @@ private:
     SmallVector<Id, 0> skipping;
     /// The price of the bootstraps at the cheapest cut through this layer.
     int64_t cutPrice = 0;
+    double pricePerLevel = 0;
   };
 
   /// Finds the cheapest cut between the steps that enter the layer and the
@@ -100,22 +103,32 @@ private:
   /// the deepest, so that the cuts in a loop repeat from its start.
   std::vector<uint32_t> chooseLayers(unsigned levels) const {
     std::vector<uint32_t> next(layers.size());
-    // For each layer, the least price of all the cuts that follow a cut there.
-    std::vector<int64_t> totals(layers.size());
-    for (int64_t from = std::ssize(layers) - 2 - levels; from >= 0; --from) {
-      totals[from] = INT64_MAX;
+    // For each layer, the least price of all that follows a cut there.
+    std::vector<double> totals(layers.size());
+    uint32_t last = layers.size() - 1;
+    for (uint32_t from = last; from-- > 0;) {
+      totals[from] = INFINITY;
+      bool needsCut = last - from > levels;
       SmallVector<Id> crossing;
-      for (uint32_t to = from + 1; to <= from + levels; ++to) {
+      // The price of running the section's layers above the lowest level, and
+      // what each further layer adds to that.
+      double work = 0;
+      double growth = 0;
+      for (uint32_t to = from + 1; to <= std::min(from + levels, last); ++to) {
+        work += growth;
+        growth += layers[to].pricePerLevel;
         llvm::erase_if(crossing, [&](Id id) { return deepestUses[id] <= to; });
-        int64_t total = layers[to].cutPrice + totals[to];
+        double total = work + layers[to].cutPrice + totals[to];
         for (Id id : crossing)
           total += price(id);
-        if (total <= totals[from]) {
+        if (needsCut && total <= totals[from]) {
           totals[from] = total;
           next[from] = to;
         }
         llvm::append_range(crossing, layers[to].skipping);
       }
+      if (!needsCut)
+        totals[from] = work;
     }
     return next;
   }
@@ -134,10 +147,11 @@ private:
 
 std::vector<uint32_t> findSections(const Trace &trace,
                                    ArrayRef<uint32_t> depths, unsigned levels,
-                                   function_ref<int64_t(Id)> price) {
+                                   function_ref<int64_t(Id)> price,
+                                   function_ref<double(Id)> pricePerLevel) {
   if (depths.empty() || *llvm::max_element(depths) <= levels)
     return std::vector<uint32_t>(depths.size());
-  return SectionFinder(trace, depths, price).run(levels);
+  return SectionFinder(trace, depths, price, pricePerLevel).run(levels);
 }
 
 } // namespace weft::ckks

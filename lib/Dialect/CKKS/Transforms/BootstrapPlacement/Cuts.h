@@ -28,9 +28,13 @@ namespace weft::ckks {
 /// `levels` levels, and the cuts are those with the least total `price`, which
 /// is the cost of bootstrapping one step's value. `depths` has the
 /// multiplicative depth of each step, as if no bootstrap were placed.
-std::vector<uint32_t> findSections(const Trace &trace,
-                                   ArrayRef<uint32_t> depths, unsigned levels,
-                                   function_ref<int64_t(Trace::Id)> price);
+///
+/// A section ends at the lowest level, so a step is cheaper the later it comes
+/// in its section. `pricePerLevel` is what it costs for each level above that.
+std::vector<uint32_t>
+findSections(const Trace &trace, ArrayRef<uint32_t> depths, unsigned levels,
+             function_ref<int64_t(Trace::Id)> price,
+             function_ref<double(Trace::Id)> pricePerLevel);
 
 } // namespace weft::ckks
 

@@ -23,14 +23,31 @@ constexpr Id kMaxAdvance = 1024;
 /// Sections are also tried with up to this many levels fewer than the budget.
 constexpr unsigned kMaxUnusedLevels = 3;
 /// A value that a guard has yet to check may exceed its bound by some bits,
-/// which its bootstrap must allow for. All bootstraps share their parameters,
-/// so each such bit adds this fraction to the price of bootstrapping that
-/// value.
+/// which its bootstrap must allow for. So must that of a value whose bound is
+/// an overestimate. All bootstraps share their parameters, so each such bit
+/// adds this fraction to the price of bootstrapping that value.
 constexpr double kPricePerExcessBit = 0.25;
 constexpr Id kUnplaced = UINT32_MAX;
 
 static bool isWrittenBootstrap(const Trace::Step &step) {
   return isa_and_present<BootstrapOp>(step.getOp());
+}
+
+/// What a step costs more, in a bootstrap's key switches, for each level higher
+/// that it runs at.
+static double getPricePerLevel(const Trace::Step &step) {
+  // A level adds a limb or so to the two dozen of an average key switch. A
+  // product with a plaintext takes about a thirtieth of a key switch.
+  constexpr double kOfKeySwitch = 1.0 / 24;
+  constexpr double kOfPlainProduct = kOfKeySwitch / 32;
+  Operation *op = step.getOp();
+  if (!op || isa<GuardOp, BootstrapOp>(op) || getFoldableFactor(op))
+    return 0;
+  ScaleRule rule = getScaleRule(op);
+  return rule == ScaleRule::PlainProduct
+             ? kOfPlainProduct
+             : kOfKeySwitch *
+                   (countKeySwitches(op) + (rule == ScaleRule::Product));
 }
 
 std::vector<uint32_t> findMultiplicativeDepths(const Trace &trace,
@@ -82,11 +99,18 @@ private:
   double cut(ArrayRef<uint32_t> depths, unsigned length) {
     auto getFullPrice = [&](Id id) {
       return getPrice(id) *
-             (1 + kPricePerExcessBit * policy[id].bootstrapExcess);
+             (1 + kPricePerExcessBit *
+                      (policy[id].getBootstrapExcess(budget.bootstrapBits) +
+                       policy[id].overestimate));
     };
-    sections = findSections(trace, depths, length, [&](Id id) {
-      return std::llround(16 * getFullPrice(id));
-    });
+    // A loop stays rolled only if its cuts repeat, so its work is left out.
+    sections = findSections(
+        trace, depths, length,
+        [&](Id id) { return std::llround(16 * getFullPrice(id)); },
+        [&](Id id) {
+          return trace.loops.empty() ? 16 * getPricePerLevel(trace.steps[id])
+                                     : 0;
+        });
     isBootstrapped.assign(sections.size(), true);
     findRemainingDepths();
     dropUnneededBootstraps();

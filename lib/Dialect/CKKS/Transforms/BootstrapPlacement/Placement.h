@@ -16,6 +16,8 @@ struct LevelBudget {
   unsigned logN = 0;
   /// The most slots that a merged bootstrap may have.
   uint32_t slots = 0;
+  /// The precision of a bootstrap.
+  unsigned bootstrapBits = 0;
   /// In a plan without bootstraps, the depth at which the guards' terms are
   /// added up. A plan with bootstraps adds them up at the last of its `levels`.
   unsigned guardDepth = 0;

@@ -60,7 +60,8 @@ Assignment LevelAssigner::tryPlacing(const LevelConsumption &consumption,
                                      LevelConsumption::Counts &counts) const {
   Placement placement =
       placeBootstraps(trace, policy, consumption.getSteps(trace), budget);
-  LevelBuilder builder(function->getLoc(), widths, chain);
+  LevelBuilder builder(function->getLoc(), widths, chain,
+                       chain ? budget.slots : 0);
   Assignment result =
       rewriteTrace(function, trace, policy, placement, builder, budget, counts);
   ranges.annotateResults(*result.function, trace.ports);
@@ -76,7 +77,9 @@ const LevelAssigner::Trial &LevelAssigner::getTrial(Widths widths) const {
   LevelConsumption::Counts counts;
   SmallVector<unsigned> depths =
       tryPlacing(products, widths, nullptr, {}, counts).resultDepths;
-  if (!trace.loops.empty())
+  if (trace.loops.empty())
+    entry->second.rates.learn(counts, /*ranOutOfLevels=*/false);
+  else
     entry->second.rates.learnRates(trace, counts);
   // A guard is summed no deeper than one level above the deepest result. The
   // modulus of that level already has most of the spare bits that a guard
@@ -102,6 +105,16 @@ Assignment LevelAssigner::assign(Widths widths, const LevelChain *chain,
                            result.demand.divisorBits.size() > budget.levels))
       return result;
   }
+}
+
+size_t LevelAssigner::countBootstraps(Widths widths, LevelBudget budget) const {
+  return llvm::count_if(placeBootstraps(trace, policy,
+                                        getTrial(widths).rates.getSteps(trace),
+                                        budget)
+                            .steps,
+                        [](const Placement::PlacedStep &step) {
+                          return step.kind != Placement::Kind::Original;
+                        });
 }
 
 unsigned LevelAssigner::getDepth() const {

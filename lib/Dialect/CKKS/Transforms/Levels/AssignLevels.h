@@ -41,6 +41,9 @@ public:
   Assignment assign(Widths widths, const LevelChain *chain,
                     LevelBudget budget = {}) const;
 
+  /// About how many bootstraps `assign` would place, at a fraction of its cost.
+  size_t countBootstraps(Widths widths, LevelBudget budget) const;
+
   const Trace &getTrace() const { return trace; }
   /// The multiplicative depth of the function, counted from its arguments or
   /// from a bootstrap that was written by hand.
@@ -62,7 +65,7 @@ private:
   Assignment tryPlacing(const LevelConsumption &consumption, Widths widths,
                         const LevelChain *chain, LevelBudget budget,
                         LevelConsumption::Counts &counts) const;
-  /// What a trial run without any bootstrap shows: how often the sums in loops
+  /// What a trial run without any bootstrap shows: how often the sums
   /// consume a level, and the depth at which the guards are best added up.
   struct Trial {
     LevelConsumption rates;

@@ -2,6 +2,7 @@
 target_sources(WeftCKKSTransforms PRIVATE
   AssignLevels.cpp
   GuardWriter.cpp
+  LaterFactors.cpp
   LevelBuilder.cpp
   LevelConsumption.cpp
   RecordErrors.cpp

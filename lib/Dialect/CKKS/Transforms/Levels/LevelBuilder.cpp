@@ -8,6 +8,10 @@ namespace weft::ckks {
 
 /// A modulus has a bit for the sign, and half a bit to spare for the noise.
 constexpr double kHeadroomBits = 1.5;
+/// A ciphertext is bootstrapped with up to this many times its slots, so as to
+/// share the keys and the DFT diagonals of the plan's largest bootstraps. That
+/// takes up to 5% longer, and saves a gigabyte or more.
+constexpr uint32_t kMostWidening = 8;
 
 /// Rounds a size up to an eighth of a bit. Sizes follow from the weights, and
 /// primes from sizes. The client sees the primes, so they must not reveal the
@@ -21,9 +25,10 @@ bool Managed::isLike(const Managed &other) const {
          std::abs(scaleBits - other.scaleBits) < 1e-9;
 }
 
-LevelBuilder::LevelBuilder(Location loc, Widths widths, const LevelChain *chain)
-    : ImplicitLocOpBuilder(loc, loc.getContext()), widths(widths),
-      chain(chain) {
+LevelBuilder::LevelBuilder(Location loc, Widths widths, const LevelChain *chain,
+                           uint32_t bootstrapSlots)
+    : ImplicitLocOpBuilder(loc, loc.getContext()), widths(widths), chain(chain),
+      bootstrapSlots(bootstrapSlots) {
   demand.needCapacity(0, widths.value + kHeadroomBits);
 }
 
@@ -178,12 +183,19 @@ Managed LevelBuilder::bootstrap(Managed x, bool isReal, unsigned depth,
   // The real scale may be up to one bit below the bound `scaleBits`.
   sizes.merge(
       {roundUp(x.getSize()), -roundUp(1 - scaleBits - x.magnitudeBits)});
-  Type type = getManagedType(x.getType().getSlots(), depth,
-                             fit(getMantissa(depth), scaleBits));
-  Value result =
-      BootstrapOp::create(*this, type, x.value,
-                          getF64FloatAttr(std::exp2(x.magnitudeBits)), isReal);
-  return record({result, depth, scaleBits, x.magnitudeBits});
+  uint32_t own = x.getType().getSlots();
+  uint32_t slots = own * kMostWidening >= bootstrapSlots
+                       ? std::max(own, bootstrapSlots)
+                       : own;
+  Scale scale = fit(getMantissa(depth), scaleBits);
+  Value result = BootstrapOp::create(
+      *this, getManagedType(slots, depth, scale),
+      createOrFold<ResizeOp>(getManagedType(slots, x.depth, x.getScale()),
+                             x.value),
+      getF64FloatAttr(std::exp2(x.magnitudeBits)), isReal);
+  return record(
+      {createOrFold<ResizeOp>(getManagedType(own, depth, scale), result), depth,
+       scaleBits, x.magnitudeBits});
 }
 
 void LevelBuilder::alignFactors(Managed &lhs, Managed &rhs) {

@@ -45,8 +45,10 @@ struct Managed {
 class LevelBuilder : public ImplicitLocOpBuilder {
 public:
   /// Without a chain, or past its end, every level is assumed to be as large as
-  /// needed, and `getDemand` tells how large that was.
-  LevelBuilder(Location loc, Widths widths, const LevelChain *chain);
+  /// needed, and `getDemand` tells how large that was. `bootstrapSlots` is the
+  /// slots of the plan's bootstrap shape, or 0 if there is none.
+  LevelBuilder(Location loc, Widths widths, const LevelChain *chain,
+               uint32_t bootstrapSlots);
 
   Widths getWidths() const { return widths; }
   const LevelDemand &getDemand() const { return demand; }
@@ -132,6 +134,7 @@ private:
 
   Widths widths;
   const LevelChain *chain;
+  uint32_t bootstrapSlots;
   LevelDemand demand;
   BootstrapSizes sizes;
   SmallVector<Scale> mantissas = {Scale()};

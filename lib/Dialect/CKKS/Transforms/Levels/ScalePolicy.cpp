@@ -1,8 +1,10 @@
 #include "ScalePolicy.h"
 
+#include "LaterFactors.h"
 #include "weft/Cost/Primitives.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
+#include "weft/Params/BootstrapScales.h"
 #include "weft/Support/Delay.h"
 
 #include <cmath>
@@ -12,10 +14,6 @@ namespace weft::ckks {
 /// The iterations of a loop share a magnitude, so that they can share their
 /// code, until it has drifted by this many bits.
 constexpr double kDriftBits = 3;
-/// A value up to this factor beyond its bound is still large after a bootstrap.
-/// Further out, the sine of EvalMod could wrap it back to where a guard passes
-/// it.
-constexpr double kBootstrapRoom = 16;
 /// The most steps between a promise and the guard that checks it.
 constexpr size_t kLongestPathToGuard = 16;
 
@@ -24,11 +22,21 @@ std::optional<double> getFoldableFactor(Operation *op) {
   return product ? product.getFoldableFactor() : std::nullopt;
 }
 
+double ScalePolicy::Facts::getBootstrapExcess(unsigned bits) const {
+  // A value far beyond its bound is still large after a bootstrap. But the sine
+  // of EvalMod is zero again at half the message ratio, where a guard would
+  // pass it. So the value must stay below a quarter of that ratio.
+  return std::max(trustedExcess,
+                  unguardedExcess - (getMessageRatioBits(bits) - 2));
+}
+
 ScalePolicy::ScalePolicy(const Trace &trace, const Ranges &promised,
                          const Ranges &trusted) {
   findMagnitudes(trace, promised);
   findExcesses(trace, trusted);
   inspectUsers(trace);
+  for (auto [own, factor] : llvm::zip_equal(facts, findLaterFactors(trace)))
+    own.laterFactor = factor;
   delayRelinearizations(trace);
 }
 
@@ -91,7 +99,7 @@ void ScalePolicy::findMagnitudes(const Trace &trace, const Ranges &ranges) {
   }
 }
 
-/// Sets `trustedExcess` and `bootstrapExcess`. All iterations of a loop get the
+/// Sets `trustedExcess` and `unguardedExcess`. All iterations of a loop get the
 /// same, so that the loop can stay rolled.
 void ScalePolicy::findExcesses(const Trace &trace, const Ranges &trusted) {
   DenseMap<Value, std::pair<double, double>> excesses;
@@ -101,12 +109,10 @@ void ScalePolicy::findExcesses(const Trace &trace, const Ranges &trusted) {
         excess = std::max(excess, bits);
     };
     raise(excesses[step.value].first, trusted.getMagnitude(id));
-    raise(excesses[step.value].second,
-          std::max(trusted.getMagnitude(id),
-                   trusted.getProvedMagnitude(id) / kBootstrapRoom));
+    raise(excesses[step.value].second, trusted.getProvedMagnitude(id));
   }
   for (auto [id, step] : llvm::enumerate(trace.steps)) {
-    std::tie(facts[id].trustedExcess, facts[id].bootstrapExcess) =
+    std::tie(facts[id].trustedExcess, facts[id].unguardedExcess) =
         excesses.at(step.value);
     facts[id].vanishes = trusted.vanishes(id);
   }
@@ -144,8 +150,7 @@ void ScalePolicy::propagateExcessToGuard(const Trace &trace,
     else if ((rule == ScaleRule::Same && step.plain) ||
              isa<PromiseOp>(step.getOp()))
       bits += std::max(facts[before].magnitude - facts[id].magnitude, 0.0);
-    facts[id].bootstrapExcess =
-        std::max(facts[id].bootstrapExcess, bits - std::log2(kBootstrapRoom));
+    facts[id].unguardedExcess = std::max(facts[id].unguardedExcess, bits);
     before = id;
   }
 }
@@ -181,6 +186,11 @@ void ScalePolicy::inspectUsers(const Trace &trace) {
       if (own.count == 1 && !multiplies && rule != ScaleRule::Bootstrap)
         facts[operand].context =
             std::max(facts[operand].context, facts[id].context);
+      if (own.count == 1 && (rule == ScaleRule::Same || rule == ScaleRule::Sum))
+        facts[operand].overestimate =
+            std::max(facts[operand].magnitude - facts[id].magnitude +
+                         facts[id].overestimate,
+                     0.0);
       facts[id].rescalesFirst =
           rule == ScaleRule::Same && countKeySwitches(op) != 0 &&
           (next.isFactor || (next.reachesProduct && own.count != 1));

@@ -23,9 +23,15 @@ public:
     /// The bits by which the slots may exceed `magnitude` without tripping a
     /// guard. The modulus must have room for them.
     double trustedExcess = 0;
-    /// The bits beyond `magnitude` that a bootstrap of this value must
-    /// preserve, so that a guard after it still sees a broken promise.
-    double bootstrapExcess = 0;
+    /// The bits by which they may exceed it on their way to a guard, which they
+    /// then trip.
+    double unguardedExcess = 0;
+    /// The bits by which `magnitude` exceeds that of a promise about a sum that
+    /// the value is a term of. Intervals overestimate a convolution that much.
+    double overestimate = 0;
+    /// For a product with a plaintext: a constant that the sum of such products
+    /// is multiplied by before it is squared. See LaterFactors.h.
+    double laterFactor = 1;
     bool isReal = false;
     /// Whether the value is so small that it is replaced by zero.
     bool vanishes = false;
@@ -33,6 +39,10 @@ public:
     /// conjugates it. Baby steps are, so that they share one rescale; giant
     /// steps are not, so that their sum needs only one.
     bool rescalesFirst = false;
+
+    /// The bits beyond `magnitude` that a bootstrap of `bits` bits must
+    /// preserve, so that a guard after it still sees a broken promise.
+    double getBootstrapExcess(unsigned bits) const;
 
     bool operator==(const Facts &) const = default;
   };

@@ -78,7 +78,8 @@ Managed StepRewriter::rewritePlainProduct(Id id, Managed x, Value plain) {
     x = builder.rescale(x);
   double scaleBits =
       x.getSize() + builder.getWidths().plain - policy[id].context;
-  Scale mantissa = builder.getProductMantissa(x.depth);
+  Scale mantissa =
+      builder.getProductMantissa(x.depth) * Scale(policy[id].laterFactor);
   return copy(id, x, plain, LevelBuilder::fit(mantissa, scaleBits), scaleBits,
               1);
 }
@@ -106,8 +107,10 @@ Managed StepRewriter::rewrite(Id id, ArrayRef<Managed> operands, Value plain) {
   case ScaleRule::Relinearize:
     return x;
   case ScaleRule::Rescale:
-  case ScaleRule::DropLevel:
     return builder.rescale(x);
+  case ScaleRule::DropLevel:
+    return builder.descend(x, builder.getDepthAsFactor(x) + 1,
+                           /*mantissa=*/std::nullopt);
   case ScaleRule::Any:
   case ScaleRule::Expanded:
   case ScaleRule::Bootstrap:

@@ -125,7 +125,7 @@ private:
          ++id) {
       const ScalePolicy::Facts &facts = policy[placement.steps[id].origin];
       Managed x = getOperand(id, 0);
-      excesses.push_back(facts.bootstrapExcess);
+      excesses.push_back(facts.getBootstrapExcess(budget.bootstrapBits));
       x.excessBits = 0;
       x.magnitudeBits += excesses.back();
       group.push_back({builder.record(x), facts.isReal});

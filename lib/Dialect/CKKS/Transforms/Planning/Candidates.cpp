@@ -29,8 +29,7 @@ constexpr std::array kBabySteps = {0U, 5U, 3U, 1U};
 const Assignment &CandidateSearch::getIdeal(unsigned levels) {
   auto [entry, isNew] = ideals.try_emplace(levels);
   if (isNew)
-    entry->second =
-        assigner.assign(widths, nullptr, {levels, logN, 1U << (logN - 1)});
+    entry->second = assigner.assign(widths, nullptr, getBudget(levels));
   return entry->second;
 }
 
@@ -47,8 +46,7 @@ double CandidateSearch::offer(PlanAttr plan, Assignment assignment,
         std::min(cost->keyBytes, leastKeyBytes.value_or(UINT64_MAX));
     return INFINITY;
   }
-  double price =
-      plan.getBootstrap() ? cost->withKeyPenalty() : cost->microseconds;
+  double price = cost->withKeyPenalty();
   if (std::isfinite(price) && (!best || price < best->price))
     best = {plan, std::move(assignment), price};
   return price;
@@ -131,7 +129,7 @@ buildWholeChain(const Ring &ring, ChainKind kind, const BootstrapScales &scales,
   }
 }
 
-double CandidateSearch::tryDesign(const Design &design, unsigned bits) {
+double CandidateSearch::tryDesign(const Design &design) {
   auto [entry, isNew] = prices.try_emplace(design, INFINITY);
   if (!isNew)
     return entry->second;
@@ -149,7 +147,7 @@ double CandidateSearch::tryDesign(const Design &design, unsigned bits) {
                        countStages(design.toCoefficientsLayers),
                        design.babySteps};
   BootstrapScales scales(shape, logN);
-  LevelBudget budget{design.levels, logN, shape.slots};
+  LevelBudget budget{design.levels, logN, shape.slots, bits};
   LevelDemand demand = ideal.demand;
   BootstrapSizes sizes = ideal.sizes;
 
@@ -176,16 +174,45 @@ double CandidateSearch::tryDesign(const Design &design, unsigned bits) {
         assignment.bootstrapSlots <= shape.slots &&
         writer.findShortfall().empty()) {
       Workload workload = getWorkload(*assignment.function, writer);
-      return entry->second = offer(plan, std::move(assignment), workload);
+      entry->second = offer(plan, std::move(assignment), workload);
+      if (best && best->plan == plan)
+        best->design = design;
+      return entry->second;
     }
   }
   return INFINITY;
 }
 
-void CandidateSearch::tryLevels(Design design, unsigned bits) {
+SmallVector<unsigned> CandidateSearch::listLevels(unsigned most) const {
+  SmallVector<unsigned> list;
+  unsigned fewest = assigner.getLeastLevels();
+  if (!isLongAndStraight()) {
+    for (unsigned levels = most; levels >= fewest;
+         levels -= isLong() ? std::max(1U, levels / 5) : 1)
+      list.push_back(levels);
+    return list;
+  }
+  // More levels are worth a try only if they save a tenth of the bootstraps.
+  size_t bootstraps = SIZE_MAX;
+  for (unsigned levels = fewest; levels <= most; ++levels)
+    if (size_t count = assigner.countBootstraps(widths, getBudget(levels));
+        count <= 0.9 * bootstraps) {
+      bootstraps = count;
+      list.insert(list.begin(), levels);
+    }
+  return list;
+}
+
+void CandidateSearch::tryLevels(Design design) {
+  // Other words and chains hardly change the best number of levels.
+  if (isLongAndStraight() && best) {
+    design.levels = best->design.levels;
+    tryDesign(design);
+    return;
+  }
   if (request.levels != 0) {
     design.levels = std::max(request.levels, assigner.getLeastLevels());
-    tryDesign(design, bits);
+    tryDesign(design);
     return;
   }
   // Start from the most levels that could fit. A bootstrap takes at least nine
@@ -195,21 +222,24 @@ void CandidateSearch::tryLevels(Design design, unsigned bits) {
   if (assigner.getDepth() < design.levels)
     design.levels =
         std::min<size_t>(design.levels, getIdeal(0).demand.capacityBits.size());
-  unsigned fewest = assigner.getLeastLevels();
   unsigned misses = 0;
-  for (double least = INFINITY;
-       design.levels >= fewest && misses < (isLong() ? 1 : kMaxMisses);
-       design.levels -= isLong() ? std::max(1U, design.levels / 5) : 1) {
-    double price = tryDesign(design, bits);
-    if (price > kPromising * least && std::isfinite(price))
+  double least = INFINITY;
+  for (unsigned levels : listLevels(design.levels)) {
+    design.levels = levels;
+    double price = tryDesign(design);
+    // A long loop tries so few levels that a poor one says little of the next.
+    if (price > kPromising * least && std::isfinite(price) &&
+        (!isLong() || isLongAndStraight()))
       break;
     misses = price > least ? misses + 1 : 0;
     least = std::min(least, price);
+    if (misses == (isLongAndStraight() ? 2 : isLong() ? 3 : kMaxMisses))
+      break;
   }
 }
 
-std::optional<CandidateSearch::Design>
-CandidateSearch::findCheapest(unsigned word, ChainKind kind) const {
+std::optional<Design> CandidateSearch::findCheapest(unsigned word,
+                                                    ChainKind kind) const {
   std::optional<Design> cheapest;
   for (const auto &[design, price] : prices)
     if (design.word == word && design.chain == kind &&
@@ -218,39 +248,54 @@ CandidateSearch::findCheapest(unsigned word, ChainKind kind) const {
   return cheapest;
 }
 
-void CandidateSearch::refine(Design start, unsigned bits) {
+void CandidateSearch::refine(Design start) {
   auto getCheapest = [&] { return *findCheapest(start.word, start.chain); };
   for (bool isSlim : request.orders) {
     Design design = getCheapest();
     design.isSlim = isSlim;
-    tryDesign(design, bits);
+    tryDesign(design);
   }
   for (unsigned Design::*layers :
        {&Design::toCoefficientsLayers, &Design::toSlotsLayers})
     for (unsigned count : {2, 3, 4, 5, 8}) {
+      if (isLongAndStraight() && count == 2)
+        continue;
       Design design = getCheapest();
       design.*layers = count;
-      tryDesign(design, bits);
+      tryDesign(design);
     }
   if (request.maxKeyBytes != 0)
     for (unsigned babySteps : kBabySteps) {
       Design design = getCheapest();
       design.babySteps = babySteps;
-      tryDesign(design, bits);
+      tryDesign(design);
     }
-  tryLevels(getCheapest(), bits);
+  if (!isLongAndStraight() || request.levels != 0)
+    return tryLevels(getCheapest());
+  // The first search skipped the levels next to the best.
+  for (int step : {-1, 1})
+    for (Design design = getCheapest(); design == getCheapest();) {
+      design.levels += step;
+      if (design.levels >= assigner.getLeastLevels() &&
+          design.levels <= kMaxLevels)
+        tryDesign(design);
+    }
 }
 
-std::optional<Candidate> CandidateSearch::findBootstrapped(unsigned bits) {
+std::optional<Candidate>
+CandidateSearch::findBootstrapped(std::optional<Design> earlier) {
+  if (earlier && isLongAndStraight() && std::isfinite(tryDesign(*earlier)))
+    return std::move(best);
   // The choices of a design are nearly independent, so make them one after
   // another: first the levels for each word size and chain, then the rest.
   SmallVector<Design> starts;
   for (unsigned word : request.words)
-    for (ChainKind kind : request.chains) {
+    // A sliding chain has room for the most levels.
+    for (ChainKind kind :
+         llvm::reverse_conditionally(request.chains, isLongAndStraight())) {
       std::optional<Design> start;
       for (unsigned babySteps : kBabySteps) {
-        tryLevels({word, kind, request.orders.front(), 4, 4, 0, babySteps},
-                  bits);
+        tryLevels({word, kind, request.orders.front(), 4, 4, 0, babySteps});
         start = findCheapest(word, kind);
         if (!leastKeyBytes || (start && std::isfinite(prices.at(*start))))
           break;
@@ -263,7 +308,7 @@ std::optional<Candidate> CandidateSearch::findBootstrapped(unsigned bits) {
   for (const Design &start :
        ArrayRef(starts).take_front(isLong() ? 1 : starts.size()))
     if (!best || prices.at(start) <= kPromising * best->price)
-      refine(start, bits);
+      refine(start);
   return std::move(best);
 }
 

@@ -12,24 +12,51 @@
 
 namespace weft::ckks {
 
+/// The choices that determine a plan that bootstraps.
+struct Design {
+  unsigned word;
+  ChainKind chain;
+  bool isSlim;
+  /// The most layers of the DFT in one level of CoeffsToSlots, and of
+  /// SlotsToCoeffs.
+  unsigned toSlotsLayers;
+  unsigned toCoefficientsLayers;
+  /// The levels between two bootstraps.
+  unsigned levels;
+  unsigned babySteps;
+
+  auto operator<=>(const Design &) const = default;
+};
+
 struct Candidate {
   PlanAttr plan;
   Assignment assignment;
-  /// The predicted microseconds, with a penalty for keys if the plan
-  /// bootstraps.
+  /// The predicted microseconds, with a penalty for keys.
   double price = 0;
+  Design design{};
 };
+
+/// Whether a program is long and has no loop, as a deep network is. The best
+/// levels between its bootstraps then depend on its shape alone, and not on
+/// which plans keep a loop rolled.
+inline bool isLongAndStraight(const Trace &trace) {
+  return trace.loops.empty() && trace.steps.size() > 1 << 13;
+}
 
 class CandidateSearch {
 public:
+  /// `bits` is the precision of a bootstrap.
   CandidateSearch(const LevelAssigner &assigner, const PlanRequest &request,
-                  unsigned logN, Widths widths)
-      : assigner(assigner), request(request), logN(logN), widths(widths) {}
+                  unsigned logN, Widths widths, unsigned bits)
+      : assigner(assigner), request(request), logN(logN), widths(widths),
+        bits(bits) {}
 
   /// The cheapest plan that holds the whole program without a bootstrap.
   std::optional<Candidate> findDirect();
-  /// The cheapest plan whose bootstraps have a precision of `bits` bits.
-  std::optional<Candidate> findBootstrapped(unsigned bits);
+  /// The cheapest plan that bootstraps. A long, straight program keeps the
+  /// design that an `earlier` search with other widths chose, if that still
+  /// fits.
+  std::optional<Candidate> findBootstrapped(std::optional<Design> earlier);
 
   /// The smallest size of keys among the plans that exceeded `max-key-bytes`.
   std::optional<uint64_t> getLeastKeyBytes() const { return leastKeyBytes; }
@@ -37,27 +64,19 @@ public:
   bool missedGadget() const { return hasMissedGadget; }
 
 private:
-  /// The choices that determine a plan that bootstraps.
-  struct Design {
-    unsigned word;
-    ChainKind chain;
-    bool isSlim;
-    /// The most layers of the DFT in one level of CoeffsToSlots, and of
-    /// SlotsToCoeffs.
-    unsigned toSlotsLayers;
-    unsigned toCoefficientsLayers;
-    /// The levels between two bootstraps.
-    unsigned levels;
-    unsigned babySteps;
-
-    auto operator<=>(const Design &) const = default;
-  };
-
   Ring getRing(unsigned word) const {
     return {logN, {}, word, request.security};
   }
+  LevelBudget getBudget(unsigned levels) const {
+    return {levels, logN, 1U << (logN - 1), bits};
+  }
+  bool isLongAndStraight() const {
+    return ckks::isLongAndStraight(assigner.getTrace());
+  }
   /// Whether the program is so long that only a few designs can be tried.
-  bool isLong() const { return assigner.getTrace().steps.size() > 1 << 14; }
+  bool isLong() const {
+    return isLongAndStraight() || assigner.getTrace().steps.size() > 1 << 14;
+  }
   /// The program's levels as assigned without real primes, with `levels` levels
   /// between bootstraps, or with no bootstrap for 0. It shows what a chain must
   /// provide.
@@ -70,20 +89,23 @@ private:
   std::optional<LevelDemand> tryChain(const LevelChain &chain);
   void tryDirect(unsigned word, ChainKind kind);
   void tryGivenPrimes(unsigned word);
-  double tryDesign(const Design &design, unsigned bits);
+  double tryDesign(const Design &design);
+  /// The levels between bootstraps that are worth a try, from `most` down.
+  SmallVector<unsigned> listLevels(unsigned most) const;
   /// Tries `design` with fewer and fewer levels between bootstraps, while that
   /// might pay.
-  void tryLevels(Design design, unsigned bits);
+  void tryLevels(Design design);
   /// The cheapest design tried so far with this word size and kind of chain.
   std::optional<Design> findCheapest(unsigned word, ChainKind kind) const;
   /// Improves on `start` one choice at a time: the order, the DFT layers in a
   /// level, the baby steps, and the levels between bootstraps.
-  void refine(Design start, unsigned bits);
+  void refine(Design start);
 
   const LevelAssigner &assigner;
   const PlanRequest &request;
   unsigned logN;
   Widths widths;
+  unsigned bits;
   std::map<unsigned, Assignment> ideals;
   std::map<Design, double> prices;
   std::optional<Candidate> best;

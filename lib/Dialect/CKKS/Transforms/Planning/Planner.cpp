@@ -22,6 +22,8 @@ constexpr double kLinearError = 0x1p-6;
 /// The number of levels between bootstraps that the first estimate of the
 /// widths assumes.
 constexpr unsigned kUsualLevels = 12;
+/// A deeper program is cheaper with bootstraps, even if a ring could hold it.
+constexpr unsigned kMostDirectDepth = 80;
 
 /// Searches for the cheapest plan that is precise enough, either among the
 /// plans that bootstrap or among those that do not.
@@ -79,9 +81,10 @@ private:
                             request.precision + 4);
   }
 
-  FailureOr<Errors> estimate(func::FuncOp function, SimulationOptions options) {
+  FailureOr<Errors> estimate(func::FuncOp function, SimulationOptions options,
+                             Effort effort = Effort::Full) {
     FailureOr<ErrorEstimate> errors =
-        estimateError(function, std::move(options), widths.value);
+        estimateError(function, std::move(options), widths.value, effort);
     if (failed(errors))
       return failure();
     hasOneUnit = errors->hasOneUnit();
@@ -90,6 +93,8 @@ private:
 
   /// Replaces `best` if a plan with this ring is cheaper and precise enough.
   LogicalResult improve(unsigned logN) {
+    if (std::exchange(lastLogN, logN) != logN)
+      lastDesign.reset();
     if (failed(calibrate(logN)))
       return failure();
     unsigned mostBits = kMaxBootstrapBits;
@@ -105,9 +110,12 @@ private:
       unsigned bits = request.bootstrapBits
                           ? request.bootstrapBits
                           : std::min(getBootstrapBits(logN), mostBits);
-      CandidateSearch search(assigner, request, logN, widths);
+      CandidateSearch search(assigner, request, logN, widths, bits);
       std::optional<Candidate> candidate =
-          bootstraps ? search.findBootstrapped(bits) : search.findDirect();
+          bootstraps ? search.findBootstrapped(lastDesign)
+                     : search.findDirect();
+      if (candidate)
+        lastDesign = candidate->design;
       leastKeyBytes = std::min(leastKeyBytes,
                                search.getLeastKeyBytes().value_or(UINT64_MAX));
       missedGadget |= search.missedGadget();
@@ -125,8 +133,19 @@ private:
           continue;
         }
         if (!bootstraps || error->noise > budget / 8 ||
-            request.scaleBits != 0 || request.levels != 0 || bestLevels != 0)
+            request.scaleBits != 0 || request.levels != 0 || isNarrowed)
           break;
+        // The widths were raised for a candidate that lost far more precision
+        // than this one does. Take back what this one does not need.
+        if (bestLevels != 0) {
+          isNarrowed = true;
+          double spare =
+              std::log2((budget - error->rounding) / (1.5 * error->noise));
+          widths.value =
+              std::max<double>(widths.value - std::floor(std::max(spare, 1.0)),
+                               request.precision + 8);
+          continue;
+        }
         // This plan has precision to spare, because it bootstraps in better
         // places than the probe did. Probe again with its number of levels.
         bestLevels = best->plan.getLevels().size() - 1 -
@@ -173,21 +192,26 @@ private:
            error.sum() + error.noise <= budget;
   }
 
-  /// Sets the widths so that noise and plaintext rounding each take half of the
-  /// error budget. Noise halves with each bit of the values' width, and
-  /// rounding with each bit of the plaintexts'.
+  /// Sets the widths so that noise and plaintext rounding share the error
+  /// budget. Noise halves with each bit of the values' width, and rounding with
+  /// each bit of the plaintexts'.
   void adjustWidths(Errors error, bool mayNarrow) {
     // Rounded coefficients can make a composite polynomial diverge. Such an
     // error says only that some bits are missing, not how many.
     double mostBits = mayNarrow || error.sum() < 1 ? kMaxWidth : 4;
-    auto adjust = [&](unsigned &width, double part, unsigned least) {
+    auto adjust = [&](unsigned &width, double part, double share,
+                      unsigned least) {
       double step =
-          std::clamp<double>(std::ceil(std::log2(2 * part / budget)),
+          std::clamp<double>(std::ceil(std::log2(part / (share * budget))),
                              mayNarrow ? -1.0 * kMaxWidth : 0, mostBits);
       width = std::max<int>(width + step, least);
     };
-    adjust(widths.value, error.noise, request.precision + 8);
-    adjust(widths.plain, error.rounding, request.precision + 4);
+    // Between the bootstraps of a long program, every level must suit a product
+    // of ciphertexts. Wider plaintexts then cost nothing.
+    double ofNoise =
+        bootstraps && isLongAndStraight(assigner.getTrace()) ? 0.875 : 0.5;
+    adjust(widths.value, error.noise, ofNoise, request.precision + 8);
+    adjust(widths.plain, error.rounding, 1 - ofNoise, request.precision + 4);
     if (request.scaleBits != 0) {
       widths.value = request.scaleBits;
       widths.plain += !mayNarrow;
@@ -208,9 +232,10 @@ private:
                 logN, 1U << (logN - 1)};
     for (unsigned spare = 16; !probe; spare += 16) {
       widths = {request.precision + spare + 12, request.precision + spare};
+      levels.bootstrapBits = getBootstrapBits(logN);
       FailureOr<Errors> error =
           estimate(*assigner.assign(widths, nullptr, levels).function,
-                   {logN, {}, getBootstrapBits(logN)});
+                   {logN, {}, levels.bootstrapBits}, Effort::Rough);
       if (failed(error))
         return failure();
       if (error->sum() < kLinearError || widths.value >= kMaxWidth)
@@ -241,6 +266,9 @@ private:
   double budget;
   Widths widths;
   std::optional<Probe> probe;
+  /// The design of the latest candidate, and its ring.
+  std::optional<Design> lastDesign;
+  unsigned lastLogN = 0;
   bool wasCapped = false;
   /// The levels between two bootstraps in the first plan found, if that plan
   /// had precision to spare, or else 0.
@@ -272,6 +300,13 @@ struct Search {
     getBest()->assignment.function.get().walk(
         [&](BootstrapOp op) { count += countRuns(op); });
     return count;
+  }
+
+  /// Whether `other` has no plan, or one whose bootstraps are more, or are so
+  /// much larger that it costs a quarter more.
+  bool savesBootstraps(const Search &other) const {
+    return !other.getBest() || countBootstraps() < other.countBootstraps() ||
+           (getBest() && 1.25 * getBest()->price < other.getBest()->price);
   }
 
   Planner direct;
@@ -414,9 +449,20 @@ static FailureOr<PlanAttr> findPlan(func::FuncOp function,
   while (noBootstrap.empty() &&
          !whyNoBootstrap(request, firstBootstrapped).empty())
     ++firstBootstrapped;
+  // A secure ring below 2^16 leaves about three levels between bootstraps, and
+  // so cannot pay for a long, deep program.
+  if (request.security != 0 && depth > kMostDirectDepth &&
+      isLongAndStraight(assigner.getTrace()))
+    firstBootstrapped = std::max(firstBootstrapped, std::min(last, 16U));
   auto run = [&](Search &search) -> LogicalResult {
-    if (!isAsked && depth < kMaxPrimes &&
-        failed(search.direct.run(first, last)))
+    auto runDirect = [&] {
+      return !isAsked && depth < kMaxPrimes ? search.direct.run(first, last)
+                                            : success();
+    };
+    if (depth > kMostDirectDepth && noBootstrap.empty())
+      return failure(failed(search.bootstrapped.run(firstBootstrapped, last)) ||
+                     (!search.bootstrapped.best && failed(runDirect())));
+    if (failed(runDirect()))
       return failure();
     bool mayPay = search.direct.best
                       ? search.direct.best->plan.getLevels().size() >
@@ -440,10 +486,7 @@ static FailureOr<PlanAttr> findPlan(func::FuncOp function,
   if (!isSettled && failed(run(usual)))
     return failure();
   const Search &chosen =
-      isSettled || (smallest.getBest() &&
-                    smallest.countBootstraps() <= usual.countBootstraps())
-          ? smallest
-          : usual;
+      isSettled || !usual.savesBootstraps(smallest) ? smallest : usual;
   if (const Candidate *best = chosen.getBest())
     return best->plan;
 

@@ -153,6 +153,11 @@ private:
       workload.addPlaintext(basis, isRaised,
                             std::ldexp(diagonal.getValue().getValue().period(),
                                        1 - int(chain.ring.logN)));
+    else if (isa<MulPlainOp>(op) && op->getOperand(1).getDefiningOp<TilesOp>())
+      workload.addPlaintext(
+          basis, /*isRaised=*/false,
+          std::ldexp(getCiphertextType(op->getResult(0)).getSlots(),
+                     1 - int(chain.ring.logN)));
   }
 
   void addKeySwitch(Operation *op, uint32_t key, BasisRef from, BasisRef to,
