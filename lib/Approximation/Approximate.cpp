@@ -6,6 +6,7 @@
 #include "Lattice.h"
 #include "mlir/IR/Remarks.h"
 #include "weft/Approximation/Approximation.h"
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 
 #include <numeric>
 
@@ -103,32 +104,68 @@ static void replace(const MapSite &site, const Approximant &approximant,
                      describe(approximant.getDomain()));
 }
 
+static bool hasSeries(func::FuncOp function) {
+  std::optional<Agreement> agreement = Agreement::lookup(function);
+  return agreement && !agreement->errors.empty();
+}
+
+/// The allocation of a function whose maps all have their series.
+static ErrorAllocation adoptSeries(const MapSites &sites,
+                                   const Agreement &agreement) {
+  ErrorAllocation allocation;
+  for (const MapSite &site : sites.all)
+    allocation.approximants[site.op] = *site.fixed;
+  for (double error : agreement.errors)
+    allocation.errors.push_back({.polynomials = error});
+  allocation.errors.front().unit = agreement.unit;
+  return allocation;
+}
+
 static LogicalResult replaceMaps(func::FuncOp function,
                                  const ApproximationOptions &options,
                                  GuardBuilder &guards) {
   FailureOr<Trace> trace = Trace::compute(function);
   if (failed(trace))
     return failure();
+  auto replaceAll = [&](const MapSites &sites,
+                        const ErrorAllocation &allocation) {
+    for (const MapSite &site : sites.all)
+      replace(site, allocation.approximants.at(site.op), options.precision,
+              guards);
+    Builder builder(function);
+    for (auto [port, errors] :
+         llvm::zip_equal(trace->ports.outputs, allocation.errors))
+      function.setResultAttr(port.first, ErrorPlan::kAttrName,
+                             errors.toAttr(builder));
+    function->setAttr(kApproximatedAttr,
+                      builder.getF64FloatAttr(std::max(
+                          kMargin, 4 * getAllowedError(options.precision))));
+    return success();
+  };
+
+  if (hasSeries(function)) {
+    std::optional<Agreement> agreement = Agreement::lookup(function);
+    FailureOr<MapSites> sites = MapSites::find(function, *trace);
+    if (failed(sites))
+      return failure();
+    if (agreement->errors.size() != trace->ports.outputs.size() ||
+        llvm::any_of(sites->all,
+                     [](const MapSite &site) { return !site.fixed; }))
+      return emitError(
+          function.getLoc(),
+          "the errors in 'ckks.agreement' do not fit this function");
+    return replaceAll(*sites, adoptSeries(*sites, *agreement));
+  }
+
   FailureOr<ErrorBudget> budget = ErrorBudget::measure(function, *trace);
   if (failed(budget))
     return failure();
   FailureOr<ErrorAllocation> allocation = budget->allocate(options);
-  if (failed(allocation))
+  if (failed(allocation) ||
+      failed(budget->loosen(function, options, *allocation)))
     return failure();
-
   budget->warnOfFixedDegrees(options.precision, *allocation);
-  for (const MapSite &site : budget->getSites().all)
-    replace(site, allocation->approximants.at(site.op), options.precision,
-            guards);
-  Builder builder(function);
-  for (auto [port, errors] :
-       llvm::zip_equal(trace->ports.outputs, allocation->errors))
-    function.setResultAttr(port.first, ErrorPlan::kAttrName,
-                           errors.toAttr(builder));
-  function->setAttr(kApproximatedAttr,
-                    builder.getF64FloatAttr(std::max(
-                        kMargin, 4 * getAllowedError(options.precision))));
-  return success();
+  return replaceAll(budget->getSites(), *allocation);
 }
 
 template <class... Ops> static bool contains(func::FuncOp function) {
@@ -158,7 +195,7 @@ LogicalResult approximateAndGuard(func::FuncOp function,
   if (failed(findLattices(function)) ||
       (options.guard &&
        failed(guardPromises(function, guards, options.precision))) ||
-      (contains<MapOp>(function) &&
+      ((contains<MapOp>(function) || hasSeries(function)) &&
        failed(replaceMaps(function, options, guards))))
     return failure();
   guards.write(function);

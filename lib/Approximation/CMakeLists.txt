@@ -7,6 +7,7 @@ weft_add_library(WeftApproximation
   MapSites.cpp
   LINK WeftInterpreter WeftTensorFiles)
 
+add_subdirectory(Agreement)
 add_subdirectory(Calibration)
 add_subdirectory(Fitting)
 add_subdirectory(Guards)

@@ -1,5 +1,6 @@
 #include "ErrorBudget.h"
 
+#include "weft/Dialect/CKKS/IR/Samples.h"
 #include "weft/contract/Security.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -23,6 +24,11 @@ constexpr double kMeasuredShare = 0.91;
 /// The widest gap around a jump, as a fraction of the domain's width. With a
 /// wider gap, most operands would be refused as ties.
 constexpr double kWidestGap = 0.25;
+/// Unseen inputs are taken to have up to this many times the largest error that
+/// a simulation on the samples shows.
+constexpr double kReserve = 4;
+/// Approximants are loosened only if that allows this many times their error.
+constexpr double kLeastLoosening = 4;
 
 /// The slope of the function at (x, y). Of the left and right slopes it takes
 /// the smaller, so that a point exactly at a jump does not count as steep.
@@ -208,9 +214,9 @@ static FailureOr<Attempt> fitGroup(const MapSites &all,
 }
 
 FailureOr<ErrorAllocation>
-ErrorBudget::allocate(const ApproximationOptions &options,
-                      ErrorUnit unit) const {
-  double total = 0.9 * getAllowedError(options.precision);
+ErrorBudget::allocate(const ApproximationOptions &options, ErrorUnit unit,
+                      double looseness) const {
+  double total = looseness * 0.9 * getAllowedError(options.precision);
   double left = total;
   std::vector<Attempt> attempts;
   for (const Group &group : free) {
@@ -277,6 +283,64 @@ ErrorBudget::allocate(const ApproximationOptions &options) const {
       getDepth(*usual), options.isRingFixed ? 0 : kLeastDepthToBootstrap);
   return succeeded(smallest) && getDepth(*smallest) <= mostLevels ? smallest
                                                                   : usual;
+}
+
+FailureOr<SmallVector<double>>
+ErrorBudget::simulateErrors(func::FuncOp function,
+                            const ErrorAllocation &allocation) const {
+  // A slot's `rounding` carries the error of the polynomials.
+  auto applyBoth = [&](MapOp op, MutableArrayRef<SimulatedSlot> slots) {
+    const Approximant &approximant = allocation.approximants.at(op);
+    Interval domain = approximant.getDomain();
+    Points xs;
+    for (const SimulatedSlot &slot : slots)
+      xs.push_back(std::clamp(slot.value().real(), domain.low, domain.high));
+    applyExactly(op, slots);
+    for (auto [i, slot, y] : llvm::enumerate(slots, approximant.circuit(xs)))
+      slot.rounding = isUsed(op, i) ? y - slot.exact : 0;
+  };
+  SimulationOptions options{rt::kMaxLogN, {}};
+  options.applyMap = applyBoth;
+  FailureOr<ErrorEstimate> estimate = estimateError(function, options);
+  if (failed(estimate))
+    return failure();
+  return llvm::map_to_vector<6>(estimate->results,
+                                [](const ErrorEstimate::Result &result) {
+                                  return result.errors.rounding;
+                                });
+}
+
+LogicalResult ErrorBudget::loosen(func::FuncOp function,
+                                  const ApproximationOptions &options,
+                                  ErrorAllocation &allocation) const {
+  // A comparison's operand must be right for every input, not only for most.
+  if (!function->hasAttr(Samples::kAttrName) || !fixed.empty() ||
+      llvm::any_of(sites->all, std::mem_fn(&MapSite::hasJump)))
+    return success();
+  ErrorAllocation trial = allocation;
+  double looseness = 1;
+  for (unsigned round = 0;; ++round) {
+    FailureOr<SmallVector<double>> measured = simulateErrors(function, trial);
+    if (failed(measured))
+      return failure();
+    // The factor by which the errors may still grow.
+    double room = 0x1p12;
+    for (auto [errors, error] : llvm::zip_equal(trial.errors, *measured)) {
+      errors.polynomials = kReserve * error;
+      room = std::min(room, getAllowedError(options.precision) * errors.unit /
+                                errors.polynomials);
+    }
+    if (round != 0 && room >= 1)
+      allocation = std::move(trial);
+    if (round == 3 || (room < kLeastLoosening && (round == 0 || room >= 1)))
+      return success();
+    looseness *= room / 1.5;
+    FailureOr<ErrorAllocation> looser =
+        allocate(options, ErrorUnit::Usual, looseness);
+    if (failed(looser))
+      return failure();
+    trial = std::move(*looser);
+  }
 }
 
 ErrorAllocation ErrorBudget::getFixed() const {

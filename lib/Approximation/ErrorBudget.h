@@ -39,6 +39,13 @@ public:
   /// be fitted for the usual unit either.
   FailureOr<ErrorAllocation>
   allocate(const ApproximationOptions &options) const;
+  /// Gains assume that the errors of all elements add up, which in a large
+  /// network overestimates them a hundredfold. If the function has samples,
+  /// this simulates the approximants themselves, and loosens them while their
+  /// errors stay well within the budget.
+  LogicalResult loosen(func::FuncOp function,
+                       const ApproximationOptions &options,
+                       ErrorAllocation &allocation) const;
   /// The allocation of only those maps whose degree the user has fixed.
   ErrorAllocation getFixed() const;
   void warnOfFixedDegrees(unsigned precision,
@@ -62,7 +69,13 @@ private:
   double getGain(const Group &group, ckks::ErrorUnit unit,
                  unsigned precision) const;
   FailureOr<ErrorAllocation> allocate(const ApproximationOptions &options,
-                                      ckks::ErrorUnit unit) const;
+                                      ckks::ErrorUnit unit,
+                                      double looseness = 1) const;
+  /// For each result, the largest error that the approximants cause on inputs
+  /// like the samples.
+  FailureOr<SmallVector<double>>
+  simulateErrors(func::FuncOp function,
+                 const ErrorAllocation &allocation) const;
   /// An estimate of the whole function's multiplicative depth with these
   /// approximants.
   unsigned getDepth(const ErrorAllocation &allocation) const;

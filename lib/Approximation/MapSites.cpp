@@ -1,6 +1,7 @@
 #include "MapSites.h"
 
 #include "Fitting/Piecewise.h"
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Support/Loops.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -96,7 +97,18 @@ public:
     if (failed(state.exploreOver(op, operand)))
       return failure();
     Interval image = state.last->sampled.getImage();
-    if (op.getDegree() && countRuns(op) == 1) {
+    if (auto numbers = op->getAttrOfType<DenseF64ArrayAttr>(kSeriesAttr)) {
+      ChebyshevSeries series{{numbers[0], numbers[1]},
+                             numbers.asArrayRef().drop_front(2)};
+      if (!isEqual(series.on.hull(state.operand), series.on))
+        return emitError(op.getLoc(), "the operand's range ")
+               << describe(state.operand)
+               << " is wider than that of its series";
+      if (failed(state.exploreOver(op, state.operand)))
+        return failure();
+      state.fixed = assessPolynomial(state.last->sampled, std::move(series));
+      image = state.fixed->image;
+    } else if (op.getDegree() && countRuns(op) == 1) {
       state.fixed = fitPolynomial(state.last->sampled, *op.getDegree());
       image = state.fixed->image;
     } else if (state.fixed) {

@@ -22,7 +22,8 @@ struct MapSite {
   /// Whether the result reaches the operand of a later map, whose range then
   /// depends on this one's.
   bool feedsMap = false;
-  /// If the user fixed the degree, the polynomial of that degree.
+  /// If the user fixed the degree, the polynomial of that degree. If the map
+  /// has a `ckks.series`, that.
   std::optional<Approximant> fixed = std::nullopt;
   bool hasJump = false;
   /// If the operand lies on a lattice and the jumps were moved halfway between

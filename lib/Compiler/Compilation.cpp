@@ -7,6 +7,7 @@
 #include "weft/Pipelines/SourceProgram.h"
 #include "weft/Target/Emit.h"
 #include "weft/detail/ckks/Scheme.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <chrono>
 
@@ -44,6 +45,8 @@ void Compilation::loadSamples(ArrayRef<CompileOptions::Samples> samples) {
 }
 
 LogicalResult Compilation::settlePrecision() {
+  if (hasAgreement())
+    return success();
   ModuleOp module = source->get();
   ckks::PlanAttr given = ckks::PlanAttr::lookup(module);
   hasGivenPlan = given != nullptr;
@@ -220,6 +223,9 @@ LogicalResult Compilation::compileUntilPrecise() {
       if (failed(lower()) || failed(simulateKnownSets()))
         return failure();
     }
+    // An agreement is a share of all inputs, so no single one can miss it.
+    if (hasAgreement())
+      return success();
     auto compiled = getExtra();
     for (size_t set = 0; set < simulations.size(); ++set)
       for (auto check :
@@ -270,6 +276,24 @@ App Compilation::run(const KnownInputs &inputs) {
                                           getName(target).str());
   state->managed = std::move(managed);
   return AppState::wrap(std::move(state));
+}
+
+void Compilation::check(size_t instance, size_t output,
+                        ArrayRef<Complex> elements) const {
+  const rt::Signature &signature = program->getSignature();
+  const rt::ValueSpec &spec = signature.outputs[output];
+  if (double bits = measureBits(instance, output, elements);
+      !hasAgreement() && bits < signature.precision)
+    throw Error(llvm::formatv(
+        "--check failed: result {0} has {1:F1} bits of precision, not {2}",
+        output, bits, signature.precision));
+  if (double error = getError(
+          spec, elements,
+          referenceResults[instance % referenceResults.size()][output]);
+      hasAgreement() && error > spec.error)
+    throw Error(llvm::formatv(
+        "--check failed: result {0} is off by {1}, and its bound is {2}",
+        output, error, spec.error));
 }
 
 double Compilation::measureBits(size_t instance, size_t output,

@@ -48,10 +48,13 @@ public:
   /// The bits to which an instance's result agrees with the source program's.
   double measureBits(size_t instance, size_t output,
                      ArrayRef<Complex> elements) const;
+  /// Throws unless an instance's result is as accurate as the program states.
+  void check(size_t instance, size_t output, ArrayRef<Complex> elements) const;
   /// The rescales that the plan allows.
   unsigned getLevels() const { return model.levels.size() - 1; }
 
 private:
+  bool hasAgreement() const { return pipeline.agreement != 0; }
   void loadSamples(ArrayRef<CompileOptions::Samples> samples);
   /// Reconciles the precision that was asked for with a plan in the source.
   LogicalResult settlePrecision();

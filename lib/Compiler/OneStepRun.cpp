@@ -4,7 +4,6 @@
 #include "Execute.h"
 #include "Host/Memory.h"
 #include "Options.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace weft {
 
@@ -42,18 +41,6 @@ const rns::LoweredProgram &OneStepRun::getLowered() const {
 
 unsigned OneStepRun::getLevels() const { return compilation->getLevels(); }
 
-/// Throws unless the results have the precision that the program states.
-static void checkResults(const Compilation &compilation, unsigned precision,
-                         ArrayRef<Tensors> sets) {
-  for (auto [instance, results] : llvm::enumerate(sets))
-    for (auto [output, elements] : llvm::enumerate(results))
-      if (double bits = compilation.measureBits(instance, output, elements);
-          bits < precision)
-        throw Error(llvm::formatv(
-            "--check failed: result {0} has {1:F1} bits of precision, not {2}",
-            output, bits, precision));
-}
-
 /// The target `simulate` takes its results from the simulations that the
 /// compilation has already run.
 static Execution takeSimulations(const Compilation &compilation,
@@ -84,7 +71,9 @@ Execution OneStepRun::execute() const {
           ? takeSimulations(*compilation, signature, inspect)
           : weft::execute(*app, sets, options, observer, inspect);
   if (options.check)
-    checkResults(*compilation, signature.precision, execution.results);
+    for (auto [instance, results] : llvm::enumerate(execution.results))
+      for (auto [output, elements] : llvm::enumerate(results))
+        compilation->check(instance, output, elements);
   execution.precisionBits = bits;
   execution.target = target;
   execution.peakHostBytes = getPeakHostBytes();

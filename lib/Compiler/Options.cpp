@@ -19,6 +19,7 @@ void forEachOption(auto &typed, PipelineOptions &pipeline, auto visit) {
   visit(typed.planTarget, pipeline.target);
   visit(typed.security, pipeline.security);
   visit(typed.precision, pipeline.precision);
+  visit(typed.agreement, pipeline.agreement);
   visit(typed.calibrate, pipeline.calibrate);
   visit(typed.packing, pipeline.packing);
   visit(typed.word, pipeline.word);
@@ -115,6 +116,11 @@ template <std::unsigned_integral T>
 void parseValue(StringRef name, StringRef text, T &value) {
   if (text.getAsInteger(/*Radix=*/0, value))
     refuseValue(name, text, "a whole number");
+}
+
+void parseValue(StringRef name, StringRef text, double &value) {
+  if (text.getAsDouble(value))
+    refuseValue(name, text, "a number");
 }
 
 void parseValue(StringRef name, StringRef text, Security &value) {
@@ -264,6 +270,9 @@ void checkRunsHere(const CompileOptions &options) {
 }
 
 void copyOptions(const CompileOptions &options, PipelineOptions &pipeline) {
+  // To the pipeline, an agreement of 0 is none.
+  if (options.agreement == 0)
+    throw Error("the agreement must be above 0 and below 1, such as 0.99");
   forEachOption(options, pipeline, [](const auto &field, auto &option) {
     copyOption(field, option);
   });

@@ -10,12 +10,14 @@ weft_add_library(WeftInterpreter
   ClearShorthands.cpp
   Draws.cpp
   Indexing.cpp
+  LayerInterpreter.cpp
   Precision.cpp
   Reference.cpp
   Scalars.cpp
   Simulator.cpp
   StridedBox.cpp
-  LINK WeftAnalysis MLIRControlFlowDialect MLIRMathDialect)
+  LINK WeftAnalysis WeftPackedDialect
+       MLIRControlFlowDialect MLIRMathDialect)
 
 # Eigen is only headers. Linking its target would make users of the installed
 # library need it too.

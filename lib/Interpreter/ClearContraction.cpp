@@ -52,17 +52,17 @@ static Offsets locateBlock(const StridedBox &box, int64_t begin) {
 }
 
 /// Sets entry (i, j) of `block` to `elements[rows[i] + columns[j]]`.
-static void gatherBlock(Eigen::MatrixXd &block, const Complex *elements,
+static void gatherBlock(Eigen::MatrixXd &block, const auto *elements,
                         ArrayRef<int64_t> rows, ArrayRef<int64_t> columns) {
   block.resize(std::ssize(rows), std::ssize(columns));
   double *entry = block.data();
   for (int64_t column : columns)
     for (int64_t row : rows)
-      *entry++ = elements[row + column].real();
+      *entry++ = std::real(elements[row + column]);
 }
 
 /// Adds entry (i, j) of `block` to `sums[rows[i] + columns[j]]`.
-static void addBlock(const Eigen::MatrixXd &block, Complex *sums,
+static void addBlock(const Eigen::MatrixXd &block, auto *sums,
                      ArrayRef<int64_t> rows, ArrayRef<int64_t> columns) {
   const double *entry = block.data();
   for (int64_t column : columns)
@@ -73,8 +73,8 @@ static void addBlock(const Eigen::MatrixXd &block, Complex *sums,
 /// Computes the matrix products of a batch one at a time, in the same buffers.
 class Contraction::Multiplier {
 public:
-  void multiply(const Contraction &loops, const Complex *lhs,
-                const Complex *rhs, Complex *sums) {
+  template <class T>
+  void multiply(const Contraction &loops, const T *lhs, const T *rhs, T *sums) {
     for (int64_t term = 0; term < loops.depth.size(); term += kBlock) {
       Offsets lhsTerms = locateBlock(loops.depth.lhs, term);
       Offsets rhsTerms = locateBlock(loops.depth.rhs, term);
@@ -99,8 +99,9 @@ private:
   Eigen::MatrixXd product;
 };
 
-void Contraction::run(ArrayRef<Complex> lhs, ArrayRef<Complex> rhs,
-                      MutableArrayRef<Complex> sums) const {
+template <class T>
+void Contraction::run(ArrayRef<T> lhs, ArrayRef<T> rhs,
+                      MutableArrayRef<T> sums) const {
   if (isSwapped)
     std::swap(lhs, rhs);
   Multiplier multiplier;
@@ -110,5 +111,10 @@ void Contraction::run(ArrayRef<Complex> lhs, ArrayRef<Complex> rhs,
              locateBlock(batches.sums, batch)))
       multiplier.multiply(*this, &lhs[inLhs], &rhs[inRhs], &sums[inSums]);
 }
+
+template void Contraction::run(ArrayRef<double>, ArrayRef<double>,
+                               MutableArrayRef<double>) const;
+template void Contraction::run(ArrayRef<Complex>, ArrayRef<Complex>,
+                               MutableArrayRef<Complex>) const;
 
 } // namespace weft

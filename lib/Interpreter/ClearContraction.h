@@ -31,9 +31,9 @@ public:
 
   /// Adds the products of the real parts to `sums`, in double precision. The
   /// order of additions is not that of the loops, but is the same in every run.
-  /// Takes a few megabytes, whatever the sizes.
-  void run(ArrayRef<Complex> lhs, ArrayRef<Complex> rhs,
-           MutableArrayRef<Complex> sums) const;
+  /// Takes a few megabytes, whatever the sizes. `T` is `double` or `Complex`.
+  template <class T>
+  void run(ArrayRef<T> lhs, ArrayRef<T> rhs, MutableArrayRef<T> sums) const;
 
 private:
   /// How the loops of one group move in each tensor.

@@ -185,8 +185,8 @@ bool ClearInterpreter::LinalgRunner::runAsMatrixProducts() {
   if (contraction.getProductSize() < kMinProductSize)
     return false;
   Slots &sums = results.front().floats;
-  contraction.run(values.at(lhs->get()).floats, values.at(rhs->get()).floats,
-                  sums);
+  contraction.run<Complex>(values.at(lhs->get()).floats,
+                           values.at(rhs->get()).floats, sums);
   if (Operation *sum = reductions.front()->combiner; interpreter.isRounded(sum))
     Rounder(sum, interpreter.overflows).roundAll(sums);
   return true;

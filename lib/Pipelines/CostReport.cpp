@@ -6,11 +6,13 @@
 #include "weft/Analysis/Segments.h"
 #include "weft/Cost/Pricing.h"
 #include "weft/Cost/ProgramStatistics.h"
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Params/Representation.h"
 #include "weft/Pipelines/Pipeline.h"
 #include "weft/contract/Security.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
@@ -26,6 +28,7 @@ class CostReport {
 public:
   CostReport(const rns::LoweredProgram &program, raw_ostream &os)
       : signature(program.getSignature()),
+        agreement(ckks::Agreement::lookup(program.getFunction())),
         module(program.getFunction()->getParentOfType<ModuleOp>()),
         ring(rns::RingAttr::lookup(module).getValue()), statistics(program),
         gadget(statistics.gadgets.front()), os(os) {}
@@ -81,7 +84,13 @@ private:
       line("security", formatv("{0} bits: log PQ = {1:F0} of at most {2}",
                                ring.security, representation.getKeyBits(ring),
                                rt::maxModulusBits(ring.security, ring.logN)));
-    line("precision", formatv("{0} bits", signature.precision));
+    if (!agreement) {
+      line("precision", formatv("{0} bits", signature.precision));
+      return;
+    }
+    line("agreement",
+         formatv("{0:F4} expected, with scores within {1}", agreement->expected,
+                 llvm::format("%g", signature.outputs.front().error)));
   }
 
   void printCounts() {
@@ -149,6 +158,7 @@ private:
   }
 
   const rt::Signature &signature;
+  std::optional<ckks::Agreement> agreement;
   ModuleOp module;
   Ring ring;
   rns::ProgramStatistics statistics;

@@ -16,8 +16,10 @@ unsigned PipelineOptions::getLogN() const {
 }
 
 ConvertTensorToCKKSOptions PipelineOptions::getConversionOptions() const {
-  return {target, precision + extraBits, getLogN(), /*approximate=*/true, guard,
-          packing};
+  unsigned bits =
+      agreement != 0 && !precision.hasValue() ? 0 : precision + extraBits;
+  return {target, bits,    getLogN(), /*approximate=*/true,
+          guard,  packing, agreement};
 }
 
 void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options) {
@@ -53,9 +55,8 @@ void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options) {
        llvm::to_vector(options.specialPrimes), options.instances, options.chain,
        options.scaleBits, options.bootstrap, options.levels,
        options.bootstrapBits, options.representation, options.gpu}));
-  // 0 keeps the precision that the plan states, which for a plan written by
-  // hand
-  // need not be the default.
+  // 0 keeps the precision that the plan states, which need not be the default
+  // if the plan was written by hand or for an agreement.
   pm.addNestedPass<func::FuncOp>(ckks::createCKKSManageLevels(
       {options.precision.hasValue() ? options.precision.getValue() : 0}));
   pm.addPass(std::move(selfCheck.check));

@@ -60,6 +60,11 @@ struct CompileFlags {
   Flag<> security{"security", "level", "128 (default), 192, 256 or none"};
   Flag<unsigned> precision{"precision", "bits",
                            "Keep errors within 2^-bits (default: 16)"};
+  Flag<double> agreement{
+      "agreement", "share",
+      "In place of --precision, for a classifier with --calibrate: the share "
+      "of "
+      "unseen inputs that must get the clear model's class, such as 0.99"};
   Flag<> pipelineOptions{"pipeline-options", "options",
                          "As for he-opt --he-pipeline, such as \"word=32 "
                          "dnum=2\""};
@@ -73,6 +78,7 @@ struct CompileFlags {
             target.ifGiven(),
             security.ifGiven(),
             precision.ifGiven(),
+            agreement.ifGiven(),
             pipelineOptions,
             {calibrate.begin(), calibrate.end()},
             {secret.begin(), secret.end()}};

@@ -23,7 +23,8 @@ LogicalResult loadSamples(func::FuncOp function, ArrayRef<std::string> paths,
 
 /// Runs a function on ciphertexts on its stored samples, and adds a
 /// `ckks.promise` of the range that each hidden value reaches, plus a margin.
-/// Does nothing if the function has no samples.
+/// Does nothing if the function has no samples, and only drops most of them if
+/// it is calibrated already.
 LogicalResult calibrate(func::FuncOp function);
 
 struct ApproximationOptions {

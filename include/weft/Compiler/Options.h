@@ -44,6 +44,9 @@ struct CompileOptions {
   std::optional<Target> planTarget{};
   std::optional<Security> security{};
   std::optional<unsigned> precision{};
+  /// For a classifier with samples, in place of `precision`: the share of
+  /// unseen inputs that must get the clear model's class, such as 0.99.
+  std::optional<double> agreement{};
   /// Samples for each argument, from which ranges are taken; or none at all.
   std::vector<Samples> calibrate{};
 

@@ -56,6 +56,10 @@ def ConvertTensorToCKKS
     promise that intervals do not prove gets a `ckks.guard`, and so does a
     comparison whose operand has no resolution.
 
+    With an `agreement`, layers take their polynomials from
+    `--packed-approximate`. For any other program, the margins between its classes
+    give the precision.
+
     In tensor and `ckks` programs alike, work on public values is done in the
     clear. A loop becomes an `scf.for` from 0 in steps of 1 that carries only
     ciphertexts, and takes what depends on its counter from `ckks.pick`s.
@@ -72,7 +76,10 @@ def ConvertTensorToCKKS
     Option<"guard", "guard", "bool", "true",
            "Check promises and ties under encryption">,
     Option<"packingMode", "packing", "std::string", "\"auto\"",
-           "How to pack tensors: auto, layers or elements">
+           "How to pack tensors: auto, layers or elements">,
+    Option<"agreement", "agreement", "double", "0",
+           "In place of a precision: the share of inputs that must get the "
+           "clear model's class">
   ];
   let dependentDialects = ["::mlir::scf::SCFDialect",
                            "::weft::ckks::CKKSDialect",

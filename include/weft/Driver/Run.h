@@ -19,6 +19,7 @@ struct CompileFlags {
   std::optional<std::string> target;
   std::optional<std::string> security;
   std::optional<unsigned> precision;
+  std::optional<double> agreement;
   std::string pipelineOptions;
   /// A file of samples for each argument, or none.
   std::vector<std::string> calibrate;

@@ -24,6 +24,10 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<unsigned> precision{
       *this, "precision", llvm::cl::init(16),
       llvm::cl::desc("Bits of precision of the results")};
+  Option<double> agreement{
+      *this, "agreement",
+      llvm::cl::desc("In place of a precision: the share of inputs that must "
+                     "get the clear model's class")};
   ListOption<std::string> calibrate{
       *this, "calibrate",
       llvm::cl::desc(

@@ -1,6 +1,7 @@
 # Takes ranges from sample inputs.
 target_sources(WeftApproximation PRIVATE
   Calibrate.cpp
+  CalibrateLayers.cpp
   LoadSamples.cpp
   Observed.cpp
 )

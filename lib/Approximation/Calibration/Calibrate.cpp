@@ -1,15 +1,14 @@
 // Calibration: promises the ranges that hidden values reach on sample inputs.
 
-#include "Approximation/Fitting/SampledFunction.h"
 #include "Observed.h"
 #include "weft/Analysis/Trace.h"
 #include "weft/Approximation/Approximation.h"
+#include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Dialect/CKKS/IR/Samples.h"
 #include "weft/Interpreter/Simulator.h"
 #include "weft/Support/Loops.h"
 #include "weft/contract/Security.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace weft {
 
@@ -18,7 +17,6 @@ using namespace ckks;
 
 /// How many samples stay with the function, for later passes to simulate.
 constexpr size_t kKeptSamples = 32;
-constexpr size_t kKeptOutliers = 8;
 
 /// The values to calibrate: the factors of products, whose ranges set the
 /// scales, and the values that are returned or carried by a loop, whose ranges
@@ -73,16 +71,10 @@ static void narrowFactor(func::FuncOp function, BlockArgument argument,
   argument.replaceAllUsesExcept(op, op);
 }
 
-/// Picks which of `count` samples to keep. The outliers in `chosen` come first,
-/// since they amplify errors the most. Then come the samples at 0, 1/2, 1/4,
-/// 3/4, ... of the list, so that any prefix is spread evenly.
-static SmallVector<size_t> chooseSamples(llvm::SetVector<size_t> chosen,
-                                         size_t count) {
-  while (chosen.size() > kKeptOutliers)
-    chosen.pop_back();
-  for (uint32_t i = 0; i < kKeptSamples && chosen.size() < kKeptSamples; ++i)
-    chosen.insert(uint64_t{llvm::reverseBits(i)} * count >> 32);
-  return SmallVector<size_t>(chosen.getArrayRef());
+/// Keeps only the samples at the first positions of `order`.
+static void keepSamples(func::FuncOp function, const Samples &samples,
+                        ArrayRef<size_t> order) {
+  samples.select(order.take_front(kKeptSamples)).store(function);
 }
 
 LogicalResult calibrate(func::FuncOp function) {
@@ -92,6 +84,12 @@ LogicalResult calibrate(func::FuncOp function) {
   if (failed(trace))
     return failure();
   Samples samples = Samples::load(function, trace->ports.inputs);
+  // A function that was calibrated as layers has its samples in order.
+  if (llvm::any_of(function.getOps<PromiseOp>(),
+                   [](PromiseOp op) { return op.getCalibrated(); })) {
+    keepSamples(function, samples, llvm::to_vector(llvm::seq(samples.size())));
+    return success();
+  }
 
   llvm::MapVector<Value, ObservedRange> values = findWatched(function, *trace);
   llvm::MapVector<MapOp, ObservedRange> operands;
@@ -126,10 +124,10 @@ LogicalResult calibrate(func::FuncOp function) {
   }
 
   OpBuilder builder(function);
-  llvm::SetVector<size_t> outliers;
+  SmallVector<size_t> outliers;
   for (auto &[value, observed] : values) {
     if (std::optional<size_t> outlier = observed.findOutlier())
-      outliers.insert(*outlier);
+      outliers.push_back(*outlier);
     if (auto argument = dyn_cast<BlockArgument>(value)) {
       narrowFactor(function, argument, observed);
       continue;
@@ -145,25 +143,20 @@ LogicalResult calibrate(func::FuncOp function) {
     value.replaceAllUsesExcept(op, op);
   }
   for (auto &[op, observed] : operands) {
-    // A promise about an argument becomes the argument's range, which the
-    // client sees, so that range must not reveal the samples' extremes.
     bool isArgument =
         llvm::is_contained(function.getArguments(), op.getInput());
     Interval margins =
         observed.getMargins(isArgument ? kArgumentMargin : kHiddenMargin);
     if (margins.width() == 0)
       continue;
-    RealFunction map(op);
     Interval seen = observed.getRange();
-    Interval range = {widen(map.getFormula(), seen, -margins.low).low,
-                      widen(map.getFormula(), seen, margins.high).high};
     builder.setInsertionPoint(op);
-    op.getInputMutable().assign(
-        promise(builder, op.getLoc(), op.getInput(), seen,
-                isArgument ? hideExtremes(seen, range) : range, op.getUsed()));
+    op.getInputMutable().assign(promise(
+        builder, op.getLoc(), op.getInput(), seen,
+        padOperand(RealFunction(op).getFormula(), seen, margins, isArgument),
+        op.getUsed()));
   }
-  samples.select(chooseSamples(std::move(outliers), samples.size()))
-      .store(function);
+  keepSamples(function, samples, orderSamples(outliers, samples.size()));
   return success();
 }
 

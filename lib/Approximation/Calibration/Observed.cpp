@@ -1,6 +1,8 @@
 #include "Observed.h"
 
+#include "Approximation/Fitting/SampledFunction.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace weft::approx {
 
@@ -8,11 +10,20 @@ constexpr Interval kEmpty = {INFINITY, -INFINITY};
 /// The margins aim at this rate: of so many inputs that resemble the samples,
 /// one falls beyond a given end of the range.
 constexpr double kInputsPerRefusal = 2000;
+constexpr size_t kMostOutliers = 8;
 
-void ObservedRange::add(size_t sample, double x) {
-  extremes.resize(std::max(extremes.size(), sample + 1), kEmpty);
-  if (std::isfinite(x))
-    extremes[sample] = extremes[sample].hull({x, x});
+ObservedRange::ObservedRange(size_t samples) : extremes(samples, kEmpty) {}
+
+void ObservedRange::add(size_t sample, double x) { add(sample, ArrayRef(x)); }
+
+void ObservedRange::add(size_t sample, ArrayRef<double> xs) {
+  if (sample >= extremes.size())
+    extremes.resize(sample + 1, kEmpty);
+  Interval range = extremes[sample];
+  for (double x : xs)
+    if (std::isfinite(x))
+      range = range.hull({x, x});
+  extremes[sample] = range;
 }
 
 void ObservedRange::add(size_t sample, Complex z) {
@@ -42,6 +53,10 @@ static double extrapolate(std::vector<double> values, double odds) {
 }
 
 Interval ObservedRange::getMargins(double widths, size_t ranges) const {
+  return getMarginsForOdds(widths, kInputsPerRefusal * ranges);
+}
+
+Interval ObservedRange::getMarginsForOdds(double widths, double odds) const {
   std::vector<double> lows;
   std::vector<double> highs;
   for (Interval own :
@@ -56,7 +71,6 @@ Interval ObservedRange::getMargins(double widths, size_t ranges) const {
   Interval range = getRange();
   double least =
       std::max(widths * range.width(), range.bound() / (highs.size() + 1));
-  double odds = kInputsPerRefusal * ranges;
   return {-std::max(least, extrapolate(lows, odds)),
           std::max(least, extrapolate(highs, odds))};
 }
@@ -83,6 +97,23 @@ Interval hideExtremes(Interval seen, Interval padded) {
   };
   return {0.0 - roundUp(-seen.low, -padded.low),
           roundUp(seen.high, padded.high) + 0.0};
+}
+
+Interval padOperand(const rt::Formula &formula, Interval seen, Interval margins,
+                    bool isArgument) {
+  Interval padded = {widen(formula, seen, -margins.low).low,
+                     widen(formula, seen, margins.high).high};
+  return isArgument ? hideExtremes(seen, padded) : padded;
+}
+
+SmallVector<size_t> orderSamples(ArrayRef<size_t> outliers, size_t count) {
+  llvm::SetVector<size_t> order;
+  for (size_t outlier : outliers)
+    if (order.size() < kMostOutliers)
+      order.insert(outlier);
+  for (uint32_t i = 0; order.size() < count; ++i)
+    order.insert(uint64_t{llvm::reverseBits(i)} * count >> 32);
+  return SmallVector<size_t>(order.getArrayRef());
 }
 
 } // namespace weft::approx

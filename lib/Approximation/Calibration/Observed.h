@@ -14,7 +14,11 @@ constexpr double kHiddenMargin = 0.25;
 
 class ObservedRange {
 public:
+  /// Threads may add to different samples at once, of the first `samples`.
+  explicit ObservedRange(size_t samples = 0);
+
   void add(size_t sample, double x);
+  void add(size_t sample, ArrayRef<double> xs);
   void add(size_t sample, Complex z);
 
   /// The range of all samples. It is not `isDefined()` if none was added.
@@ -24,6 +28,8 @@ public:
   /// the number of such ranges that an input must stay within, since each is a
   /// chance of refusal.
   Interval getMargins(double widths, size_t ranges = 1) const;
+  /// Likewise, such that one input in `odds` falls beyond a given end.
+  Interval getMarginsForOdds(double widths, double odds) const;
   /// The sample of the largest magnitude, if that is over four times the
   /// median.
   std::optional<size_t> findOutlier() const;
@@ -37,6 +43,17 @@ private:
 /// samples' exact extremes in `seen`. Each end becomes a multiple of a power of
 /// two that is at most a quarter of its margin.
 Interval hideExtremes(Interval seen, Interval padded);
+
+/// The trusted range of a map's operand: `seen` with its margins, as far as the
+/// map's formula is defined there. A promise about an argument becomes the
+/// argument's range, which the client sees, so that one hides its extremes.
+Interval padOperand(const rt::Formula &formula, Interval seen, Interval margins,
+                    bool isArgument);
+
+/// Orders `count` samples so that any prefix can stand for all. Some `outliers`
+/// come first, since they amplify errors the most. Then come the samples at 0,
+/// 1/2, 1/4, 3/4, ... of the list.
+SmallVector<size_t> orderSamples(ArrayRef<size_t> outliers, size_t count);
 
 } // namespace weft::approx
 

@@ -109,9 +109,13 @@ public:
     const SampledFunction &whole =
         pieces.size() == 1 ? pieces.front() : sampled;
     FitProblem problem{whole, addMargin(whole), {}, probes, gaps.empty()};
+    return assessOne(fitDegree(problem, degree).series);
+  }
+
+  Approximant assessOne(ChebyshevSeries series) {
     gaps.clear();
     scale = {};
-    return assess(makeCircuit(fitDegree(problem, degree).series));
+    return assess(makeCircuit(std::move(series)));
   }
 
 private:
@@ -310,14 +314,25 @@ llvm::Expected<std::optional<Approximant>> fit(const SampledFunction &sampled,
   return CircuitFitter(sampled, std::move(*pieces), request).findCheapest();
 }
 
+/// A fitter for a single polynomial, whatever its error.
+static CircuitFitter getLenientFitter(const SampledFunction &sampled) {
+  return {sampled,
+          llvm::expectedToOptional(splitIntoPieces(sampled))
+              .value_or(std::vector<SampledFunction>()),
+          {/*error=*/0x1p-20, /*gap=*/0, /*isConfined=*/false}};
+}
+
 Approximant fitPolynomial(const SampledFunction &sampled, unsigned degree) {
   if (std::optional<Approximant> constant = fitConstant(sampled))
     return *constant;
-  return CircuitFitter(sampled,
-                       llvm::expectedToOptional(splitIntoPieces(sampled))
-                           .value_or(std::vector<SampledFunction>()),
-                       {/*error=*/0x1p-20, /*gap=*/0, /*isConfined=*/false})
-      .fitOne(degree);
+  return getLenientFitter(sampled).fitOne(degree);
+}
+
+Approximant assessPolynomial(const SampledFunction &sampled,
+                             ChebyshevSeries series) {
+  if (std::optional<Approximant> constant = fitConstant(sampled))
+    return *constant;
+  return getLenientFitter(sampled).assessOne(std::move(series));
 }
 
 } // namespace weft::approx

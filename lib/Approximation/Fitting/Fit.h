@@ -65,6 +65,9 @@ llvm::Expected<std::optional<Approximant>> fit(const SampledFunction &sampled,
 /// Fits one polynomial of the given degree, however large its error. Here
 /// `Approximant::error` is absolute, and not in units of `getErrorScale`.
 Approximant fitPolynomial(const SampledFunction &sampled, unsigned degree);
+/// Likewise for a polynomial that is given.
+Approximant assessPolynomial(const SampledFunction &sampled,
+                             ChebyshevSeries series);
 
 } // namespace weft::approx
 

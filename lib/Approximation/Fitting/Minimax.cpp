@@ -53,10 +53,8 @@ static Points project(ArrayRef<double> nodes, Points terms, size_t size) {
   return coefficients;
 }
 
-/// The Chebyshev expansion of `f` up to `degree`, by Gauss-Chebyshev quadrature
-/// on `count` nodes.
-static ChebyshevSeries expand(RealFn f, Interval on, unsigned degree,
-                              unsigned count) {
+ChebyshevSeries ChebyshevSeries::expand(RealFn f, Interval on, unsigned degree,
+                                        unsigned count) {
   Points nodes;
   Points terms;
   for (unsigned j = 0; j < count; ++j) {
@@ -127,7 +125,8 @@ public:
   RemezFitter(const FitProblem &problem, unsigned maxDegree)
       : problem(problem), count(std::bit_ceil(std::max(maxDegree + 1, 32U)) *
                                 (maxDegree > kMaxExchangeDegree ? 8 : 16)),
-        expansion(expand(problem.f, problem.on, maxDegree, count)),
+        expansion(
+            ChebyshevSeries::expand(problem.f, problem.on, maxDegree, count)),
         xs(getChebyshevGrid(problem.on, count)) {
     llvm::append_range(xs, problem.probes);
     llvm::sort(xs);

@@ -16,6 +16,10 @@ struct ChebyshevSeries {
   Interval on;
   Points coefficients;
 
+  /// The Chebyshev expansion of `f` up to `degree`, by Gauss-Chebyshev
+  /// quadrature on `count` nodes.
+  static ChebyshevSeries expand(RealFn f, Interval on, unsigned degree,
+                                unsigned count);
   /// The polynomial of this degree that equals `f` at the Chebyshev nodes.
   static ChebyshevSeries interpolate(RealFn f, Interval on, unsigned degree);
 

@@ -3,6 +3,7 @@
 
 #include "weft/Conversion/Layers.h"
 #include "weft/Conversion/Passes.h"
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Dialect/Utils/Options.h"
 #include "weft/Packing/Layers/LayoutSearch.h"
@@ -137,15 +138,24 @@ private:
         .Case([&](packed::MapOp map) {
           rt::Formula formula = llvm::cantFail(parseFormula(map.getFormula()));
           return lowerOnElements(op, [&](Value x, ArrayRef<bool> used) {
-            return ckks::createMap(builder, builder.getLoc(), x, formula, used,
-                                   /*degree=*/0);
+            Value y =
+                ckks::createMap(builder, builder.getLoc(), x, formula, used,
+                                /*degree=*/0);
+            if (map.getSeries())
+              y.getDefiningOp()->setAttr(ckks::kSeriesAttr,
+                                         map.getSeriesAttr());
+            return y;
           });
         })
         .Case([&](packed::PromiseOp promise) {
           return lowerOnElements(op, [&](Value x, ArrayRef<bool> used) {
-            return ckks::createPromise(builder, builder.getLoc(), x,
-                                       *Range::fromAttr(promise.getRange()),
-                                       used);
+            auto lowered =
+                ckks::createPromise(builder, builder.getLoc(), x,
+                                    *Range::fromAttr(promise.getRange()), used)
+                    .getDefiningOp<ckks::PromiseOp>();
+            lowered.setCalibrated(promise.getTrusted().has_value());
+            lowered.setTrusted(promise.getTrusted());
+            return lowered.getResult();
           });
         })
         .Default([](Operation *other) {

@@ -10,8 +10,10 @@
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "weft/Analysis/Secretness.h"
 #include "weft/Approximation/Approximation.h"
+#include "weft/Approximation/Layers.h"
 #include "weft/Conversion/Layers.h"
 #include "weft/Conversion/Passes.h"
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
@@ -94,6 +96,15 @@ static double countMultiplyAdds(func::FuncOp function) {
   return count;
 }
 
+/// Whether a function is made of layers, with a non-linear function among them.
+/// Only on layers can an agreement choose each polynomial's degree.
+static bool hasActivations(func::FuncOp function) {
+  ScopedDiagnosticHandler silence(function.getContext(), [](Diagnostic &) {});
+  OwningOpRef<func::FuncOp> copy = function.clone();
+  return succeeded(convertLinalgToPacked(*copy)) &&
+         !copy->getOps<packed::MapOp>().empty();
+}
+
 /// Gives `function` the attributes and the body of `other`.
 static void replaceWith(func::FuncOp function, func::FuncOp other) {
   function->setAttrs(other->getAttrDictionary());
@@ -106,21 +117,45 @@ struct TensorToCKKSPass : impl::ConvertTensorToCKKSBase<TensorToCKKSPass> {
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    bool isRingFixed = logN != 0 || ckks::PlanAttr::lookup(function);
     if (!llvm::is_contained({"auto", "layers", "elements"},
                             StringRef(packingMode))) {
       emitError(UnknownLoc::get(&getContext()),
                 "packing must be auto, layers or elements");
       return signalPassFailure();
     }
-    if ((needsConversion(function) && failed(convert(function))) ||
-        failed(calibrate(function)) ||
-        (approximate && failed(approximateAndGuard(
-                            function, {precision, isRingFixed, guard}))))
+    if (failed(checkTarget(function)) ||
+        (needsConversion(function) && failed(convert(function))) ||
+        failed(approximate ? calibrateAndApproximate(function)
+                           : calibrate(function)))
       signalPassFailure();
   }
 
 private:
+  LogicalResult checkTarget(func::FuncOp function) {
+    if (agreement == 0)
+      return success();
+    if (precision.hasValue() && precision != 0)
+      return emitError(UnknownLoc::get(&getContext()),
+                       "give --agreement or --precision, not both");
+    if (ckks::PlanAttr::lookup(function))
+      return emitError(
+          function.getLoc(),
+          "--agreement chooses the plan, but this program has one");
+    return approximate ? checkAgreement(function, agreement) : success();
+  }
+
+  LogicalResult calibrateAndApproximate(func::FuncOp function) {
+    if (agreement != 0 && !ckks::Agreement::lookup(function) &&
+        failed(choosePrecision(function, agreement)))
+      return failure();
+    if (failed(calibrate(function)))
+      return failure();
+    std::optional<ckks::Agreement> chosen = ckks::Agreement::lookup(function);
+    bool isRingFixed = logN != 0 || ckks::PlanAttr::lookup(function);
+    return approximateAndGuard(
+        function, {chosen ? chosen->precision : precision, isRingFixed, guard});
+  }
+
   /// The ring that the user has fixed, or 0. One out of range is ignored here,
   /// and the planner refuses it.
   unsigned getLogN(func::FuncOp function) {
@@ -150,6 +185,10 @@ private:
     FailureOr<std::optional<NotALayer>> declined = convertLinalgToPacked(*copy);
     if (failed(declined) || *declined)
       return declined;
+    bool choosesSeries = agreement != 0 && approximate;
+    if (failed(calibrateLayers(*copy, agreement)) ||
+        (choosesSeries && failed(approximateLayers(*copy, agreement))))
+      return failure();
     declined =
         packed::assignLayouts(*copy, target, getLogN(function), maxOperations);
     if (failed(declined) || *declined)
@@ -173,7 +212,8 @@ private:
     bool wantsLayers = packingMode == "layers";
     double multiplyAdds = countMultiplyAdds(function);
     if (packingMode == "elements" ||
-        (!wantsLayers && multiplyAdds <= kManyMultiplyAdds))
+        (!wantsLayers && multiplyAdds <= kManyMultiplyAdds &&
+         !(agreement != 0 && hasActivations(function))))
       return packElements(function, *parsed);
 
     bool hasChoice = !wantsLayers && multiplyAdds <= packing::kMaxEntries;

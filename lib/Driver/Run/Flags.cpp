@@ -32,6 +32,7 @@ CompileOptions parseFlags(const CompileFlags &flags) {
   merge(options.entry, flags.entry, "entry");
   merge(options.security, parsedFlags.security, "security");
   merge(options.precision, flags.precision, "precision");
+  merge(options.agreement, flags.agreement, "agreement");
   if (!flags.calibrate.empty() && !options.calibrate.empty())
     throw Error(
         "give --calibrate or calibrate= in --pipeline-options, not both");

@@ -150,9 +150,9 @@ double errorUnit(const TensorSpec &spec, std::span<const Complex> elements) {
 bool meetsPrecision(const Signature &signature, size_t output,
                     std::span<const Complex> elements) {
   const ValueSpec &spec = outputSpec(signature, output);
-  // A fixed ring degree may leave no bits of precision at all. The signature
-  // then says so, and no result is refused for that.
-  return (signature.precision == 0 && signature.askedPrecision != 0) ||
+  // A polynomial's fixed degree or an agreement may leave no bits of precision
+  // at all. The signature then says so, and no result is refused for that.
+  return signature.precision == 0 ||
          std::ldexp(spec.error, static_cast<int>(signature.precision)) <=
              leastUnit(spec, elements);
 }

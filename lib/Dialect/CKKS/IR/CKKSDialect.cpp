@@ -5,6 +5,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Instances.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
@@ -118,6 +119,8 @@ static bool isFunctionNote(NamedAttribute attr) {
   Attribute value = attr.getValue();
   if (name == Samples::kAttrName)
     return isa<ArrayAttr>(value);
+  if (name == Agreement::kAttrName)
+    return Agreement::fromAttr(value).has_value();
   if (auto bits = dyn_cast<DenseI32ArrayAttr>(value))
     return name == kPrecisionAttr && bits.size() == 2;
   return ((name == kApproximatedAttr || name == kEpsilonAttr) &&
@@ -140,6 +143,10 @@ LogicalResult CKKSDialect::verifyOperationAttribute(Operation *op,
   if (auto lattice = dyn_cast<DenseF64ArrayAttr>(attr.getValue());
       attr.getName() == kLatticeAttr && isa<MapOp>(op) && lattice &&
       lattice.size() == 2 && lattice[0] > 0)
+    return success();
+  if (auto series = dyn_cast<DenseF64ArrayAttr>(attr.getValue());
+      attr.getName() == kSeriesAttr && isa<MapOp>(op) && series &&
+      isSeries(series))
     return success();
   if (attr.getName() == kUnitAttr && isa<PromiseOp>(op) &&
       isa<FloatAttr>(attr.getValue()))

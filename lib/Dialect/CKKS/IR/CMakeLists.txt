@@ -1,5 +1,6 @@
 # The ckks dialect: operations on ciphertexts.
 weft_add_library(WeftCKKSDialect
+  Agreement.cpp
   Annotations.cpp
   CKKSDialect.cpp
   CKKSInterfaces.cpp

@@ -4,6 +4,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "weft/Cost/ArithmeticChoice.h"
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Instances.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
 #include "weft/Dialect/Utils/Options.h"
@@ -198,6 +199,9 @@ private:
     if (!llvm::hasSingleElement(functions))
       return emitError(module.getLoc(),
                        "expected one function; run --he-prepare");
+    if (std::optional<Agreement> agreement =
+            Agreement::lookup(*functions.begin()))
+      request->precision = agreement->precision;
     FailureOr<PlanAttr> plan = findPlan(*functions.begin(), *request);
     if (failed(plan))
       return failure();

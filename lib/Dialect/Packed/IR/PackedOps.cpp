@@ -3,6 +3,7 @@
 #include "weft/Dialect/Packed/IR/PackedOps.h"
 
 #include "mlir/IR/Builders.h"
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/Packed/IR/Contraction.h"
 #include "weft/Dialect/Utils/Syntax.h"
@@ -75,12 +76,19 @@ LogicalResult AddPlainOp::verify() {
 LogicalResult MapOp::verify() {
   if (llvm::Error error = parseFormula(getFormula()).takeError())
     return emitOpError("has a bad formula: ") << toString(std::move(error));
+  if (getSeries() && !ckks::isSeries(*getSeries()))
+    return emitOpError("needs a series of an interval and its coefficients");
   return verifySameShape(*this);
 }
 
 LogicalResult PromiseOp::verify() {
-  if (!Range::fromAttr(getRange()))
+  std::optional<Range> range = Range::fromAttr(getRange());
+  if (!range)
     return emitOpError("needs a range of two finite numbers, [low, high]");
+  if (std::optional<ArrayRef<double>> trusted = getTrusted();
+      trusted && !(trusted->size() == 2 && trusted->front() <= range->low &&
+                   range->high <= trusted->back()))
+    return emitOpError("needs a trusted range that holds its range");
   return verifySameShape(*this);
 }
 

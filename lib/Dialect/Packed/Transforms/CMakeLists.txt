@@ -1,4 +1,6 @@
 # The passes over the packed dialect.
 weft_add_library(WeftPackedTransforms
+  Approximate.cpp
   AssignLayouts.cpp
-  LINK WeftPacking)
+  Calibrate.cpp
+  LINK WeftApproximation WeftPacking)

@@ -90,8 +90,19 @@ def Packed_AddPlainOp : Packed_Op<"add_plain"> {
 
 def Packed_MapOp : Packed_Op<"map"> {
   let summary = "A real function of each element, such as an activation";
-  let description = [{ The `formula` is written as for a `ckks.map`. }];
-  let arguments = (ins Packed_Tensor:$input, StrAttr:$formula);
+  let description = [{
+    The `formula` is written as for a `ckks.map`. `--packed-approximate` adds the
+    Chebyshev `series` that is to replace it: the two ends of its interval, and
+    then its coefficients.
+  }];
+  let arguments = (ins Packed_Tensor:$input, StrAttr:$formula,
+                       OptionalAttr<DenseF64ArrayAttr>:$series);
+  let builders = [
+    OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$input,
+                   "::llvm::StringRef":$formula), [{
+      build($_builder, $_state, type, input, formula, /*series=*/nullptr);
+    }]>
+  ];
   let assemblyFormat = [{
     $input $formula attr-dict `:` custom<UnaryTypes>(type($input), type($result))
   }];
@@ -99,7 +110,18 @@ def Packed_MapOp : Packed_Op<"map"> {
 
 def Packed_PromiseOp : Packed_Op<"promise"> {
   let summary = "The input, with a promise that its elements lie in a range";
-  let arguments = (ins Packed_Tensor:$input, F64ArrayAttr:$range);
+  let description = [{
+    For a promise from `--packed-calibrate`, `range` is what the samples reach.
+    `trusted` adds a margin for other inputs, and a guard refuses those beyond it.
+  }];
+  let arguments = (ins Packed_Tensor:$input, F64ArrayAttr:$range,
+                       OptionalAttr<DenseF64ArrayAttr>:$trusted);
+  let builders = [
+    OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$input,
+                   "::mlir::ArrayAttr":$range), [{
+      build($_builder, $_state, type, input, range, /*trusted=*/nullptr);
+    }]>
+  ];
   let assemblyFormat = [{
     $input `in` $range attr-dict `:`
     custom<UnaryTypes>(type($input), type($result))

@@ -1,5 +1,6 @@
 #include "RecordErrors.h"
 
+#include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Interpreter/Precision.h"
 
@@ -23,6 +24,7 @@ LogicalResult recordErrors(func::FuncOp function, PlanAttr plan,
     return failure();
   Builder builder(function);
   int bitsLeft = precision;
+  bool hasAgreement = Agreement::lookup(function).has_value();
   for (auto [port, result] :
        llvm::zip_equal(SmallVector<Port, 0>(Ports::get(function)->outputs),
                        estimate->results)) {
@@ -37,6 +39,13 @@ LogicalResult recordErrors(func::FuncOp function, PlanAttr plan,
                                     2 * noise + errors.grid / 2);
     function.setResultAttr(port.first, ErrorPlan::kAttrName,
                            errors.toAttr(builder));
+    // With an agreement, what is stated is the absolute error. As a precision
+    // it must hold for the smallest result, so that none is refused for its
+    // size.
+    if (hasAgreement)
+      bitsLeft = std::clamp(
+          std::ilogb(std::min(port.range.bound(), 1.0) / errors.total), 0,
+          bitsLeft);
     if (errors.fixedDegrees == 0)
       continue;
     int bits = std::ilogb(result.smallestUnit / errors.total);
@@ -45,7 +54,8 @@ LogicalResult recordErrors(func::FuncOp function, PlanAttr plan,
     bitsLeft = std::clamp(bits, 0, bitsLeft);
   }
   function->setAttr(kPrecisionAttr,
-                    builder.getDenseI32ArrayAttr({bitsLeft, int(precision)}));
+                    builder.getDenseI32ArrayAttr(
+                        {bitsLeft, hasAgreement ? bitsLeft : int(precision)}));
   return success();
 }
 

@@ -1,0 +1,264 @@
+#include "weft/Interpreter/LayerInterpreter.h"
+
+#include "ClearContraction.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Dialect/Packed/IR/Contraction.h"
+#include "weft/Support/FormulaText.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/ThreadPool.h"
+
+namespace weft::packed {
+
+using Elements = LayerInterpreter::Elements;
+
+/// Runs with fewer multiply-adds than this in all take about 0.1 s, and start
+/// no threads.
+constexpr double kWorkForThreads = 1 << 28;
+/// Each thread holds all tensors of a run.
+constexpr unsigned kMaxThreads = 8;
+
+static ArrayRef<int64_t> getShape(Value value) {
+  return cast<TensorType>(value.getType()).getShape();
+}
+
+/// The positions in `tensor` of the points below `bounds`.
+static StridedBox broadcast(const CompactTensor &tensor,
+                            ArrayRef<int64_t> bounds) {
+  StridedBox box{llvm::to_vector(bounds), computeStrides(tensor.shape)};
+  for (auto [stride, size] : llvm::zip_equal(box.strides, tensor.shape))
+    stride *= size != 1;
+  return box;
+}
+
+static Elements gather(ArrayRef<double> elements, const StridedBox &box) {
+  Elements result(box.size());
+  box.forEachRun(0, box.size(), [&](StridedBox::Run run) {
+    for (int64_t i = 0; i < run.length; ++i)
+      result[run.point + i] = elements[run.position + i * run.stride];
+  });
+  return result;
+}
+
+namespace {
+/// A tensor with a border of zeros, wide enough for every index that a loop
+/// nest gives it. The nest then needs no tests for the tensor's edges.
+struct PaddedTensor {
+  PaddedTensor(ArrayRef<int64_t> shape, AffineMap map,
+               ArrayRef<int64_t> bounds) {
+    SmallVector<LinearIndex> indices = *getLinearIndices(map);
+    SmallVector<int64_t> before;
+    SmallVector<int64_t> extents;
+    for (auto [index, extent] : llvm::zip_equal(indices, shape)) {
+      int64_t low = index.constant;
+      int64_t high = index.constant;
+      for (auto [factor, bound] : llvm::zip_equal(index.factors, bounds))
+        (factor < 0 ? low : high) += factor * (bound - 1);
+      before.push_back(std::max<int64_t>(-low, 0));
+      extents.push_back(before.back() + std::max(high + 1, extent));
+    }
+    size = llvm::product_of(extents);
+    interior = {llvm::to_vector(shape), computeStrides(extents)};
+    accesses = {llvm::to_vector(bounds), SmallVector<int64_t>(bounds.size())};
+    for (auto [index, stride, border] :
+         llvm::zip_equal(indices, interior.strides, before)) {
+      interior.first += border * stride;
+      accesses.first += (border + index.constant) * stride;
+      for (auto [sum, factor] :
+           llvm::zip_equal(accesses.strides, index.factors))
+        sum += factor * stride;
+    }
+  }
+
+  Elements pad(ArrayRef<double> elements) const {
+    Elements padded(size);
+    interior.forEachRun(0, interior.size(), [&](StridedBox::Run run) {
+      for (int64_t i = 0; i < run.length; ++i)
+        padded[run.position + i * run.stride] = elements[run.point + i];
+    });
+    return padded;
+  }
+
+  int64_t size;
+  /// The positions of the tensor's own elements, and of the nest's points.
+  StridedBox interior;
+  StridedBox accesses;
+};
+} // namespace
+
+/// A `packed.contract`, as a matrix that can also be applied transposed.
+class LayerInterpreter::LinearLayer {
+public:
+  LinearLayer(ContractOp op, Contraction contraction)
+      : input(getShape(op.getInput()), contraction.reads, contraction.bounds),
+        output(getShape(op), contraction.writes, contraction.bounds),
+        weightsBox(broadcast(contraction.weights, contraction.bounds)),
+        weights(std::move(contraction.weights.elements)) {}
+
+  Elements apply(ArrayRef<double> x) const {
+    return multiply(x, input, output);
+  }
+  Elements applyTransposed(ArrayRef<double> y) const {
+    return multiply(y, output, input);
+  }
+
+private:
+  Elements multiply(ArrayRef<double> x, const PaddedTensor &from,
+                    const PaddedTensor &to) const {
+    Elements sums(to.size);
+    weft::Contraction(from.accesses, weightsBox, to.accesses)
+        .run<double>(from.pad(x), weights, sums);
+    return gather(sums, to.interior);
+  }
+
+  PaddedTensor input;
+  PaddedTensor output;
+  StridedBox weightsBox;
+  Elements weights;
+};
+
+FailureOr<LayerInterpreter> LayerInterpreter::create(func::FuncOp function) {
+  if (!function.getBody().hasOneBlock() ||
+      !llvm::all_of(function.getArguments(), isPacked) ||
+      !llvm::all_of(function.front().getTerminator()->getOperands(), isPacked))
+    return emitError(function.getLoc(),
+                     "expected one block that takes and returns packed "
+                     "tensors; run --convert-linalg-to-packed");
+  SmallVector<ckks::Port, 0> inputs;
+  for (Value argument : function.getArguments())
+    inputs.emplace_back().shape.assign(getShape(argument));
+  LayerInterpreter interpreter(function, ckks::Samples::load(function, inputs));
+
+  for (Operation &op : function.front().without_terminator()) {
+    if (op.hasTrait<OpTrait::ConstantLike>())
+      continue;
+    if (!isa_and_present<PackedDialect>(op.getDialect()))
+      return op.emitOpError("is not supported in a function on packed tensors");
+    ArrayRef<int64_t> loops = getShape(op.getResult(0));
+    if (auto contract = dyn_cast<ContractOp>(op)) {
+      interpreter.products[&op] =
+          std::make_shared<LinearLayer>(contract, Contraction::of(&op));
+      loops = contract.getBounds();
+    } else if (auto add = dyn_cast<AddPlainOp>(op)) {
+      CompactTensor plain = *CompactTensor::fromConstant(add.getPlain());
+      interpreter.addends[&op] =
+          gather(plain.elements, broadcast(plain, loops));
+    }
+    interpreter.work += llvm::product_of(loops, 1.0);
+  }
+  return interpreter;
+}
+
+static Elements combine(Elements lhs, ArrayRef<double> rhs, auto apply) {
+  for (auto [a, b] : llvm::zip_equal(lhs, rhs))
+    a = apply(a, b);
+  return lhs;
+}
+
+static ckks::RealFunction getFunction(MapOp op) {
+  return ckks::RealFunction(llvm::cantFail(parseFormula(op.getFormula())));
+}
+
+LayerInterpreter::Tensors LayerInterpreter::run(ArrayRef<Slots> inputs,
+                                                MapRule applyMap) const {
+  Tensors values;
+  for (auto [argument, input] : llvm::zip_equal(body->getArguments(), inputs))
+    llvm::transform(input, std::back_inserter(values[argument]),
+                    [](Complex z) { return z.real(); });
+  for (Operation &op : body->without_terminator()) {
+    if (op.hasTrait<OpTrait::ConstantLike>())
+      continue;
+    const Elements &x = values.at(op.getOperand(0));
+    Elements result =
+        llvm::TypeSwitch<Operation *, Elements>(&op)
+            .Case([&](ContractOp) { return products.at(&op)->apply(x); })
+            .Case([&](AddPlainOp) {
+              return combine(x, addends.at(&op), std::plus());
+            })
+            .Case([&](AddOp add) {
+              return combine(x, values.at(add.getRhs()), std::plus());
+            })
+            .Case([&](MulOp mul) {
+              return combine(x, values.at(mul.getRhs()), std::multiplies());
+            })
+            .Case([&](MapOp map) {
+              Elements y = x;
+              if (applyMap)
+                applyMap(map, y);
+              else
+                llvm::transform(x, y.begin(), getFunction(map));
+              return y;
+            })
+            .Case<PromiseOp, ConvertLayoutOp>([&](auto) { return x; })
+            .DefaultUnreachable("a packed operation has no meaning here");
+    values[op.getResult(0)] = std::move(result);
+  }
+  return values;
+}
+
+/// The slopes of a map at `xs`, where its values are `ys`.
+static Elements getSlopes(MapOp op, const Elements &xs, ArrayRef<double> ys) {
+  ckks::RealFunction function = getFunction(op);
+  // The step is far above the rounding error of an `f32`, and far below the
+  // spread of the operands.
+  auto [low, high] = std::ranges::minmax(xs);
+  double step = 0x1p-12 * std::max(-low, high);
+  return combine(xs, ys, [&](double x, double y) {
+    double slope = (function(x + step) - y) / step;
+    return std::isfinite(slope) ? slope : 0;
+  });
+}
+
+LayerInterpreter::Tensors LayerInterpreter::getGradients(const Tensors &values,
+                                                         Value output,
+                                                         Elements seed) const {
+  Tensors gradients;
+  auto add = [&](Value value, Elements term) {
+    Elements &sum = gradients[value];
+    sum = sum.empty() ? std::move(term)
+                      : combine(std::move(term), sum, std::plus());
+  };
+  add(output, std::move(seed));
+  for (Operation &op : llvm::reverse(body->without_terminator())) {
+    Elements own = gradients.lookup(op.getResult(0));
+    if (own.empty())
+      continue;
+    Value x = op.getOperand(0);
+    auto times = [&](ArrayRef<double> factors) {
+      return combine(own, factors, std::multiplies());
+    };
+    llvm::TypeSwitch<Operation *>(&op)
+        .Case(
+            [&](ContractOp) { add(x, products.at(&op)->applyTransposed(own)); })
+        .Case([&](MulOp mul) {
+          add(x, times(values.at(mul.getRhs())));
+          add(mul.getRhs(), times(values.at(x)));
+        })
+        .Case([&](MapOp map) {
+          add(x, times(getSlopes(map, values.at(x), values.at(map))));
+        })
+        .Case<AddOp, AddPlainOp, PromiseOp, ConvertLayoutOp>([&](auto) {
+          for (Value term : llvm::make_filter_range(op.getOperands(), isPacked))
+            add(term, own);
+        })
+        .DefaultUnreachable("a packed operation has no gradient here");
+  }
+  return gradients;
+}
+
+void LayerInterpreter::forEachRun(size_t count,
+                                  function_ref<void(size_t)> visit) const {
+  if (work * count < kWorkForThreads) {
+    llvm::for_each(llvm::seq(count), visit);
+    return;
+  }
+  // The threads end with this call, so that the process may fork afterwards.
+  llvm::ThreadPoolStrategy threads = llvm::hardware_concurrency(kMaxThreads);
+  threads.Limit = true;
+  llvm::DefaultThreadPool pool(threads);
+  for (size_t index = 0; index < count; ++index)
+    pool.async(visit, index);
+  pool.wait();
+}
+
+} // namespace weft::packed
