@@ -227,13 +227,11 @@ void CandidateSearch::tryLevels(Design design) {
   for (unsigned levels : listLevels(design.levels)) {
     design.levels = levels;
     double price = tryDesign(design);
-    // A long loop tries so few levels that a poor one says little of the next.
-    if (price > kPromising * least && std::isfinite(price) &&
-        (!isLong() || isLongAndStraight()))
+    if (price > kPromising * least && std::isfinite(price))
       break;
     misses = price > least ? misses + 1 : 0;
     least = std::min(least, price);
-    if (misses == (isLongAndStraight() ? 2 : isLong() ? 3 : kMaxMisses))
+    if (misses == (isLongAndStraight() ? 2 : isLong() ? 1 : kMaxMisses))
       break;
   }
 }
