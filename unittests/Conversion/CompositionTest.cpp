@@ -69,7 +69,7 @@ protected:
   }
 
   MLIRContext context{MLIRContext::Threading::DISABLED};
-  std::mt19937 random{1};
+  std::mt19937 random{1}; // NOLINT: the test must be reproducible.
 };
 
 TEST_F(CompositionTest, FusesToTheSameMap) {

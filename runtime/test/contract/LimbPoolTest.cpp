@@ -77,7 +77,7 @@ TEST(LimbPool, FitsFirstAndNamesEveryLastUserInRandomPrograms) {
   struct Value {
     uint32_t first, count;
   };
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT: the test must be reproducible.
   Pool pool;
   std::vector<Value> live;
   std::vector<bool> isLive(1 << 16);

@@ -116,8 +116,8 @@ CompactTensor::combine(const CompactTensor &other,
   // norm's factor meets the weights of a channel.
   SmallVector<int64_t> runs = result.shape;
   size_t length = 1;
-  for (size_t d = runs.size(); d-- > 0 && other.shape[d] == 1;)
-    length *= std::exchange(runs[d], 1);
+  for (size_t d = runs.size(); d > 0 && other.shape[d - 1] == 1; --d)
+    length *= std::exchange(runs[d - 1], 1);
   forEachPoint(runs, [&](ArrayRef<int64_t> point) {
     double shared = other[point];
     for (double element : ArrayRef(elements).slice(getPosition(point), length))
