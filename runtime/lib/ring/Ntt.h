@@ -3,7 +3,7 @@
 #ifndef WEFT_RUNTIME_LIB_RING_NTT_H
 #define WEFT_RUNTIME_LIB_RING_NTT_H
 
-#include "Modulus.h"
+#include "weft/contract/Modulus.h"
 
 #include <cstdint>
 #include <span>

@@ -3,9 +3,9 @@
 #ifndef WEFT_RUNTIME_LIB_RING_RESIDUES_H
 #define WEFT_RUNTIME_LIB_RING_RESIDUES_H
 
-#include "Modulus.h"
 #include "support/DoubleDouble.h"
 #include "support/Wiped.h"
+#include "weft/contract/Modulus.h"
 
 #include <span>
 #include <vector>

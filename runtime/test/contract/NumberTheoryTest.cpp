@@ -31,6 +31,13 @@ TEST(NumberTheory, MinimalRootIsTheSmallest) {
   }
 }
 
+TEST(NumberTheory, ReverseBitsMovesEachBit) {
+  for (unsigned bits = 0; bits <= 32; ++bits)
+    for (unsigned i = 0; i < 32; ++i)
+      EXPECT_EQ(reverseBits(1U << i, bits),
+                i < bits ? 1U << (bits - 1 - i) : 0U);
+}
+
 TEST(NumberTheory, GaloisElementsInvert) {
   for (uint32_t galois = 1; galois < 128; galois += 2)
     EXPECT_EQ(galois * inverseElement(galois, 6) % 128, 1U);

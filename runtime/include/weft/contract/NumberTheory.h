@@ -50,10 +50,15 @@ constexpr uint64_t reduceSigned(int64_t a, uint64_t q) {
 
 /// The low `bits` bits of `value`, in reverse order.
 constexpr uint32_t reverseBits(uint32_t value, unsigned bits) {
-  uint32_t result = 0;
-  for (unsigned i = 0; i < bits; ++i, value >>= 1)
-    result = (result << 1) | (value & 1);
-  return result;
+  auto swap = [&](unsigned width, uint32_t mask) {
+    value = (value & mask) << width | (value >> width & mask);
+  };
+  swap(1, 0x55555555);
+  swap(2, 0x33333333);
+  swap(4, 0x0f0f0f0f);
+  swap(8, 0x00ff00ff);
+  swap(16, 0x0000ffff);
+  return static_cast<uint32_t>(uint64_t{value} << bits >> 32);
 }
 
 bool isPrime(uint64_t n);

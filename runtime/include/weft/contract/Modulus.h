@@ -1,7 +1,7 @@
 // Arithmetic modulo one prime, with no division or branch on the operands.
 
-#ifndef WEFT_RUNTIME_LIB_RING_MODULUS_H
-#define WEFT_RUNTIME_LIB_RING_MODULUS_H
+#ifndef WEFT_CONTRACT_MODULUS_H
+#define WEFT_CONTRACT_MODULUS_H
 
 #include "weft/contract/NumberTheory.h"
 
@@ -79,4 +79,4 @@ private:
 
 } // namespace weft::detail
 
-#endif // WEFT_RUNTIME_LIB_RING_MODULUS_H
+#endif // WEFT_CONTRACT_MODULUS_H
