@@ -24,21 +24,33 @@ function(weft_set_flags target)
                          -ffunction-sections -fdata-sections)
 endfunction()
 
-# Most of a source's time would go to parsing MLIR's headers, so they are parsed
-# once. Without a timestamp in the result, ccache can keep what uses it.
-add_compile_options(
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+# weft_add_precompiled(NAME [HEADER...]) precompiles MLIR's common headers, and
+# any further ones. A folder's targets use those that `precompiled` names.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
-add_library(WeftPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
-target_precompile_headers(WeftPrecompiled PRIVATE
-  <llvm/ADT/TypeSwitch.h> <llvm/Support/FormatVariadic.h>
-  <mlir/Dialect/Affine/IR/AffineOps.h> <mlir/Dialect/Func/IR/FuncOps.h>
-  <mlir/Dialect/Linalg/IR/Linalg.h> <mlir/Dialect/Math/IR/Math.h>
-  <mlir/Dialect/SCF/IR/SCF.h> <mlir/Dialect/Tensor/IR/Tensor.h>
-  <mlir/IR/DialectImplementation.h> <mlir/IR/ImplicitLocOpBuilder.h>
-  <mlir/IR/Matchers.h> <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h>
-  <complex> <filesystem> <random>)
-weft_set_flags(WeftPrecompiled)
+function(weft_add_precompiled name)
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+  weft_precompile(${name}
+    <llvm/ADT/TypeSwitch.h> <llvm/Support/FormatVariadic.h>
+    <llvm/Support/SourceMgr.h>
+    <mlir/Dialect/Affine/IR/AffineOps.h> <mlir/Dialect/Func/IR/FuncOps.h>
+    <mlir/Dialect/Linalg/IR/Linalg.h> <mlir/Dialect/Math/IR/Math.h>
+    <mlir/Dialect/SCF/IR/SCF.h> <mlir/Dialect/Tensor/IR/Tensor.h>
+    <mlir/IR/DialectImplementation.h> <mlir/IR/ImplicitLocOpBuilder.h>
+    <mlir/IR/Matchers.h> <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h> ${ARGN})
+  weft_set_flags(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  target_include_directories(${name} PRIVATE
+                             ${PROJECT_SOURCE_DIR}/runtime/include)
+  add_dependencies(${name} WeftGenerated)
+endfunction()
+
+# Warnings and clang-tidy skip a precompiled header. They see these ones in the
+# dialects' own libraries, which use only WeftMLIRHeaders.
+set(dialect_headers <weft/Dialect/CKKS/IR/CKKSOps.h>
+    <weft/Dialect/Packed/IR/PackedOps.h> <weft/Dialect/RNS/IR/RNSOps.h>)
+weft_add_precompiled(WeftMLIRHeaders)
+weft_add_precompiled(WeftDialectHeaders ${dialect_headers} <mlir/IR/Remarks.h>)
+set(precompiled WeftDialectHeaders)
 
 # Compiles a target as a part of the compiler. A private header of another
 # folder is named by its path under lib/.
@@ -49,7 +61,8 @@ function(weft_set_options target)
   # cannot share their precompiled headers.
   get_target_property(type ${target} TYPE)
   if(NOT (type STREQUAL "EXECUTABLE" AND CMAKE_POSITION_INDEPENDENT_CODE))
-    target_precompile_headers(${target} REUSE_FROM WeftPrecompiled)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
+    weft_allow_ccache(${target})
   endif()
   add_dependencies(${target} WeftGenerated)
 endfunction()

@@ -1,4 +1,5 @@
 # Each library depends only on those above it.
+set(precompiled WeftMLIRHeaders)
 add_subdirectory(TensorFiles)
 add_subdirectory(Support)
 add_subdirectory(Params)
@@ -6,6 +7,7 @@ add_subdirectory(Dialect/Utils)
 add_subdirectory(Dialect/CKKS/IR)
 add_subdirectory(Dialect/Packed/IR)
 add_subdirectory(Dialect/RNS/IR)
+set(precompiled WeftDialectHeaders)
 add_subdirectory(Analysis)
 add_subdirectory(Cost)
 add_subdirectory(Interpreter)

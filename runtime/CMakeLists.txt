@@ -9,6 +9,7 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT Weft_IS_TOP_LEVEL)
   set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
+include(cmake/Precompile.cmake)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 
@@ -32,6 +33,7 @@ target_compile_options(WeftRuntime PRIVATE
   -fexceptions -Wall -Wextra
 )
 target_link_libraries(WeftRuntime PUBLIC OpenSSL::Crypto Threads::Threads)
+weft_precompile(WeftRuntime)
 
 # A layer is lib/NAME with its headers under include/weft. It includes only the
 # layers that are listed before it, which test/CheckLayers.cmake checks.

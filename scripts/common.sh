@@ -9,6 +9,8 @@ venv=$root/.deps/venv
 
 # Without this, ccache keeps nothing that uses a precompiled header.
 export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+# Compilers touch much memory, and run a tenth faster in huge pages.
+export GLIBC_TUNABLES=${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1}
 
 say() { printf '==> %s\n' "$*" >&2; }
 

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -17,8 +18,9 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Compilation:
+    #: The compiler's flags.
     arguments: list[str]
-    #: The source and every header that it read when it was last built.
+    #: The source, and every header that its batch read when it was last built.
     inputs: list[str]
 
 
@@ -41,31 +43,44 @@ def read_inputs(build: Path) -> dict[str, list[str]]:
     return inputs
 
 
+def list_sources(file: Path, build: Path) -> list[str]:
+    """Our sources that compiling `file` compiles: itself, or a unity file's."""
+    if file.parent.name == "Unity":
+        return re.findall(r'#include "(.*)"', file.read_text())
+    is_ours = file.suffix == ".cpp" and not file.is_relative_to(build.resolve())
+    return [str(file)] if is_ours else []
+
+
 def read_database(build: Path) -> dict[str, list[Compilation]]:
     inputs = read_inputs(build)
     sources = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        if source.suffix == ".cpp" and not source.is_relative_to(build.resolve()):
-            arguments = shlex.split(entry["command"])
-            output = arguments[arguments.index("-o") + 1]
+        arguments = shlex.split(entry["command"])
+        end = arguments.index("-o")
+        output = arguments[end + 1]
+        batch = list_sources(Path(entry["file"]), build)
+        for source in batch:
             if output not in inputs:
                 sys.exit(f"error: {source} is not built; build everything first")
-            sources[str(source)].append(Compilation(arguments, inputs[output]))
+            headers = [path for path in inputs[output] if path not in batch]
+            sources[source].append(Compilation(arguments[1:end], [source, *headers]))
     return sources
 
 
 class Checker:
     def __init__(self, clang_tidy: str, build: Path) -> None:
-        self.command = [clang_tidy, "--quiet", "-p", str(build)]
+        self.command = [clang_tidy, "--quiet"]
         self.version = capture([clang_tidy, "--version"])
+        if (plugin := build / "scripts/libSkipSystemHeaders.so").exists():
+            self.command.append(f"--load={plugin}")
+            self.version += hash_file(str(plugin))
         self.start = time.time()
         self.passes = build / "tidy-passes"
         self.passes.mkdir(exist_ok=True)
 
     def fingerprint(self, source: str, compilations: list[Compilation]) -> str:
         digest = hashlib.sha256(self.version)
-        digest.update(capture([*self.command, "--dump-config", source]))
+        digest.update(capture([*self.command, "--dump-config", source, "--"]))
         for compilation in compilations:
             digest.update(repr(compilation.arguments).encode())
             for path in compilation.inputs:
@@ -78,7 +93,9 @@ class Checker:
             fingerprint = self.fingerprint(source, compilations)
             if (self.passes / fingerprint).exists():
                 return "cached", b""
-            capture([*self.command, source])
+            # Each source is checked alone, so none relies on its batch's includes.
+            for each in compilations:
+                capture([*self.command, source, "--", *each.arguments])
         except subprocess.CalledProcessError as error:
             return "failed", error.stdout + error.stderr
         # An edit during the run leaves unknown which text has passed.

@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
 
+# Optimizing the tests would take longer than running them.
+add_compile_options(-O0)
+weft_add_precompiled(WeftTestHeaders ${dialect_headers} <gmock/gmock.h>)
+target_link_libraries(WeftTestHeaders PRIVATE GTest::gmock)
+set(precompiled WeftTestHeaders)
+
 # weft_add_unittest(NAME SOURCE... LINK LIBRARY...)
 function(weft_add_unittest name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
@@ -27,6 +33,7 @@ add_library(WeftFuzzSources OBJECT
   ../fuzz/FuzzStore.cpp
   ../fuzz/Seeds.cpp
 )
+set_target_properties(WeftFuzzSources PROPERTIES UNITY_BUILD OFF)
 target_include_directories(WeftFuzzSources PRIVATE
   ../lib ../runtime/lib ../runtime/test/store)
 target_link_libraries(WeftFuzzSources PRIVATE WeftTensorFiles)

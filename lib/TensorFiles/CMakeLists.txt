@@ -14,3 +14,4 @@ target_include_directories(WeftTensorFiles PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/../../include>)
 target_compile_options(WeftTensorFiles PRIVATE -Wall -Wextra)
 target_link_libraries(WeftTensorFiles PUBLIC WeftRuntime)
+weft_precompile(WeftTensorFiles)

@@ -24,7 +24,7 @@ struct ElementType {
   size_t size = 0;
 };
 
-struct Header {
+struct NpyHeader {
   ElementType type;
   bool columnMajor = false;
   std::vector<int64_t> shape;
@@ -52,7 +52,7 @@ class HeaderParser {
 public:
   explicit HeaderParser(std::string_view text) : rest(text) {}
 
-  Header parse() {
+  NpyHeader parse() {
     std::optional<ElementType> type;
     std::optional<bool> columnMajor;
     std::optional<std::vector<int64_t>> shape;
@@ -218,7 +218,7 @@ size_t toColumnMajor(size_t index, std::span<const int64_t> shape) {
 }
 
 /// Parses the header, and advances `bytes` to the first element.
-Header takeHeader(std::string_view &bytes) {
+NpyHeader takeHeader(std::string_view &bytes) {
   auto take = [&](size_t size) {
     if (bytes.size() < size)
       throw Error("the .npy header is truncated");

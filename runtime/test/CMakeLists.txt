@@ -25,10 +25,12 @@ add_executable(WeftRuntimeTests
 )
 target_include_directories(WeftRuntimeTests PRIVATE ../lib)
 # The library's private headers need the floating-point rules that it has.
+# Optimizing the tests would take longer than running them.
 target_compile_options(WeftRuntimeTests PRIVATE
-  -fno-fast-math -ffp-contract=off -fexceptions -Wall -Wextra
+  -O0 -fno-fast-math -ffp-contract=off -fexceptions -Wall -Wextra
 )
 target_link_libraries(WeftRuntimeTests PRIVATE WeftRuntime GTest::gtest_main)
+weft_precompile(WeftRuntimeTests <gtest/gtest.h>)
 add_test(NAME WeftRuntimeTests COMMAND WeftRuntimeTests)
 add_test(NAME WeftRuntimeLayers
   COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/CheckLayers.cmake)

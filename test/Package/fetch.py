@@ -24,6 +24,7 @@ run(*git, "commit", "--no-gpg-sign", "--message=Weft")
 # The objects that are reused must be linked by the compiler that made them.
 cache = (BUILD / "CMakeCache.txt").read_text().splitlines()
 kept = "CMAKE_C_COMPILER", "MLIR_DIR", "LLVM_DIR", "CMAKE_PREFIX_PATH"
+kept += ("WEFT_UNITY_BUILD",)
 toolchain = {"CMAKE_CXX_COMPILER": sys.argv[1]} | {
     line.split(":")[0]: line.split("=", 1)[1]
     for line in cache

@@ -12,6 +12,7 @@ target_link_libraries(WeftCpuTestOptions INTERFACE
 # what it supports.
 add_executable(WeftCpuTests ConformanceTest.cpp EngineTest.cpp PlanTest.cpp)
 target_link_libraries(WeftCpuTests PRIVATE WeftCpuTestOptions GTest::gtest_main)
+weft_precompile(WeftCpuTests <gtest/gtest.h>)
 add_test(NAME WeftCpuTests COMMAND WeftCpuTests)
 
 # Adds an engine of the conformance kernels. Further arguments are its flags.

@@ -25,6 +25,11 @@ if(NOT architectures)
   set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "" FORCE)
 endif()
 
+# These flags are for the host's code, which only launches kernels. Optimizing it
+# would double the time to compile. nvcc optimizes the kernels regardless.
+string(REPLACE -O3 "" CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+string(REPLACE -O3 "" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
 function(weft_cuda_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE WeftEngineConformance GTest::gtest_main)

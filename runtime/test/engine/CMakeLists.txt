@@ -9,6 +9,7 @@ target_include_directories(WeftEngineConformance PUBLIC .)
 target_link_libraries(WeftEngineConformance PUBLIC WeftRuntime)
 # The oracle is too slow to run unoptimized.
 target_compile_options(WeftEngineConformance PRIVATE -O2)
+weft_precompile(WeftEngineConformance)
 
 add_executable(WeftOracleTests OracleTest.cpp)
 target_link_libraries(WeftOracleTests PRIVATE

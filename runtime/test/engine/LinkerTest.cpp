@@ -7,8 +7,8 @@
 namespace weft::detail::test {
 namespace {
 
-constexpr uint64_t kDegree = 128;
-constexpr uint64_t kArenaWords = 8 * kDegree;
+constexpr uint64_t kLimbWords = 128;
+constexpr uint64_t kArenaWords = 8 * kLimbWords;
 using Words = std::pair<uint64_t, uint64_t>;
 
 /// Links one launch whose task has the operands added, and then a store to
@@ -81,9 +81,9 @@ TEST_F(Linker, MakesARowForEachStoredLimb) {
   EXPECT_EQ(image.launches[1].after, std::vector<uint32_t>{0});
   EXPECT_EQ(image.sequence, std::vector<uint32_t>{0});
   EXPECT_EQ(operand(1, -1), Words(3, ring.primes[3]));
-  EXPECT_EQ(operand(0, 0), Words(4 * kDegree, 0));
+  EXPECT_EQ(operand(0, 0), Words(4 * kLimbWords, 0));
   EXPECT_EQ(operand(1, 0), Words(0, 0));
-  EXPECT_EQ(operand(3, 1), Words(7 * kDegree, 0));
+  EXPECT_EQ(operand(3, 1), Words(7 * kLimbWords, 0));
 }
 
 TEST_F(Linker, GivesMemoryOnlyToLimbsThatAreRead) {
@@ -92,7 +92,7 @@ TEST_F(Linker, GivesMemoryOnlyToLimbsThatAreRead) {
   add(Access::Periodic, {{Space::Plaintext, 1, {0, 4}}});
   add(Access::Direct, {{Space::Zero, 0, {0, 4}}});
   linkTask();
-  EXPECT_EQ(image.memoryWords, kArenaWords + 5 * kDegree);
+  EXPECT_EQ(image.memoryWords, kArenaWords + 5 * kLimbWords);
   EXPECT_TRUE(linked.keyParts[0].empty());
   ASSERT_EQ(linked.keyParts[1].size(), 2U);
   EXPECT_EQ(linked.keyParts[1][1].prime, 3U);
@@ -107,8 +107,8 @@ TEST_F(Linker, InvertsTheElementOfAPermutedStore) {
   add(Access::PermutedLoad, {{Space::Arena, 0, {2, 2}}}, 5);
   add(Access::PermutedStore, {{Space::Arena, 2, {2, 2}}}, 5);
   linkTask();
-  EXPECT_EQ(operand(1, 0), Words(kDegree, 5));
-  EXPECT_EQ(operand(1, 1), Words(3 * kDegree, 205));
+  EXPECT_EQ(operand(1, 0), Words(kLimbWords, 5));
+  EXPECT_EQ(operand(1, 1), Words(3 * kLimbWords, 205));
 }
 
 TEST_F(Linker, ListsConstantsForTheEngine) {
@@ -151,8 +151,9 @@ TEST_F(Linker, ComputesConversionWeights) {
   QuotientEstimate estimate(q[1]);
   EXPECT_EQ(count, 2U);
   EXPECT_EQ(cell(first + 1).first, q[1]);
-  EXPECT_EQ(cell(first + 2), Words(5 * kDegree, uint64_t{estimate.shift} << 32 |
-                                                    estimate.reciprocal));
+  EXPECT_EQ(cell(first + 2),
+            Words(5 * kLimbWords,
+                  uint64_t{estimate.shift} << 32 | estimate.reciprocal));
   EXPECT_EQ(cell(first + 3).first, q[0]);
   EXPECT_EQ(cell(first + 4).first, q[3] - mulMod(q[0], q[1], q[3]));
 }
@@ -164,8 +165,8 @@ TEST_F(Linker, NestsTheTermsOfADot) {
   linkTask(2);
   auto [first, count] = operand(1, 0);
   EXPECT_EQ(count, 2U);
-  EXPECT_EQ(cell(first), Words(kDegree, 0));
-  EXPECT_EQ(cell(first + 1), Words(3 * kDegree, 0));
+  EXPECT_EQ(cell(first), Words(kLimbWords, 0));
+  EXPECT_EQ(cell(first + 1), Words(3 * kLimbWords, 0));
 }
 
 TEST_F(Linker, LinksALoopWithoutPicksOnce) {
@@ -187,7 +188,7 @@ TEST_F(Linker, LinksAPickOnceForEachChoice) {
   EXPECT_EQ(image.sequence, (std::vector<uint32_t>{0, 1, 0, 1, 0}));
   EXPECT_EQ(image.launches.at(3).after, std::vector<uint32_t>{2});
   EXPECT_EQ(operand(0, 0), Words(0, 0));
-  EXPECT_EQ(cell(image.launches[2].firstCell + 1), Words(4 * kDegree, 0));
+  EXPECT_EQ(cell(image.launches[2].firstCell + 1), Words(4 * kLimbWords, 0));
 }
 
 TEST_F(Linker, RefusesAMissingLimb) {

@@ -10,7 +10,7 @@
 #include <chrono>
 #include <thread>
 
-namespace weft::detail::test {
+namespace weft::detail::test::streaming {
 namespace {
 
 using namespace std::chrono_literals;
@@ -257,4 +257,4 @@ TEST_P(Streaming, TakesBuffersForTheSetsThatItHas) {
 INSTANTIATE_TEST_SUITE_P(Engines, Streaming, testing::Bool());
 
 } // namespace
-} // namespace weft::detail::test
+} // namespace weft::detail::test::streaming

@@ -2,7 +2,7 @@
 
     reuse_objects.py CHECKOUT BUILD FETCHED_SOURCE FETCHED_BUILD COMPILER ARGUMENT...
 
-Compiling a fetched Weft again takes a quarter of an hour. An object is taken only
+Compiling a fetched Weft again takes many minutes. An object is taken only
 for the same source text and the same search paths, macros and language flags. Any
 other source of Weft's is an error, and all else is compiled.
 """
@@ -16,8 +16,17 @@ import shutil
 import sys
 
 checkout, build, fetched_source, fetched_build, *command = sys.argv[1:]
-if not command[-1].startswith(fetched_source):
+is_unity = command[-1].startswith(fetched_build) and "/Unity/" in command[-1]
+if not is_unity and not command[-1].startswith(fetched_source):
     os.execvp(command[0], command)
+
+
+def list_sources(path):
+    """The sources that a unity file includes, or else the file itself."""
+    if not is_unity:
+        return [path]
+    with open(path) as file:
+        return re.findall(r'#include "(.*)"', file.read())
 
 
 def meaning(arguments):
@@ -34,7 +43,8 @@ with open(os.path.join(build, "compile_commands.json")) as file:
     entry = next(entry for entry in json.load(file) if entry["file"] == mapped[-1])
 original = shlex.split(entry["command"])
 assert meaning(mapped) == meaning(original), meaning(mapped) ^ meaning(original)
-assert filecmp.cmp(command[-1], mapped[-1], shallow=False), command[-1]
+for pair in zip(list_sources(command[-1]), list_sources(mapped[-1]), strict=True):
+    assert filecmp.cmp(*pair, shallow=False), pair
 shutil.copyfile(
     os.path.join(entry["directory"], original[original.index("-o") + 1]),
     command[command.index("-o") + 1],
