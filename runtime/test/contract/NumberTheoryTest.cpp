@@ -11,6 +11,8 @@ TEST(NumberTheory, PrimalityAgreesWithASieve) {
   std::vector<bool> isComposite(20000);
   for (size_t n = 2; n < isComposite.size(); ++n) {
     ASSERT_EQ(isPrime(n), !isComposite[n]) << n;
+    // This answer comes from the cache, unless another has taken its entry.
+    ASSERT_EQ(isPrime(n / 2 + 1), !isComposite[n / 2 + 1]) << n;
     for (size_t multiple = n * n; multiple < isComposite.size(); multiple += n)
       isComposite[multiple] = true;
   }
