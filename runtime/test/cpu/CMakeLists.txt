@@ -14,6 +14,10 @@ add_executable(WeftCpuTests ConformanceTest.cpp EngineTest.cpp PlanTest.cpp)
 target_link_libraries(WeftCpuTests PRIVATE WeftCpuTestOptions GTest::gtest_main)
 weft_precompile(WeftCpuTests <gtest/gtest.h>)
 add_test(NAME WeftCpuTests COMMAND WeftCpuTests)
+# Idle threads would spin while the oracle runs, and slow the tests beside it. It
+# is the longest test, so its cost makes it start first.
+set_tests_properties(WeftCpuTests PROPERTIES
+  ENVIRONMENT OMP_WAIT_POLICY=passive COST 100)
 
 # Adds an engine of the conformance kernels. Further arguments are its flags.
 function(weft_add_cpu_engine isa arithmetic)

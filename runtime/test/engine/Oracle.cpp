@@ -2,9 +2,11 @@
 
 #include "Carries.h"
 #include "weft/contract/Digits.h"
+#include "weft/contract/Modulus.h"
 #include "weft/contract/NumberTheory.h"
 
 #include <array>
+#include <bit>
 
 namespace weft::detail::conformance {
 namespace {
@@ -18,26 +20,35 @@ Words bitReversed(const Words &words, unsigned logN) {
 
 /// Multiplies word i by `root`^i.
 void twist(Words &words, uint64_t root, uint64_t q) {
+  const Modulus mod(q);
+  Multiplier step = mod.prepare(root);
   uint64_t power = 1;
   for (uint64_t &word : words) {
-    word = mulMod(word, power, q);
-    power = mulMod(power, root, q);
+    word = mod.mul(word, power);
+    power = mod.mul(power, step);
   }
 }
 
 /// The cyclic transform, from bit-reversed order to the natural one.
 void cyclicTransform(Words &a, uint64_t root, uint64_t q) {
+  const Modulus mod(q);
   for (size_t half = 1; half < a.size(); half *= 2) {
     Words powers(half, 1);
     twist(powers, powMod(root, a.size() / (2 * half), q), q);
     for (size_t first = 0; first < a.size(); first += 2 * half)
       for (size_t i = 0; i < half; ++i) {
         uint64_t x = a[first + i];
-        uint64_t y = mulMod(a[first + half + i], powers[i], q);
-        a[first + i] = addMod(x, y, q);
-        a[first + half + i] = subMod(x, y, q);
+        uint64_t y = mod.mul(a[first + half + i], powers[i]);
+        a[first + i] = mod.add(x, y);
+        a[first + half + i] = mod.sub(x, y);
       }
   }
+}
+
+Words zip(Words a, const Words &b, auto function) {
+  for (size_t i = 0; i < a.size(); ++i)
+    a[i] = function(a[i], b[i]);
+  return a;
 }
 
 /// The `limb` of Kernel.h, for every position at once.
@@ -46,7 +57,7 @@ public:
   WholeLimb(const Program &program, OracleMemory &memory,
             const Arguments &arguments, uint32_t prime, std::string origin)
       : program(program), memory(memory), arguments(arguments), prime(prime),
-        q(program.ring.primes[prime]), logN(program.ring.logN),
+        q(program.ring.primes[prime]), mod(q), logN(program.ring.logN),
         origin(std::move(origin)) {}
 
   template <class Kernel> void run() const {
@@ -77,9 +88,15 @@ public:
     put(k, scale(v, factor), /*isReadable=*/false);
   }
 
-  Words add(const Words &a, const Words &b) const { return zip(addMod, a, b); }
-  Words sub(const Words &a, const Words &b) const { return zip(subMod, a, b); }
-  Words mul(const Words &a, const Words &b) const { return zip(mulMod, a, b); }
+  Words add(const Words &a, const Words &b) const {
+    return zip(a, b, [&](uint64_t x, uint64_t y) { return mod.add(x, y); });
+  }
+  Words sub(const Words &a, const Words &b) const {
+    return zip(a, b, [&](uint64_t x, uint64_t y) { return mod.sub(x, y); });
+  }
+  Words mul(const Words &a, const Words &b) const {
+    return zip(a, b, [&](uint64_t x, uint64_t y) { return mod.mul(x, y); });
+  }
   Words neg(const Words &a) const { return sub(splat(0), a); }
   Words scale(const Words &v, unsigned k) const { return mul(v, constant(k)); }
   Words constant(unsigned k) const {
@@ -106,16 +123,16 @@ public:
       for (size_t j = 0; j < sum.size(); ++j) {
         int64_t y = centre(words[j], source);
         sum[j] =
-            addMod(mulMod(sum[j], access == Access::Conversion ? radix : 1, q),
-                   mulMod(reduceSigned(y, q), product, q), q);
+            mod.add(mod.mul(sum[j], access == Access::Conversion ? radix : 1),
+                    mod.mul(mod.fromSigned(y), product));
         quotients[j] += estimate(y);
       }
       product = mulMod(product, radix, q);
     }
     if (std::is_same_v<Rounding, Exact>)
       for (size_t j = 0; j < sum.size(); ++j) {
-        uint64_t times = reduceSigned(QuotientEstimate::round(quotients[j]), q);
-        sum[j] = subMod(sum[j], mulMod(times, product, q), q);
+        uint64_t times = mod.fromSigned(QuotientEstimate::round(quotients[j]));
+        sum[j] = mod.sub(sum[j], mod.mul(times, product));
       }
     return sum;
   }
@@ -165,13 +182,6 @@ private:
     return Words(size_t{1} << logN, residue);
   }
 
-  Words zip(uint64_t (*function)(uint64_t, uint64_t, uint64_t), Words a,
-            const Words &b) const {
-    for (size_t i = 0; i < a.size(); ++i)
-      a[i] = function(a[i], b[i], q);
-    return a;
-  }
-
   Words permute(const Words &v, unsigned k) const {
     Words result(v.size());
     for (uint32_t i = 0; i < v.size(); ++i)
@@ -185,9 +195,9 @@ private:
     if (found == memory.end())
       return result;
     const Words &words = found->second.words;
-    size_t repeats = result.size() / words.size();
+    int logRepeats = std::countr_zero(result.size() / words.size());
     for (size_t i = 0; i < result.size(); ++i)
-      result[i] = words[i / repeats];
+      result[i] = words[i >> logRepeats];
     return result;
   }
 
@@ -203,6 +213,7 @@ private:
   const Arguments &arguments;
   uint32_t prime;
   uint64_t q;
+  Modulus mod;
   unsigned logN;
   std::string origin;
 };
