@@ -5,6 +5,7 @@
 #include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
 #include "weft/contract/Digits.h"
+#include "weft/contract/Modulus.h"
 #include "weft/contract/NumberTheory.h"
 #include "weft/contract/PublicInputs.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -19,50 +20,63 @@ using Limb = std::vector<uint64_t>;
 /// It multiplies coefficient i by psi^i, and then does a textbook cyclic FFT.
 class Transform {
 public:
-  Transform(uint64_t q, unsigned logN) : q(q), powers(size_t{2} << logN, 1) {
-    uint64_t psi = rt::minimalRoot(q, logN);
-    for (size_t i = 1; i < powers.size(); ++i)
-      powers[i] = rt::mulMod(powers[i - 1], psi, q);
-  }
+  Transform(uint64_t q, unsigned logN) : q(q), logN(logN) {}
 
   Limb forward(Limb a) const {
+    const rt::Modulus mod(q);
+    const rt::Multiplier *power = getPowers();
     size_t n = a.size();
     for (size_t i = 0; i < n; ++i)
-      a[i] = times(a[i], i);
+      a[i] = mod.mul(a[i], power[i]);
     for (size_t half = n / 2; half > 0; half /= 2)
-      for (size_t i = 0; i < n; ++i)
-        if (!(i & half)) {
-          butterfly(a[i], a[i + half]);
-          a[i + half] = times(a[i + half], i % half * (n / half));
-        }
+      forEachPair(a, half, [&](uint64_t &x, uint64_t &y, size_t exponent) {
+        std::tie(x, y) =
+            std::pair(mod.add(x, y), mod.mul(mod.sub(x, y), power[exponent]));
+      });
     return a;
   }
 
   /// N times the inverse of `forward`.
   Limb inverse(Limb a) const {
+    const rt::Modulus mod(q);
+    const rt::Multiplier *power = getPowers();
     size_t n = a.size();
+    // psi^-i is -psi^(N - i).
     for (size_t half = 1; half < n; half *= 2)
-      for (size_t i = 0; i < n; ++i)
-        if (!(i & half)) {
-          a[i + half] = times(a[i + half], -(i % half * (n / half)));
-          butterfly(a[i], a[i + half]);
-        }
+      forEachPair(a, half, [&](uint64_t &x, uint64_t &y, size_t exponent) {
+        uint64_t negated = mod.mul(y, power[n - exponent]);
+        std::tie(x, y) = std::pair(mod.sub(x, negated), mod.add(x, negated));
+      });
     for (size_t i = 0; i < n; ++i)
-      a[i] = times(a[i], -i);
+      a[i] = mod.sub(0, mod.mul(a[i], power[n - i]));
     return a;
   }
 
 private:
-  uint64_t times(uint64_t x, size_t exponent) const {
-    return rt::mulMod(x, powers[exponent & (powers.size() - 1)], q);
+  /// Visits the butterflies of one stage, each with its twiddle's exponent.
+  template <class Visitor>
+  static void forEachPair(Limb &a, size_t half, Visitor visit) {
+    size_t stride = a.size() / half;
+    for (size_t first = 0; first < a.size(); first += 2 * half)
+      for (size_t i = 0; i < half; ++i)
+        visit(a[first + i], a[first + half + i], i * stride);
   }
 
-  void butterfly(uint64_t &x, uint64_t &y) const {
-    std::tie(x, y) = std::pair(rt::addMod(x, y, q), rt::subMod(x, y, q));
+  /// psi^0 to psi^N, which are computed on first use.
+  const rt::Multiplier *getPowers() const {
+    if (powers.empty()) {
+      rt::Modulus mod(q);
+      rt::Multiplier psi = mod.prepare(rt::minimalRoot(q, logN));
+      powers.assign((size_t{1} << logN) + 1, mod.prepare(1));
+      for (size_t i = 1; i < powers.size(); ++i)
+        powers[i] = mod.prepare(mod.mul(powers[i - 1].value, psi));
+    }
+    return powers.data();
   }
 
   uint64_t q;
-  Limb powers;
+  unsigned logN;
+  mutable std::vector<rt::Multiplier> powers;
 };
 
 class Interpreter {
@@ -178,68 +192,90 @@ private:
       slots.emplace_back(publics[step]);
     Limbs limbs = rt::encode(ring, op.getType().getBasis().vec(), slots,
                              op.getScale().getValue().toRuntime());
-    for (Limb &limb : limbs)
-      limb =
-          generate([&](size_t i) { return limb[i / (degree / limb.size())]; });
+    for (Limb &limb : limbs) {
+      unsigned logRepeats = llvm::Log2_64(degree / limb.size());
+      limb = generate([&](size_t i) { return limb[i >> logRepeats]; });
+    }
     return limbs;
   }
 
   template <class Word> Limb generate(Word word) const {
     Limb limb(degree);
-    for (size_t i = 0; i < degree; ++i)
+    for (size_t i = 0; i < limb.size(); ++i)
       limb[i] = word(i);
     return limb;
   }
 
+  /// The sum of each source's centred residues times the product of the other
+  /// sources. An exact conversion subtracts the right multiple of the product
+  /// of all sources, Q.
   Limb convert(ConvertOp op, uint64_t p) const {
+    const rt::Modulus mod(p);
     BasisRef sources = getBasis(op.getInput());
-    Limb result(degree);
+    auto productWithout = [&](std::optional<uint32_t> omitted) {
+      uint64_t product = 1;
+      for (uint32_t source : sources)
+        if (source != omitted)
+          product = mod.mul(product, ring.primes[source]);
+      return mod.prepare(product);
+    };
+    std::vector<rt::Uint128> sums(degree);
+    // Centring a residue subtracts its prime, and so Q from the sum.
+    std::vector<int64_t> excess(degree);
     std::vector<int64_t> quotients(degree);
+    bool isExact = op.getExact();
     for (uint32_t source : sources) {
       uint64_t q = ring.primes[source];
-      uint64_t weight = productMod(ring.primes, subtract(sources, source), p);
+      rt::Multiplier weight = productWithout(source);
       rt::QuotientEstimate estimate(q);
       for (auto [i, residue] : llvm::enumerate(get(op.getInput(), source))) {
         int64_t y = rt::centre(residue, q);
-        result[i] = rt::addMod(
-            result[i], rt::mulMod(rt::reduceSigned(y, p), weight, p), p);
-        quotients[i] += estimate(y);
+        sums[i] += mod.mulLazy(residue, weight);
+        excess[i] += y < 0;
+        if (isExact)
+          quotients[i] += estimate(y);
       }
     }
-    if (!op.getExact())
-      return result;
-    uint64_t modulus = productMod(ring.primes, sources, p);
+    rt::Multiplier modulus = productWithout(std::nullopt);
     return generate([&](size_t i) {
-      uint64_t excess =
-          rt::reduceSigned(rt::QuotientEstimate::round(quotients[i]), p);
-      return rt::subMod(result[i], rt::mulMod(excess, modulus, p), p);
+      int64_t times = excess[i] + rt::QuotientEstimate::round(quotients[i]);
+      return mod.sub(mod.reduce(sums[i]),
+                     mod.mul(mod.fromSigned(times), modulus));
     });
   }
 
   /// The residues modulo `p` of big integers, from their digits by Horner's
   /// rule.
   Limb crt(CrtOp op, uint64_t p) const {
+    const rt::Modulus mod(p);
     Limb result(degree);
     for (uint32_t source : llvm::reverse(getBasis(op.getInput()))) {
       uint64_t q = ring.primes[source];
-      uint64_t radix = op.getMixed() ? q : rt::Digits(ring.primes).mask() + 1;
+      rt::Multiplier radix = mod.prepare(
+          (op.getMixed() ? q : rt::Digits(ring.primes).mask() + 1) % p);
       for (auto [sum, digit] :
            llvm::zip_equal(result, get(op.getInput(), source)))
-        sum = rt::addMod(rt::mulMod(sum, radix, p),
-                         rt::reduceSigned(rt::centre(digit, q), p), p);
+        sum =
+            mod.add(mod.mul(sum, radix), mod.fromSigned(rt::centre(digit, q)));
     }
     return result;
   }
 
   Limb dot(DotOp op, unsigned sum, uint32_t prime) const {
-    uint64_t q = ring.primes[prime];
-    Limb result(degree);
-    for (unsigned term = 0; term < op.getNumTerms(); ++term)
+    const rt::Modulus mod(ring.primes[prime]);
+    // Products are below 2^122, so this many and a residue fit in 128 bits.
+    constexpr unsigned kTermsPerReduction = 32;
+    std::vector<rt::Uint128> totals(degree);
+    for (unsigned term = 0; term < op.getNumTerms(); ++term) {
       for (auto [total, a, b] :
-           llvm::zip_equal(result, get(op.getTerm(term)[0], prime),
+           llvm::zip_equal(totals, get(op.getTerm(term)[0], prime),
                            get(op.getTerm(term)[sum + 1], prime)))
-        total = rt::addMod(total, rt::mulMod(a, b, q), q);
-    return result;
+        total += rt::Uint128{a} * b;
+      if ((term + 1) % kTermsPerReduction == 0)
+        for (rt::Uint128 &total : totals)
+          total = mod.reduce(total);
+    }
+    return generate([&](size_t i) { return mod.reduce(totals[i]); });
   }
 
   Limb evaluateLimb(OpResult result, uint32_t prime) const {
@@ -248,13 +284,19 @@ private:
     auto operand = [&](unsigned index) -> const Limb & {
       return get(op->getOperand(index), prime);
     };
+    const rt::Modulus mod(q);
+    auto add = [mod](uint64_t a, uint64_t b) { return mod.add(a, b); };
+    auto sub = [mod](uint64_t a, uint64_t b) { return mod.sub(a, b); };
+    auto mul = [mod](uint64_t a, auto b) { return mod.mul(a, b); };
     auto zip = [&](auto function, const Limb &lhs, const Limb &rhs) {
-      return generate([&](size_t i) { return function(lhs[i], rhs[i], q); });
+      return generate([&](size_t i) { return function(lhs[i], rhs[i]); });
     };
-    auto splat = [&](Attribute scalar) {
+    auto withScalar = [&](auto function, const Limb &lhs, auto rhs) {
+      return generate([&](size_t i) { return function(lhs[i], rhs); });
+    };
+    auto residueOf = [&](Attribute scalar) {
       BasisRef basis = getBasis(result);
-      return Limb(degree, getResidues(scalar, ring.primes,
-                                      basis)[positionOf(basis, prime)]);
+      return getResidues(scalar, ring.primes, basis)[positionOf(basis, prime)];
     };
     return llvm::TypeSwitch<Operation *, Limb>(op)
         .Case([&](ZeroOp) { return Limb(degree); })
@@ -270,15 +312,16 @@ private:
                                     }),
                      prime);
         })
-        .Case([&](AddOp) { return zip(rt::addMod, operand(0), operand(1)); })
-        .Case([&](SubOp) { return zip(rt::subMod, operand(0), operand(1)); })
-        .Case([&](MulOp) { return zip(rt::mulMod, operand(0), operand(1)); })
-        .Case([&](NegOp) { return zip(rt::subMod, Limb(degree), operand(0)); })
+        .Case([&](AddOp) { return zip(add, operand(0), operand(1)); })
+        .Case([&](SubOp) { return zip(sub, operand(0), operand(1)); })
+        .Case([&](MulOp) { return zip(mul, operand(0), operand(1)); })
+        .Case([&](NegOp) { return zip(sub, Limb(degree), operand(0)); })
         .Case<ScaleOp, LiftOp>([&](auto scale) {
-          return zip(rt::mulMod, operand(0), splat(scale.getFactor()));
+          return withScalar(mul, operand(0),
+                            mod.prepare(residueOf(scale.getFactor())));
         })
         .Case([&](OffsetOp offset) {
-          return zip(rt::addMod, operand(0), splat(offset.getAddend()));
+          return withScalar(add, operand(0), residueOf(offset.getAddend()));
         })
         .Case([&](AutomorphismOp permute) {
           const Limb &input = operand(0);
