@@ -4,6 +4,9 @@
 #include "support/Messages.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
 
 namespace weft::detail {
 namespace {
@@ -27,38 +30,67 @@ int64_t countResults(const SlotLayout &layout) {
   return depth;
 }
 
-/// Runs a layout for one slot. Returns false if an integer overflows.
-bool run(const SlotLayout &layout, int64_t slot, std::vector<int64_t> &stack) {
+/// One integer for each slot of a strip. A layout runs on a strip at a time.
+constexpr size_t kStrip = 256;
+using Strip = std::array<int64_t, kStrip>;
+
+/// Applies a step that has an operand. Returns false if an integer overflows.
+bool apply(LayoutStep step, std::span<int64_t> numbers) {
+  auto [kind, value] = step;
+  bool overflows = false;
+  auto each = [&](auto function) {
+    std::ranges::transform(numbers, numbers.begin(), function);
+  };
+  if (kind == Kind::Mul)
+    for (int64_t &x : numbers)
+      overflows |= __builtin_mul_overflow(x, value, &x);
+  else if (!std::has_single_bit<uint64_t>(value))
+    each([&](int64_t x) {
+      return kind == Kind::Mod ? x % value + (x % value < 0 ? value : 0)
+                               : x / value - (x % value < 0);
+    });
+  else if (kind == Kind::Mod)
+    each([&](int64_t x) { return x & (value - 1); });
+  else
+    each([bits = std::countr_zero<uint64_t>(value)](int64_t x) {
+      return x >> bits;
+    });
+  return !overflows;
+}
+
+/// Runs a layout for `count` slots from `first` on. Returns false if an integer
+/// overflows.
+bool run(const SlotLayout &layout, int64_t first, size_t count,
+         std::vector<Strip> &stack) {
   stack.clear();
-  for (auto [kind, value] : layout) {
-    if (kind <= Kind::Constant) {
-      stack.push_back(kind == Kind::Slot ? slot : value);
-      continue;
-    }
-    if (kind == Kind::Add) {
-      value = stack.back();
+  bool fits = true;
+  for (LayoutStep step : layout) {
+    if (step.kind == Kind::Constant) {
+      stack.emplace_back().fill(step.value);
+    } else if (step.kind == Kind::Slot) {
+      Strip &slots = stack.emplace_back();
+      std::iota(slots.begin(), slots.end(), first);
+    } else if (step.kind == Kind::Add) {
+      Strip &sums = stack.rbegin()[1];
+      for (size_t i = 0; i < count; ++i)
+        fits &= !__builtin_add_overflow(sums[i], stack.back()[i], &sums[i]);
       stack.pop_back();
+    } else {
+      fits &= apply(step, std::span(stack.back()).first(count));
     }
-    int64_t &top = stack.back();
-    if (kind == Kind::FloorDiv)
-      top = top / value - (top % value < 0);
-    else if (kind == Kind::Mod)
-      top = top % value + (top % value < 0 ? value : 0);
-    else if (kind == Kind::Add ? __builtin_add_overflow(top, value, &top)
-                               : __builtin_mul_overflow(top, value, &top))
-      return false;
   }
-  return true;
+  return fits;
 }
 
 uint32_t elementAt(std::span<const int64_t> shape,
-                   std::span<const int64_t> indices) {
+                   std::span<const Strip> indices, size_t position) {
   int64_t element = 0;
   for (size_t i = 0; i < indices.size(); ++i) {
     int64_t extent = i < shape.size() ? shape[i] : 1;
-    if (indices[i] < 0 || indices[i] >= extent)
+    int64_t index = indices[i][position];
+    if (index < 0 || index >= extent)
       return Packing::kPadding;
-    element = element * extent + indices[i];
+    element = element * extent + index;
   }
   return static_cast<uint32_t>(element);
 }
@@ -105,11 +137,17 @@ std::string Packing::compute(std::span<const int64_t> shape,
 
   elements.assign(count, kPadding);
   slots.assign(size, kPadding);
-  std::vector<int64_t> indices;
+  std::vector<Strip> indices;
   for (uint32_t slot = 0; slot < (layout.empty() ? size : count); ++slot) {
-    if (!run(layout, slot, indices))
+    size_t position = slot % kStrip;
+    if (position == 0 &&
+        !run(layout, slot, std::min<uint64_t>(kStrip, count - slot), indices)) {
+      while (run(layout, slot, 1, indices))
+        ++slot;
       return "the layout overflows at slot " + std::to_string(slot);
-    uint32_t element = layout.empty() ? slot : elementAt(shape, indices);
+    }
+    uint32_t element =
+        layout.empty() ? slot : elementAt(shape, indices, position);
     elements[slot] = element;
     if (element != kPadding)
       slots[element] = std::min(slots[element], slot);
