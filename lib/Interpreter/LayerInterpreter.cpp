@@ -118,12 +118,8 @@ private:
 };
 
 FailureOr<LayerInterpreter> LayerInterpreter::create(func::FuncOp function) {
-  if (!function.getBody().hasOneBlock() ||
-      !llvm::all_of(function.getArguments(), isPacked) ||
-      !llvm::all_of(function.front().getTerminator()->getOperands(), isPacked))
-    return emitError(function.getLoc(),
-                     "expected one block that takes and returns packed "
-                     "tensors; run --convert-linalg-to-packed");
+  if (failed(checkPackedFunction(function)))
+    return failure();
   SmallVector<ckks::Port, 0> inputs;
   for (Value argument : function.getArguments())
     inputs.emplace_back().shape.assign(getShape(argument));
@@ -132,8 +128,6 @@ FailureOr<LayerInterpreter> LayerInterpreter::create(func::FuncOp function) {
   for (Operation &op : function.front().without_terminator()) {
     if (op.hasTrait<OpTrait::ConstantLike>())
       continue;
-    if (!isa_and_present<PackedDialect>(op.getDialect()))
-      return op.emitOpError("is not supported in a function on packed tensors");
     ArrayRef<int64_t> loops = getShape(op.getResult(0));
     if (auto contract = dyn_cast<ContractOp>(op)) {
       interpreter.products[&op] =

@@ -14,6 +14,20 @@
 
 namespace weft::packed {
 
+LogicalResult checkPackedFunction(func::FuncOp function) {
+  if (!function.getBody().hasOneBlock() ||
+      !llvm::all_of(function.getArguments(), isPacked) ||
+      !llvm::all_of(function.front().getTerminator()->getOperands(), isPacked))
+    return emitError(function.getLoc(),
+                     "expected one block that takes and returns packed "
+                     "tensors; run --convert-linalg-to-packed");
+  for (Operation &op : function.front().without_terminator())
+    if (!isa_and_present<PackedDialect>(op.getDialect()) &&
+        !op.hasTrait<OpTrait::ConstantLike>())
+      return op.emitOpError("is not supported in a function on packed tensors");
+  return success();
+}
+
 /// Checks that all tensors of `op` have one shape. Their layouts may differ
 /// until `--packed-assign-layouts` has run.
 static LogicalResult verifySameShape(Operation *op) {

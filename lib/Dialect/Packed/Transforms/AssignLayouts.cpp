@@ -47,16 +47,8 @@ static void applyLayouts(const LayoutGraph &graph, const LayoutChoice &choice) {
 FailureOr<std::optional<NotALayer>> assignLayouts(func::FuncOp function,
                                                   Target target, unsigned logN,
                                                   size_t maxOperations) {
-  if (!function.getBody().hasOneBlock() ||
-      !llvm::all_of(function.getArguments(), isPacked) ||
-      !llvm::all_of(function.front().getTerminator()->getOperands(), isPacked))
-    return emitError(function.getLoc(),
-                     "expected one block that takes and returns packed "
-                     "tensors; run --convert-linalg-to-packed");
-  for (Operation &op : function.front().without_terminator())
-    if (!isa_and_present<PackedDialect>(op.getDialect()) &&
-        !op.hasTrait<OpTrait::ConstantLike>())
-      return op.emitOpError("is not supported in a function on packed tensors");
+  if (failed(checkPackedFunction(function)))
+    return failure();
 
   LayoutGraph graph(function);
   bool isRingGiven = logN >= rt::kMinLogN && logN <= rt::kMaxLogN;

@@ -4,6 +4,7 @@
 #define WEFT_DIALECT_PACKED_IR_PACKEDOPS_H
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
@@ -39,6 +40,10 @@ inline TensorType getTensorType(Value value) {
 }
 
 inline bool isPacked(Value value) { return isa<TensorType>(value.getType()); }
+
+/// Fails, with a diagnostic, unless the function is one block of constants and
+/// packed operations, which takes and returns packed tensors.
+LogicalResult checkPackedFunction(func::FuncOp function);
 
 } // namespace weft::packed
 
