@@ -12,4 +12,5 @@ weft_add_library(WeftAnalysis
   Segments.cpp
   SourceOps.cpp
   Trace.cpp
+  WeightedSums.cpp
   LINK WeftIR MLIRAffineDialect MLIRLinalgDialect MLIRTensorDialect)

@@ -16,13 +16,10 @@ constexpr double kMaxMagnitude = 1e90;
 } // namespace
 
 static double boundOf(ArrayRef<Box> slots) {
-  double real = 0;
-  double imag = 0;
-  for (const Box &slot : slots) {
-    real = std::max(real, slot.real.bound());
-    imag = std::max(imag, slot.imag.bound());
-  }
-  return std::hypot(real, imag);
+  Box hull;
+  for (const Box &slot : slots)
+    hull = {hull.real.hull(slot.real), hull.imag.hull(slot.imag)};
+  return std::hypot(hull.real.bound(), hull.imag.bound());
 }
 
 static SmallVector<std::vector<Box>> getArgumentBoxes(const Ports &ports) {
@@ -162,11 +159,12 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
                                   MapRule applyMap, PromiseObserver observe,
                                   bool isToTheLetter) {
   Ranges ranges;
+  ranges.magnitudes.resize(trace.steps.size());
+  ranges.reals.resize(trace.steps.size(), true);
   auto record = [&](Trace::Id id, ArrayRef<Box> slots) -> LogicalResult {
     Value value = trace.steps[id].value;
-    double magnitude = ranges.magnitudes.emplace_back(boundOf(slots));
-    ranges.reals.push_back(
-        llvm::all_of(slots, [](const Box &slot) { return slot.isReal(); }));
+    double magnitude = ranges.magnitudes[id] = boundOf(slots);
+    ranges.reals[id] = llvm::all_of(slots, std::mem_fn(&Box::isReal));
     if (!(magnitude <= kMaxMagnitude))
       return emitError(value.getLoc(),
                        "the range of this value grows beyond 1e90; narrow the "
@@ -198,21 +196,24 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
               "must be approximated by --convert-tensor-to-ckks first");
         return applyMap(map, slots);
       });
-  // A term gets the bound of the sum that it is in, since it takes that sum's
-  // scale anyway.
-  auto recordTerm = [&](Trace::Id id, std::vector<Box> &sum) {
-    Trace::Id before = trace.steps[id + 1].operands.front();
-    Box hull;
-    trace.steps[id]
-        .plain.getDefiningOp<TilesOp>()
-        .getValue()
-        .getValue()
-        .forEachSlot([&](size_t i, double) {
-          hull = {hull.real.hull(sum[i].real), hull.imag.hull(sum[i].imag)};
-        });
-    ranges.magnitudes.resize(
-        id + 2, std::max(ranges.magnitudes[before], boundOf(hull)));
-    ranges.reals.resize(id + 2, ranges.reals[before] && hull.isReal());
+  auto recordTerm = [&](const WeightedSum::Term &term,
+                        ArrayRef<double> weights) {
+    auto [least, most] = std::ranges::minmax(weights);
+    for (Trace::Id id : term.products) {
+      const Trace::Step &product = trace.steps[id];
+      ranges.magnitudes[id] =
+          ranges.magnitudes[product.operands.front()] *
+          std::abs(
+              getRealSplat(product.plain).value_or(std::max(-least, most)));
+      ranges.reals[id] = ranges.reals[term.input];
+    }
+    ranges.reals[term.partialSum] =
+        llvm::all_of(trace.steps[term.partialSum].operands,
+                     [&](Trace::Id id) -> bool { return ranges.reals[id]; });
+    return [&bound = ranges.magnitudes[term.partialSum]](
+               ArrayRef<Box>, MutableArrayRef<Box> sum) {
+      bound = std::max(bound, boundOf(sum));
+    };
   };
   auto outputs = evaluator.run(
       trace, std::move(inputs),

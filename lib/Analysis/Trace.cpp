@@ -127,6 +127,16 @@ FailureOr<Trace> Trace::compute(func::FuncOp function) {
   return Tracer().run(function.front(), std::move(*ports));
 }
 
+std::vector<unsigned> Trace::countUses() const {
+  std::vector<unsigned> uses(steps.size());
+  for (const Step &step : steps)
+    for (Id operand : step.operands)
+      ++uses[operand];
+  for (Id result : results)
+    ++uses[result];
+  return uses;
+}
+
 std::vector<bool> Trace::findSources(function_ref<bool(Id)> isUser) const {
   std::vector<bool> sources(steps.size());
   for (Id id = steps.size(); id-- > 0;)

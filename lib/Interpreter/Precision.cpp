@@ -1,11 +1,18 @@
 #include "weft/Interpreter/Precision.h"
 
+#include "weft/Analysis/Trace.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Interpreter/Draws.h"
 #include "weft/Params/Noise.h"
 #include "weft/Support/Loops.h"
 
 namespace weft::ckks {
+
+/// A steep polynomial diverges once the noise in its operand passes some size,
+/// with no warning below that. So runs have this many times the real noise, and
+/// their results' noise is divided by it. That changes no estimate, except that
+/// a plan near such a cliff fails.
+constexpr double kNoiseGain = 4;
 
 Errors ErrorEstimate::getRelative(ErrorUnit unit) const {
   Errors worst = promises;
@@ -57,10 +64,10 @@ struct Extremes {
 
 class Estimator {
 public:
-  Estimator(func::FuncOp function, const Ports &ports,
+  Estimator(func::FuncOp function, const Trace &trace,
             SimulationOptions options, unsigned valueBits, Effort effort)
       : function(function), options(std::move(options)), valueBits(valueBits),
-        effort(effort), ports(ports),
+        effort(effort), trace(trace), ports(trace.ports),
         samples(Samples::load(function, ports.inputs)), drawer(ports.inputs),
         extremes(ports.outputs.size()) {
     chooseTrialCount();
@@ -212,12 +219,18 @@ private:
         4 * model.rounding() *
         std::ldexp(Range::fromAttr(op.getRange())->bound(), -int(valueBits))};
     for (const SimulatedSlot &slot : slots)
-      errors.merge({std::abs(slot.noise), std::abs(slot.rounding)});
+      errors.merge(
+          {std::abs(slot.noise) / kNoiseGain, std::abs(slot.rounding)});
     errors.noise *= std::sqrt(model.getCopies());
     return errors / unit.getValueAsDouble();
   }
 
   LogicalResult tryInputs(ArrayRef<Slots> inputs, TrialKind kind) {
+    // Once a run has diverged, no other can change the estimate.
+    if (llvm::any_of(extremes, [](const Extremes &worst) {
+          return std::isinf(worst.absolute.noise);
+        }))
+      return success();
     SimulationOptions trial = options;
     trial.seed = drawer.nextSeed();
     trial.onBrokenPromise = OnBrokenPromise::Stop;
@@ -227,13 +240,13 @@ private:
         promises.merge(measurePromise(promise, slots));
     };
     trial.observe = observe;
-    FailureOr<Simulation> run = simulate(function, inputs, trial);
+    FailureOr<Simulation> run = simulate(function, trace, inputs, trial);
     // Made-up inputs may break a promise that real inputs keep. Run them again
     // with such values clamped to the promised range.
     if (succeeded(run) && !run->keptPromises && kind != TrialKind::Outlying) {
       trial.onBrokenPromise = OnBrokenPromise::Clamp;
       promises = {};
-      run = simulate(function, inputs, trial);
+      run = simulate(function, trace, inputs, trial);
     }
     if (failed(run))
       return failure();
@@ -257,8 +270,9 @@ private:
     double magnitude = 0;
     for (auto [index, slot] : llvm::enumerate(output)) {
       magnitude = std::max(magnitude, size(slot.exact));
-      worst.absolute.merge({size(slot.noise), size(slot.rounding)});
-      double error = size(slot.noise + slot.rounding);
+      Complex noise = slot.noise / kNoiseGain;
+      worst.absolute.merge({size(noise), size(slot.rounding)});
+      double error = size(noise + slot.rounding);
       worst.sumOfMeans += error / output.size();
       if (error > worst.peak) {
         worst.peak = error;
@@ -277,6 +291,7 @@ private:
   SimulationOptions options;
   unsigned valueBits;
   Effort effort;
+  const Trace &trace;
   const Ports &ports;
   Samples samples;
   InputDrawer drawer;
@@ -298,10 +313,11 @@ FailureOr<ErrorEstimate> estimateError(func::FuncOp function,
                                        SimulationOptions options,
                                        unsigned valueBits, Effort effort) {
   options.assumesWorstRounding = true;
-  FailureOr<Ports> ports = Ports::get(function);
-  if (failed(ports))
+  options.noiseGain = kNoiseGain;
+  FailureOr<Trace> trace = Trace::compute(function);
+  if (failed(trace))
     return failure();
-  return Estimator(function, *ports, std::move(options), valueBits, effort)
+  return Estimator(function, *trace, std::move(options), valueBits, effort)
       .run();
 }
 

@@ -16,6 +16,8 @@ static Complex times(Complex a, Complex b) {
           a.real() * b.imag() + a.imag() * b.real()};
 }
 
+static Complex times(Complex a, double b) { return a * b; }
+
 SimulatedSlot SimulatedSlot::operator+(const SimulatedSlot &other) const {
   return SimulatedSlot(exact + other.exact, noise + other.noise,
                        rounding + other.rounding);
@@ -59,6 +61,7 @@ public:
     stride = random() | 1;
   }
 
+  uint64_t getPosition() const { return position; }
   Complex next() { return table[(position += stride) % kSize]; }
 
 private:
@@ -135,10 +138,8 @@ public:
             options.observe(trace.steps[id].value, result);
           return success();
         },
-        [&](Trace::Id id, Vector &sum) {
-          observeTerm(id, sum);
-          if (options.observe)
-            options.observe(trace.steps[id + 1].value, sum);
+        [&](const WeightedSum::Term &term, ArrayRef<double> weights) {
+          return observeTerm(term, weights);
         });
     if (stops())
       return std::move(simulation);
@@ -199,7 +200,7 @@ private:
   void addNoise(Vector &result, CiphertextType type, double deviation) {
     if (!type.getManaged())
       return;
-    deviation *= std::exp2(-type.getScale().log2());
+    deviation *= options.noiseGain * std::exp2(-type.getScale().log2());
     gaussians.restart();
     for (auto [slot, gain] : llvm::zip(result, secretGain))
       slot.noise += gaussians.next() * (deviation * gain);
@@ -215,7 +216,7 @@ private:
         error * bound / 8 * std::exp2(op.getType().getScale().log2());
     addNoise(result, op.getType(), std::hypot(deviation, model.rounding()));
     for (SimulatedSlot &slot : result)
-      slot.noise -= slot.exact * (error / 2);
+      slot.noise -= slot.exact * (options.noiseGain * error / 2);
   }
 
   /// A random sign for the rounding error of a constant. Constants that agree
@@ -226,24 +227,62 @@ private:
                                                                             : 1;
   }
 
-  /// Calls `visit(slot, error)` with the error of encoding each slot of `plain`
-  /// at `scale`.
+  /// The error of encoding a plaintext. A real splat has the same error in each
+  /// slot. Any other plaintext has a random one.
+  struct EncodingError {
+    double common = 0;
+    double deviation = 0;
+  };
+
+  EncodingError getEncodingError(Value plain, Scale scale,
+                                 uint32_t count) const {
+    std::optional<double> splat = getRealSplat(plain);
+    if (!splat)
+      return {0, NoiseModel::encoding(count) * std::exp2(-scale.log2())};
+    double error = scale.roundingError(*splat);
+    if (options.assumesWorstRounding &&
+        std::log2(std::abs(error)) + scale.log2() > -40)
+      error = getRoundingSign(*splat) * std::exp2(-scale.log2() - 1);
+    return {error, 0};
+  }
+
+  /// The error of the plaintext in a product with one.
+  EncodingError getEncodingError(const Trace::Step &product) const {
+    CiphertextType type = product.getType();
+    return getEncodingError(
+        product.plain,
+        type.getScale() / trace.steps[product.operands[0]].getType().getScale(),
+        type.getSlots());
+  }
+
+  /// Calls `visit(slot, error)` for the first `count` slots. With a `stride`,
+  /// only one slot in so many gets a random error, of that many times the
+  /// variance.
   template <class Visit>
-  void forEachEncodingError(Value plain, Scale scale, uint32_t count,
-                            Visit visit) {
-    if (std::optional<double> splat = getRealSplat(plain)) {
-      double error = scale.roundingError(*splat);
-      if (options.assumesWorstRounding &&
-          std::log2(std::abs(error)) + scale.log2() > -40)
-        error = getRoundingSign(*splat) * std::exp2(-scale.log2() - 1);
-      for (uint32_t i = 0; i < count && error != 0; ++i)
-        visit(i, error);
+  void forEachError(EncodingError error, size_t count, Visit visit,
+                    size_t stride = 1) {
+    if (error.common != 0)
+      for (size_t i = 0; i < count; ++i)
+        visit(i, error.common);
+    if (error.deviation == 0)
       return;
-    }
-    double deviation = NoiseModel::encoding(count) * std::exp2(-scale.log2());
     gaussians.restart();
-    for (uint32_t i = 0; i < count; ++i)
+    double deviation = error.deviation * std::sqrt(stride);
+    for (size_t i = gaussians.getPosition() % stride; i < count; i += stride)
       visit(i, gaussians.next() * deviation);
+  }
+
+  /// Adds the error of a plaintext factor to its product with `input`.
+  void addFactorError(ArrayRef<SimulatedSlot> input,
+                      MutableArrayRef<SimulatedSlot> product,
+                      EncodingError error, size_t stride = 1) {
+    forEachError(
+        error, product.size(),
+        [in = input.data(), mask = input.size() - 1,
+         out = product.data()](size_t i, auto each) {
+          out[i].rounding += times(in[i & mask].value(), each);
+        },
+        stride);
   }
 
   LogicalResult checkPromise(PromiseOp op, Vector &result) {
@@ -295,7 +334,8 @@ private:
     size_t period = op.getType().getSlots();
     // Sums in different orders differ by the rounding of their largest terms.
     for (size_t i = period; i < input.size(); ++i)
-      if (std::abs(input[i].exact - input[i % period].exact) > 1e-10 * largest)
+      if (std::abs(input[i].exact - input[i % period].exact) >
+          1e-10 * largest * largestWeight)
         return emitError(op.getLoc(), "cannot resize to ")
                << period
                << " slots: the input does not repeat with that period at slot "
@@ -329,32 +369,26 @@ private:
     return success();
   }
 
-  /// Adds the error of encoding a term's plaintext to its sum. A sum has many
-  /// terms, so each gives only every eighth slot an error, of 8 times the
-  /// variance.
-  void observeTerm(Trace::Id id, Vector &sum) {
-    constexpr uint32_t kStride = 8;
-    const Trace::Step &step = trace.steps[id];
-    if (watchesMagnitudes() &&
-        !isa<MulPlainOp>(
-            trace.steps[std::min<size_t>(id + 2, trace.steps.size() - 1)]
-                .getOp()))
-      noteMagnitudes(sum);
-    if (!step.getType().getManaged())
-      return;
-    const Vector &input = evaluator.get(step.operands.front());
-    uint32_t stride = std::min<size_t>(kStride, sum.size());
-    double deviation = std::sqrt(stride) * NoiseModel::encoding(sum.size()) *
-                       std::exp2(-getPlainScale(step).log2());
-    gaussians.restart();
-    for (size_t i = terms++ % stride; i < sum.size(); i += stride)
-      sum[i].rounding += times(input[i & (input.size() - 1)].value(),
-                               gaussians.next() * deviation);
-  }
-
-  static Scale getPlainScale(const Trace::Step &product) {
-    return product.getType().getScale() /
-           getCiphertextType(product.getOp()->getOperand(0)).getScale();
+  SlotEvaluator<SimulatedSlot>::StripObserver
+  observeTerm(const WeightedSum::Term &term, ArrayRef<double> weights) {
+    auto [least, most] = std::ranges::minmax(weights);
+    largestWeight = std::max({largestWeight, -least, most});
+    if (!trace.steps[term.input].getType().getManaged())
+      return nullptr;
+    EncodingError error;
+    double weight = 1;
+    for (Trace::Id id : term.products) {
+      EncodingError own = getEncodingError(trace.steps[id]);
+      double factor = getRealSplat(trace.steps[id].plain).value_or(0);
+      error = {error.common * factor + weight * own.common, own.deviation};
+      weight *= factor;
+    }
+    // Each slot of the sum still gets a random error from about one term, or
+    // more.
+    return [this, error](ArrayRef<SimulatedSlot> input,
+                         MutableArrayRef<SimulatedSlot> sum) {
+      addFactorError(input, sum, error, WeightedSum::kLeastTerms);
+    };
   }
 
   void addNoise(Vector &result, const Trace::Step &step, NoiseSource source) {
@@ -369,18 +403,14 @@ private:
       return addNoise(result, type, model.keySwitch(limbs));
     }
     case NoiseSource::EncodedAddend:
-      return forEachEncodingError(
-          step.plain, type.getScale(), type.getSlots(),
-          [&](size_t i, Complex error) { result[i].noise += error; });
-    case NoiseSource::EncodedFactor: {
-      const Vector &input = evaluator.get(step.operands.front());
-      return forEachEncodingError(
-          step.plain, getPlainScale(step), type.getSlots(),
-          [&](size_t i, Complex error) {
-            result[i].rounding +=
-                times(input[i & (input.size() - 1)].value(), error);
+      return forEachError(
+          getEncodingError(step.plain, type.getScale(), type.getSlots()),
+          result.size(), [&](size_t i, Complex each) {
+            result[i].noise += options.noiseGain * each;
           });
-    }
+    case NoiseSource::EncodedFactor:
+      return addFactorError(evaluator.get(step.operands.front()), result,
+                            getEncodingError(step));
     case NoiseSource::Bootstrap:
       return addBootstrapError(result, cast<BootstrapOp>(step.getOp()));
     }
@@ -399,8 +429,8 @@ private:
   std::optional<Breach> worstBreach;
   /// The largest magnitude of any slot so far.
   double largest = 0;
-  /// The calls of `observeTerm` so far.
-  size_t terms = 0;
+  /// The largest weight in a `WeightedSum` so far, or 1.
+  double largestWeight = 1;
   /// The value of each step of the formula over the public arguments.
   std::vector<double> publics;
   SlotEvaluator<SimulatedSlot> evaluator;
@@ -437,7 +467,13 @@ FailureOr<Simulation> simulate(func::FuncOp function, ArrayRef<Slots> inputs,
   FailureOr<Trace> trace = Trace::compute(function);
   if (failed(trace))
     return failure();
-  return Simulator(function, *trace, options).run(inputs);
+  return simulate(function, *trace, inputs, options);
+}
+
+FailureOr<Simulation> simulate(func::FuncOp function, const Trace &trace,
+                               ArrayRef<Slots> inputs,
+                               const SimulationOptions &options) {
+  return Simulator(function, trace, options).run(inputs);
 }
 
 } // namespace weft::ckks

@@ -43,9 +43,9 @@ bool isAtJump(MapOp op, ArrayRef<SimulatedSlot> operands) {
 
 class Checker {
 public:
-  Checker(func::FuncOp source, func::FuncOp compiled, Ports ports,
+  Checker(func::FuncOp source, func::FuncOp compiled, const Trace &trace,
           ConvertTensorToCKKSOptions options)
-      : source(source), compiled(compiled), ports(std::move(ports)),
+      : source(source), compiled(compiled), trace(trace), ports(trace.ports),
         options(std::move(options)) {}
 
   /// Compares the two programs on a few inputs. An input on which either cannot
@@ -83,7 +83,7 @@ private:
   FailureOr<SmallVector<Slots>> evaluateCompiled(ArrayRef<Slots> inputs) {
     SimulationOptions model{rt::kMaxLogN, {}};
     model.onBrokenPromise = OnBrokenPromise::Ignore;
-    FailureOr<Simulation> run = simulate(compiled, inputs, model);
+    FailureOr<Simulation> run = simulate(compiled, trace, inputs, model);
     if (failed(run))
       return failure();
     if (!compiled->hasAttr(kApproximatedAttr) ||
@@ -95,8 +95,7 @@ private:
       converted = convertExactly(source, options);
     }
     // At a tie, an operand's last digit decides the result, so a difference
-    // would
-    // prove nothing.
+    // would prove nothing.
     bool metTie = false;
     auto applyMap = [&](MapOp op, MutableArrayRef<SimulatedSlot> slots) {
       metTie |= isAtJump(op, slots);
@@ -120,8 +119,7 @@ private:
   }
 
   /// Copies the arguments' ranges from the compiled program to the source,
-  /// which
-  /// has none if they came from calibration.
+  /// which has none if they came from calibration.
   void adoptRanges() {
     FailureOr<Ports> own = Ports::get(source);
     for (auto [port, known] : llvm::zip(own->inputs, ports.inputs))
@@ -171,7 +169,8 @@ private:
 
   func::FuncOp source;
   func::FuncOp compiled;
-  Ports ports;
+  const Trace &trace;
+  const Ports &ports;
   ConvertTensorToCKKSOptions options;
   OwningOpRef<ModuleOp> converted;
 };
@@ -243,7 +242,7 @@ struct SelfCheckPass : PassWrapper<SelfCheckPass, OperationPass<ModuleOp>> {
                        "arguments or results");
 
     std::optional<Mismatch> mismatch =
-        Checker(*entry, compiled, std::move(trace->ports), conversion).run();
+        Checker(*entry, compiled, *trace, conversion).run();
     if (!mismatch)
       return success();
     return emitError(compiled.getLoc())

@@ -2,4 +2,5 @@ weft_add_unittest(WeftInterpreterTests
   ClearFunctionTest.cpp
   ClearLinalgTest.cpp
   StridedBoxTest.cpp
+  WeightedSumsTest.cpp
   LINK WeftInterpreter MLIRParser)

@@ -4,7 +4,7 @@
 #define WEFT_ANALYSIS_SLOTEVALUATOR_H
 
 #include "mlir/IR/Matchers.h"
-#include "weft/Analysis/Trace.h"
+#include "weft/Analysis/WeightedSums.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
@@ -40,42 +40,60 @@ public:
   using MapRule = std::function<LogicalResult(MapOp, MutableArrayRef<T>)>;
   /// Sees each operation's result, which it may change, before any user does.
   using Observer = function_ref<LogicalResult(Trace::Id, Vector &)>;
-  /// A convolution is mostly steps that multiply by tiles, each followed by one
-  /// that adds the product to a sum. This sees such a pair, whose product is
-  /// never stored: the product's step, and the sum with the product in it.
-  using TermObserver = function_ref<void(Trace::Id, Vector &)>;
+  /// Sees a strip of slots of a term's input, and the same strip of the sum
+  /// that the term has just been added to, which it may change.
+  using StripObserver = std::function<void(ArrayRef<T>, MutableArrayRef<T>)>;
+  /// Makes the observer of one term of a `WeightedSum`, given a period of the
+  /// term's weight.
+  using TermRule =
+      function_ref<StripObserver(const WeightedSum::Term &, ArrayRef<double>)>;
 
   SlotEvaluator(PublicRule getPublic, MapRule mapRule)
       : getPublic(std::move(getPublic)), mapRule(std::move(mapRule)) {}
 
-  /// Takes the slots of each argument, and returns those of each result. With
-  /// `observeTerm`, `observe` does not see the steps that it does.
+  /// Takes the slots of each argument, and returns those of each result. The
+  /// products and partial sums of a `WeightedSum` are never stored, so
+  /// `observe` sees only its result, and `observeTerm` its terms.
   FailureOr<SmallVector<Vector>> run(const Trace &trace,
                                      SmallVector<Vector> inputs,
                                      Observer observe = nullptr,
-                                     TermObserver observeTerm = nullptr) {
+                                     TermRule observeTerm = nullptr) {
+    std::vector<WeightedSum> allSums = findWeightedSums(trace);
     std::vector<Trace::Id> lastUses = findLastUses(trace.steps, trace.results);
+    std::vector<bool> isInSum(trace.steps.size());
+    for (const WeightedSum &sum : allSums) {
+      for (const WeightedSum::Term &term : sum.terms)
+        for (Trace::Id product : term.products)
+          isInSum[product] = isInSum[term.partialSum] = true;
+      for (Trace::Id operand : sum.getOperands())
+        lastUses[operand] = std::max(lastUses[operand], sum.getResult());
+    }
+
     values.resize(trace.steps.size());
     llvm::move(inputs, values.begin());
+    ArrayRef<WeightedSum> sums = allSums;
     for (Trace::Id id = inputs.size(); id < trace.steps.size(); ++id) {
-      if (std::optional<Trace::Id> sum = findSum(trace, lastUses, id);
-          sum && observeTerm) {
-        Trace::Id factor = trace.steps[id].operands.front();
-        values[id + 1] = std::exchange(values[*sum], {});
-        addProducts(values[id + 1],
-                    {values[factor].data(), values[factor].size()},
-                    trace.steps[id].plain, /*offsets=*/0);
-        observeTerm(id, values[id + 1]);
-        if (lastUses[factor] == id++)
-          recycle(values[factor]);
+      SmallVector<Trace::Id> operands;
+      if (!sums.empty() && sums.front().getResult() == id) {
+        if (values[id].empty())
+          evaluateSums(trace, sums, observeTerm);
+        operands = sums.consume_front().getOperands();
+      } else if (isInSum[id]) {
         continue;
-      }
-      FailureOr<Vector> result = evaluate(trace.steps[id]);
-      if (failed(result) || (observe && failed(observe(id, *result))))
-        return failure();
-      if (lastUses[id] != id)
+      } else {
+        FailureOr<Vector> result =
+            evaluate(trace.steps[id], [&](Trace::Id operand) {
+              return lastUses[operand] == id;
+            });
+        if (failed(result))
+          return failure();
         values[id] = std::move(*result);
-      for (Trace::Id operand : trace.steps[id].operands)
+        operands.assign(trace.steps[id].operands);
+      }
+      if (observe && failed(observe(id, values[id])))
+        return failure();
+      operands.push_back(id);
+      for (Trace::Id operand : operands)
         if (lastUses[operand] == id)
           recycle(values[operand]);
     }
@@ -96,25 +114,64 @@ private:
     Vector temporary{};
   };
 
-  /// If step `id` and the next are a pair for a `TermObserver`, the sum that
-  /// they add to. Nothing else may need that sum or the product afterwards.
-  std::optional<Trace::Id> findSum(const Trace &trace,
-                                   ArrayRef<Trace::Id> lastUses, Trace::Id id) {
-    const Trace::Step &product = trace.steps[id];
-    if (lastUses[id] != id + 1 || id + 1 == trace.steps.size() ||
-        !isa<MulPlainOp>(product.getOp()) ||
-        !product.plain.getDefiningOp<TilesOp>() ||
-        !isa<AddOp>(trace.steps[id + 1].getOp()))
-      return std::nullopt;
-    Trace::Id sum = trace.steps[id + 1].operands.front();
-    resultSlots = product.getType().getSlots();
-    if (sum == id || sum == product.operands.front() ||
-        lastUses[sum] != id + 1 || values[sum].size() != resultSlots)
-      return std::nullopt;
-    return sum;
+  /// A term of a `WeightedSum` that is being evaluated.
+  struct ActiveTerm {
+    /// Its position among the terms of its sum.
+    size_t position;
+    const Vector *input;
+    Vector *sum;
+    std::vector<double> weights;
+    StripObserver observe;
+  };
+
+  /// Evaluates the first of `sums`, and with it the next few if their operands
+  /// are ready. The sums of a layer share their inputs, which are far larger
+  /// than a cache. So all of them go through one strip of slots at a time.
+  void evaluateSums(const Trace &trace, ArrayRef<WeightedSum> sums,
+                    TermRule observeTerm) {
+    constexpr size_t kMostSums = 16;
+    constexpr size_t kMostWeights = 1 << 21;
+    Trace::Id now = sums.front().getResult();
+    size_t slots = trace.steps[now].getType().getSlots();
+    size_t strip = std::min<size_t>(slots, 128);
+    size_t weights = 0;
+    std::vector<ActiveTerm> terms;
+    for (const WeightedSum &sum : sums.take_front(kMostSums)) {
+      if (weights > kMostWeights ||
+          trace.steps[sum.getResult()].getType().getSlots() != slots ||
+          *llvm::max_element(sum.getOperands()) >= now)
+        break;
+      Vector &result = values[sum.getResult()] = takeSpare(slots);
+      if (sum.start)
+        result = values[*sum.start];
+      else
+        llvm::fill(result, T(0.0));
+      for (auto [position, term] : llvm::enumerate(sum.terms)) {
+        std::vector<double> period = term.getWeights(trace);
+        StripObserver observe =
+            observeTerm ? observeTerm(term, period) : nullptr;
+        weights += period.size();
+        strip = std::min(strip, values[term.input].size());
+        terms.push_back({position, &values[term.input], &result,
+                         std::move(period), std::move(observe)});
+      }
+    }
+    std::ranges::sort(terms, {}, &ActiveTerm::position);
+    for (size_t first = 0; first < slots; first += strip)
+      for (const ActiveTerm &term : terms) {
+        const T *in = &(*term.input)[first & (term.input->size() - 1)];
+        T *out = &(*term.sum)[first];
+        const double *period = term.weights.data();
+        for (size_t i = 0, mask = term.weights.size() - 1; i < strip; ++i)
+          if (double weight = period[(first + i) & mask]; weight != 0)
+            out[i] = out[i] + in[i] * weight;
+        if (term.observe)
+          term.observe({in, strip}, {out, strip});
+      }
   }
 
-  FailureOr<Vector> evaluate(const Trace::Step &step) {
+  FailureOr<Vector> evaluate(const Trace::Step &step,
+                             function_ref<bool(Trace::Id)> isLastUse) {
     resultSlots = step.getType().getSlots();
     SmallVector<SlotVector, 3> operands;
     for (Trace::Id id : step.operands)
@@ -126,6 +183,14 @@ private:
     if (failed(slots))
       return failure();
 
+    // An operation such as a rescale leaves the slots as they are. It can take
+    // them over from an operand that has no further use.
+    if (size_t index = slots->index;
+        !step.plain && index < step.operands.size() &&
+        isLastUse(step.operands[index]) &&
+        values[step.operands[index]].size() == resultSlots)
+      entries[index].temporary =
+          std::exchange(values[step.operands[index]], {});
     if (entries[slots->index].temporary.size() != resultSlots)
       slots = generate(resultSlots, read(*slots));
     if (hasUnknownPlaintext)
@@ -218,8 +283,13 @@ private:
                                  ArrayRef<int64_t> offsets) override {
     Reader in = read(x);
     SlotVector result = generate(resultSlots, [](size_t) { return T(0.0); });
-    addProducts(entries[result.index].temporary, in,
-                entries[diagonals.index].plain, offsets);
+    forEachElement(entries[diagonals.index].plain, offsets.size(),
+                   [in, offsets, slots = entries[result.index].temporary.data(),
+                    mask = resultSlots - 1, bits = llvm::Log2_64(resultSlots)](
+                       size_t i, const auto &factor) {
+                     T &slot = slots[i & mask];
+                     slot = slot + in(i + offsets[i >> bits]) * factor;
+                   });
     return result;
   }
 
@@ -229,18 +299,6 @@ private:
     size_t size;
     const T &operator()(size_t i) const { return data[i & (size - 1)]; }
   };
-
-  /// Adds each diagonal in `plain`, times `in` rotated by its offset, to `out`.
-  void addProducts(Vector &out, Reader in, Value plain,
-                   ArrayRef<int64_t> offsets) {
-    forEachElement(
-        plain, offsets.size(),
-        [in, offsets, slots = out.data(), mask = resultSlots - 1,
-         bits = llvm::Log2_64(resultSlots)](size_t i, const auto &factor) {
-          T &slot = slots[i & mask];
-          slot = slot + in(i + offsets[i >> bits]) * factor;
-        });
-  }
 
   Reader read(SlotVector x) {
     if (entries[x.index].plain)
@@ -257,12 +315,18 @@ private:
 
   /// A new vector, with `slot(i)` in slot i.
   template <class Slot> SlotVector generate(size_t size, Slot slot) {
-    Vector vector =
-        size == 1 || spare.empty() ? Vector() : spare.pop_back_val();
-    vector.resize(size, T(0.0));
+    Vector vector = takeSpare(size);
     for (size_t i = 0; i < size; ++i)
       vector[i] = slot(i);
     return push({.temporary = std::move(vector)});
+  }
+
+  /// A vector of this size, with any contents.
+  Vector takeSpare(size_t size) {
+    Vector vector =
+        size == 1 || spare.empty() ? Vector() : spare.pop_back_val();
+    vector.resize(size, T(0.0));
+    return vector;
   }
 
   /// Large vectors are reused, since fresh pages cost more than filling them.

@@ -48,6 +48,8 @@ struct Trace {
   static FailureOr<Trace> compute(func::FuncOp function);
 
   uint32_t getMostSlots() const;
+  /// For each step, how often it is an operand or a result of the function.
+  std::vector<unsigned> countUses() const;
   /// For each step, whether some step for which `isUser` holds depends on it.
   std::vector<bool> findSources(function_ref<bool(Id)> isUser) const;
 

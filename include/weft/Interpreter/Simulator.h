@@ -11,6 +11,8 @@
 
 namespace weft::ckks {
 
+struct Trace;
+
 /// A slot's exact value and, kept apart so that a double's own rounding cannot
 /// hide them, its two kinds of error.
 struct SimulatedSlot {
@@ -65,10 +67,12 @@ struct SimulationOptions {
   /// could have. With its real error, the plan, which the client sees, would
   /// depend on the last digits of a weight.
   bool assumesWorstRounding = false;
+  /// A factor on all noise.
+  double noiseGain = 1;
   /// Turns the slots of a map's operand into those of its result.
   function_ref<void(MapOp, MutableArrayRef<SimulatedSlot>)> applyMap =
       applyExactly;
-  /// Sees the result of each operation.
+  /// Sees the result of each operation, except inside a `WeightedSum`.
   function_ref<void(Value, ArrayRef<SimulatedSlot>)> observe = nullptr;
 };
 
@@ -87,6 +91,10 @@ struct Simulation {
 /// Simulates the function on the elements of each input, secret or public.
 /// Noise is added only to ciphertexts that have a level and a scale.
 FailureOr<Simulation> simulate(func::FuncOp function, ArrayRef<Slots> inputs,
+                               const SimulationOptions &options);
+/// The same, for a caller that keeps the function's trace for many runs.
+FailureOr<Simulation> simulate(func::FuncOp function, const Trace &trace,
+                               ArrayRef<Slots> inputs,
                                const SimulationOptions &options);
 
 /// The options that model the noise of a function's plan.

@@ -119,7 +119,7 @@ LogicalResult calibrate(func::FuncOp function) {
           for (Complex element : elements)
             found->second.add(sample, element);
         }
-    if (failed(simulate(function, inputs, options)))
+    if (failed(simulate(function, *trace, inputs, options)))
       return failure();
   }
 
