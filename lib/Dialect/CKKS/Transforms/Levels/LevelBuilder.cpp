@@ -21,7 +21,7 @@ static double roundUp(double bits) { return std::ceil(8 * bits - 1e-6) / 8; }
 bool Managed::isLike(const Managed &other) const {
   return getType() == other.getType() && depth == other.depth &&
          magnitudeBits == other.magnitudeBits &&
-         excessBits == other.excessBits &&
+         excessBits == other.excessBits && spareBits == other.spareBits &&
          std::abs(scaleBits - other.scaleBits) < 1e-9;
 }
 
@@ -156,8 +156,9 @@ Managed LevelBuilder::descend(Managed x, unsigned depth,
     while (!isSubset(x.depth, stop))
       --stop;
     x = dropTo(x, stop);
-    x = mantissa && stop + 1 == depth ? rescaleTo(x, *mantissa, widths.value)
-                                      : rescale(x);
+    x = mantissa && stop + 1 == depth
+            ? rescaleTo(x, *mantissa, widths.value - x.spareBits)
+            : rescale(x);
   }
   return x;
 }
@@ -202,8 +203,8 @@ void LevelBuilder::alignFactors(Managed &lhs, Managed &rhs) {
   // Sums can make one factor as large as a product. It still needs no rescale
   // if the other factor is small enough for their product to fit.
   bool fits =
-      lhs.depth == rhs.depth &&
-      lhs.getSize() + rhs.getSize() <= 2 * widths.value + 0.75 * widths.plain;
+      lhs.depth == rhs.depth && lhs.getFullSize() + rhs.getFullSize() <=
+                                    2 * widths.value + 0.75 * widths.plain;
   for (Managed *x : {&lhs, &rhs})
     if (!fits && isProduct(*x))
       *x = rescale(*x);

@@ -32,11 +32,15 @@ struct Managed {
   /// The bits by which a broken promise may raise the magnitude before a guard
   /// trips.
   double excessBits = 0;
+  /// The bits below `Widths::value` that suffice for it once it is rescaled.
+  double spareBits = 0;
 
   CiphertextType getType() const { return getCiphertextType(value); }
   Scale getScale() const { return getType().getScale(); }
   /// log2 of a bound on the integers that encode it.
   double getSize() const { return scaleBits + magnitudeBits; }
+  /// The size that it would have if it had not given up its spare bits.
+  double getFullSize() const { return getSize() + spareBits; }
   /// Whether level management would treat both alike from here on. A loop can
   /// stay rolled if its carried values end an iteration like they began it.
   bool isLike(const Managed &other) const;
@@ -77,13 +81,13 @@ public:
   /// Whether `x` is as large as a product, and so must be rescaled before it is
   /// multiplied again.
   bool isProduct(const Managed &x) const {
-    return x.getSize() > widths.value + widths.plain / 2.0;
+    return x.getFullSize() > widths.value + widths.plain / 2.0;
   }
 
   Managed relinearize(Managed x);
-  /// Rescales `x`, so that its integers have `Widths::value` bits, or
-  /// `sizeBits`.
-  Managed rescale(Managed x) { return rescale(x, widths.value); }
+  /// Rescales `x`, so that its integers have `Widths::value` bits less
+  /// its spare ones, or `sizeBits`.
+  Managed rescale(Managed x) { return rescale(x, widths.value - x.spareBits); }
   Managed rescale(Managed x, double sizeBits);
   /// Prepares two factors of degree 1 for their product: both are rescaled if
   /// need be, and brought to one level.

@@ -14,6 +14,9 @@ namespace weft::ckks {
 /// The iterations of a loop share a magnitude, so that they can share their
 /// code, until it has drifted by this many bits.
 constexpr double kDriftBits = 3;
+/// A factor gives up at most so many bits, so that its own terms stay well
+/// above the size at which a value counts as rescaled.
+constexpr double kMostSpareBits = 8;
 /// The most steps between a promise and the guard that checks it.
 constexpr size_t kLongestPathToGuard = 16;
 
@@ -34,6 +37,7 @@ ScalePolicy::ScalePolicy(const Trace &trace, const Ranges &promised,
                          const Ranges &trusted) {
   findMagnitudes(trace, promised);
   findExcesses(trace, trusted);
+  findSpareBits(trace);
   inspectUsers(trace);
   for (auto [own, factor] : llvm::zip_equal(facts, findLaterFactors(trace)))
     own.laterFactor = factor;
@@ -155,20 +159,41 @@ void ScalePolicy::propagateExcessToGuard(const Trace &trace,
   }
 }
 
+void ScalePolicy::findSpareBits(const Trace &trace) {
+  std::vector<unsigned> uses = trace.countUses();
+  // For each step, log2 of the error that changes the last sum which it goes
+  // into by that sum's magnitude.
+  std::vector<double> tolerances;
+  for (const Facts &own : facts)
+    tolerances.push_back(own.magnitude);
+  for (Trace::Id id = trace.steps.size(); id-- > 0;) {
+    ArrayRef<Trace::Id> operands = trace.steps[id].operands;
+    for (auto [index, operand] : llvm::enumerate(operands)) {
+      ScaleRule rule = getScaleRule(trace.steps[id].getOp());
+      if (uses[operand] != 1)
+        continue;
+      if (rule == ScaleRule::Same || rule == ScaleRule::Sum)
+        tolerances[operand] = tolerances[id];
+      if (rule != ScaleRule::Product)
+        continue;
+      Facts &own = facts[operand];
+      double other = facts[operands[1 - index]].magnitude;
+      own.spareBits = std::clamp(tolerances[id] - other - own.magnitude, 0.0,
+                                 kMostSpareBits);
+      own.context = tolerances[operand] = own.magnitude + own.spareBits;
+    }
+  }
+}
+
 void ScalePolicy::inspectUsers(const Trace &trace) {
   struct Uses {
-    unsigned count = 0;
     /// `isFactor`: a product uses the value, with no sum in between.
     /// `reachesProduct`: some product depends on it at all.
     bool isFactor = false;
     bool reachesProduct = false;
   };
   std::vector<Uses> uses(trace.steps.size());
-  for (const Trace::Step &step : trace.steps)
-    for (Trace::Id operand : step.operands)
-      ++uses[operand].count;
-  for (Trace::Id result : trace.results)
-    ++uses[result].count;
+  std::vector<unsigned> counts = trace.countUses();
 
   for (Trace::Id id = trace.steps.size(); id-- > 0;) {
     Operation *op = trace.steps[id].getOp();
@@ -183,17 +208,18 @@ void ScalePolicy::inspectUsers(const Trace &trace) {
       }
       own.reachesProduct |= next.reachesProduct;
       own.isFactor |= next.isFactor && rule != ScaleRule::Sum;
-      if (own.count == 1 && !multiplies && rule != ScaleRule::Bootstrap)
+      if (counts[operand] == 1 && !multiplies && rule != ScaleRule::Bootstrap)
         facts[operand].context =
             std::max(facts[operand].context, facts[id].context);
-      if (own.count == 1 && (rule == ScaleRule::Same || rule == ScaleRule::Sum))
+      if (counts[operand] == 1 &&
+          (rule == ScaleRule::Same || rule == ScaleRule::Sum))
         facts[operand].overestimate =
             std::max(facts[operand].magnitude - facts[id].magnitude +
                          facts[id].overestimate,
                      0.0);
       facts[id].rescalesFirst =
           rule == ScaleRule::Same && countKeySwitches(op) != 0 &&
-          (next.isFactor || (next.reachesProduct && own.count != 1));
+          (next.isFactor || (next.reachesProduct && counts[operand] != 1));
     }
   }
 }

@@ -20,6 +20,11 @@ public:
     /// own, or that of the sum that is its only user. So the terms of a sum get
     /// one scale, and a tiny term does not force a huge scale on the others.
     double context = 0;
+    /// For a factor of one product: the bits that it can do without, because
+    /// the product is that much smaller than the sum that it goes into. So the
+    /// branches of a polynomial's tree get one scale, and no level must be
+    /// larger than a value.
+    double spareBits = 0;
     /// The bits by which the slots may exceed `magnitude` without tripping a
     /// guard. The modulus must have room for them.
     double trustedExcess = 0;
@@ -64,6 +69,7 @@ private:
   void propagateExcessToGuard(const Trace &trace, const Ranges &trusted,
                               Trace::Id input);
   void inspectUsers(const Trace &trace);
+  void findSpareBits(const Trace &trace);
   void delayRelinearizations(const Trace &trace);
 
   std::vector<Facts> facts;

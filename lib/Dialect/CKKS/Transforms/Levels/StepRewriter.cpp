@@ -28,8 +28,12 @@ Managed StepRewriter::copy(Id id, ArrayRef<Managed> operands, Value plain,
   unsigned depth = operands.front().depth;
   result->getResult(0).setType(
       builder.getManagedType(step.getType().getSlots(), depth, scale, degree));
-  return {result->getResult(0), depth, scaleBits, policy[id].magnitude,
-          policy[id].trustedExcess};
+  return {result->getResult(0),
+          depth,
+          scaleBits,
+          policy[id].magnitude,
+          policy[id].trustedExcess,
+          policy[id].spareBits};
 }
 
 Managed StepRewriter::copyKeepingScale(Id id, ArrayRef<Managed> operands,
