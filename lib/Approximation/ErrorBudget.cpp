@@ -168,6 +168,30 @@ struct Attempt {
 };
 } // namespace
 
+/// Reports that no approximant meets `request`, with the highest precision at
+/// which one would.
+static InFlightDiagnostic refusePrecision(const MapSites &all,
+                                          const MapSite &site,
+                                          FitRequest request,
+                                          unsigned precision) {
+  auto isWithinReach = [&](unsigned bits) {
+    FitRequest looser = request;
+    looser.error = std::ldexp(request.error, precision - bits);
+    looser.gap = std::max(request.gap, all.getGap(site, bits));
+    return llvm::expectedToOptional(fit(site.sampled, looser))
+        .value_or(std::nullopt)
+        .has_value();
+  };
+  auto lower = llvm::seq(1U, precision);
+  size_t reach = llvm::partition_point(lower, isWithinReach) - lower.begin();
+  InFlightDiagnostic error = emitError(site.op->getLoc(), "a precision of ");
+  error << precision << " bits is out of reach for this function on "
+        << describe(site.sampled.getDomain()) << "; " << kHowToNarrow;
+  if (reach != 0)
+    error << ", or lower --precision to about " << reach;
+  return error;
+}
+
 static FailureOr<Attempt> fitGroup(const MapSites &all,
                                    ArrayRef<const MapSite *> sites,
                                    double error,
@@ -202,10 +226,7 @@ static FailureOr<Attempt> fitGroup(const MapSites &all,
     if (!fitted)
       return emitError(site->op->getLoc(), toString(fitted.takeError()));
     if (!*fitted)
-      return emitError(site->op->getLoc(), "a precision of ")
-             << precision << " bits is out of reach for this function on "
-             << describe(site->sampled.getDomain()) << "; " << kHowToNarrow
-             << ", or lower --precision";
+      return refusePrecision(all, *site, request, precision);
     attempt.depth = std::max(attempt.depth, (*fitted)->circuit.getDepth());
     attempt.error = std::max(attempt.error, (*fitted)->error);
     attempt.approximants[site->op] = std::move(**fitted);

@@ -3,6 +3,7 @@
 
 #include "Levels/AssignLevels.h"
 #include "Levels/RecordErrors.h"
+#include "Planning/PlannedFunction.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
@@ -61,6 +62,11 @@ static LogicalResult checkManaged(func::FuncOp function, PlanAttr plan) {
   return success();
 }
 
+static void replaceFunction(func::FuncOp function, func::FuncOp managed) {
+  function.getBody().takeBody(managed.getBody());
+  function->setAttrs(managed->getAttrDictionary());
+}
+
 static LogicalResult manageLevels(func::FuncOp function, PlanAttr plan) {
   if (isManaged(function))
     return checkManaged(function, plan);
@@ -103,14 +109,26 @@ static LogicalResult manageLevels(func::FuncOp function, PlanAttr plan) {
                  << int(std::ceil(result.demand.capacityBits[*depth]))
                  << " bits";
   }
-  function.getBody().takeBody(result.function->getBody());
-  function->setAttrs(result.function.get()->getAttrDictionary());
+  replaceFunction(function, *result.function);
   return success();
 }
 
 namespace {
 struct ManageLevelsPass : impl::CKKSManageLevelsBase<ManageLevelsPass> {
   using Base::Base;
+
+  /// Gives the function its levels, and returns the errors that it then has.
+  FailureOr<ErrorEstimate> applyPlan(PlanAttr plan) {
+    func::FuncOp function = getOperation();
+    if (auto planned = getCachedParentAnalysis<PlannedFunction>();
+        planned && planned->get().function && !isManaged(function)) {
+      replaceFunction(function, *std::exchange(planned->get().function, {}));
+      return planned->get().errors;
+    }
+    if (failed(manageLevels(function, plan)))
+      return failure();
+    return estimateError(function, modelPlan(plan), plan.getValueBits());
+  }
 
   void runOnOperation() override {
     PlanAttr plan = PlanAttr::lookup(getOperation());
@@ -123,10 +141,11 @@ struct ManageLevelsPass : impl::CKKSManageLevelsBase<ManageLevelsPass> {
     for (Operation &op : getOperation().getOps())
       if (getTripCount(&op))
         unrolled.insert(op.getLoc());
-    if (failed(manageLevels(getOperation(), plan)) ||
-        failed(recordErrors(getOperation(), plan,
-                            precision != 0 ? precision : plan.getPrecision())))
+    FailureOr<ErrorEstimate> errors = applyPlan(plan);
+    if (failed(errors))
       return signalPassFailure();
+    recordErrors(getOperation(), plan, *errors,
+                 precision != 0 ? precision : plan.getPrecision());
 
     getOperation().walk([&](Operation *op) {
       if (isa<BootstrapOp>(op))

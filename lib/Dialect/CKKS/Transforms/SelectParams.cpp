@@ -202,14 +202,17 @@ private:
     if (std::optional<Agreement> agreement =
             Agreement::lookup(*functions.begin()))
       request->precision = agreement->precision;
-    FailureOr<PlanAttr> plan = findPlan(*functions.begin(), *request);
-    if (failed(plan))
+    FailureOr<PlannedFunction> planned = findPlan(*functions.begin(), *request);
+    if (failed(planned))
       return failure();
-    module->setAttr(PlanAttr::kAttrName, *plan);
+    PlanAttr plan = planned->plan;
+    module->setAttr(PlanAttr::kAttrName, plan);
+    getAnalysis<PlannedFunction>() = std::move(*planned);
+    markAnalysesPreserved<PlannedFunction>();
     remarkPassed(*this, (*functions.begin()).getLoc(), "Plan",
                  "N = 2^{0}, {1}-bit words, {2} levels in {3:F0} bits",
-                 plan->getLogN(), plan->getWord(), plan->getLevels().size(),
-                 modulusBits(plan->getPrimes()));
+                 plan.getLogN(), plan.getWord(), plan.getLevels().size(),
+                 modulusBits(plan.getPrimes()));
     return success();
   }
 };

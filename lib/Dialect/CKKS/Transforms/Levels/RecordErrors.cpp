@@ -2,7 +2,6 @@
 
 #include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
-#include "weft/Interpreter/Precision.h"
 
 namespace weft::ckks {
 
@@ -16,18 +15,14 @@ static double ceilToPowerOfTwo(double x) {
   return std::exp2(std::ceil(std::log2(std::min(x, 0x1p1000))));
 }
 
-LogicalResult recordErrors(func::FuncOp function, PlanAttr plan,
-                           unsigned precision) {
-  FailureOr<ErrorEstimate> estimate =
-      estimateError(function, modelPlan(plan), plan.getValueBits());
-  if (failed(estimate))
-    return failure();
+void recordErrors(func::FuncOp function, PlanAttr plan,
+                  const ErrorEstimate &estimate, unsigned precision) {
   Builder builder(function);
   int bitsLeft = precision;
   bool hasAgreement = Agreement::lookup(function).has_value();
   for (auto [port, result] :
        llvm::zip_equal(SmallVector<Port, 0>(Ports::get(function)->outputs),
-                       estimate->results)) {
+                       estimate.results)) {
     double noise = ceilToPowerOfTwo(
         std::max(result.errors.sum(),
                  std::ldexp(result.smallestUnit,
@@ -56,7 +51,6 @@ LogicalResult recordErrors(func::FuncOp function, PlanAttr plan,
   function->setAttr(kPrecisionAttr,
                     builder.getDenseI32ArrayAttr(
                         {bitsLeft, hasAgreement ? bitsLeft : int(precision)}));
-  return success();
 }
 
 } // namespace weft::ckks

@@ -3,15 +3,14 @@
 #ifndef WEFT_LIB_DIALECT_CKKS_TRANSFORMS_LEVELS_RECORDERRORS_H
 #define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_LEVELS_RECORDERRORS_H
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Interpreter/Precision.h"
 
 namespace weft::ckks {
 
 /// Completes each result's `ckks.errors`, from which decryption knows how to
 /// round and when to refuse, and sets the function's `ckks.precision`.
-LogicalResult recordErrors(func::FuncOp function, PlanAttr plan,
-                           unsigned precision);
+void recordErrors(func::FuncOp function, PlanAttr plan,
+                  const ErrorEstimate &estimate, unsigned precision);
 
 } // namespace weft::ckks
 

@@ -3,5 +3,6 @@ target_sources(WeftCKKSTransforms PRIVATE
   Candidates.cpp
   ComposeRotations.cpp
   Planner.cpp
+  WidthSearch.cpp
   Workload.cpp
 )

@@ -3,6 +3,7 @@
 #include "Workload.h"
 #include "weft/Cost/Pricing.h"
 #include "weft/contract/Security.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <array>
 #include <cmath>
@@ -131,7 +132,7 @@ buildWholeChain(const Ring &ring, ChainKind kind, const BootstrapScales &scales,
 
 double CandidateSearch::tryDesign(const Design &design) {
   auto [entry, isNew] = prices.try_emplace(design, INFINITY);
-  if (!isNew)
+  if (!isNew || llvm::is_contained(skipped, design.levels))
     return entry->second;
   const Assignment &ideal = getIdeal(design.levels);
   if (ideal.bootstrapSlots == 0)
@@ -203,6 +204,13 @@ SmallVector<unsigned> CandidateSearch::listLevels(unsigned most) const {
   return list;
 }
 
+bool CandidateSearch::isHopeless(unsigned levels) const {
+  auto found = firstPrices.find(levels);
+  return found != firstPrices.end() &&
+         found->second > kPromising * *llvm::min_element(
+                                          llvm::make_second_range(firstPrices));
+}
+
 void CandidateSearch::tryLevels(Design design) {
   // Other words and chains hardly change the best number of levels.
   if (isLongAndStraight() && best) {
@@ -210,8 +218,8 @@ void CandidateSearch::tryLevels(Design design) {
     tryDesign(design);
     return;
   }
-  if (request.levels != 0) {
-    design.levels = std::max(request.levels, assigner.getLeastLevels());
+  if (fixedLevels != 0) {
+    design.levels = std::max(fixedLevels, assigner.getLeastLevels());
     tryDesign(design);
     return;
   }
@@ -224,10 +232,17 @@ void CandidateSearch::tryLevels(Design design) {
         std::min<size_t>(design.levels, getIdeal(0).demand.capacityBits.size());
   unsigned misses = 0;
   double least = INFINITY;
+  bool isFirst = firstPrices.empty();
   for (unsigned levels : listLevels(design.levels)) {
+    if (llvm::is_contained(skipped, levels) || (!isFirst && isHopeless(levels)))
+      continue;
     design.levels = levels;
     double price = tryDesign(design);
-    if (price > kPromising * least && std::isfinite(price))
+    if (isFirst && std::isfinite(price))
+      firstPrices[levels] = price;
+    // A loop's price jumps up and down with the levels.
+    if (price > kPromising * least && std::isfinite(price) &&
+        assigner.getTrace().loops.empty())
       break;
     misses = price > least ? misses + 1 : 0;
     least = std::min(least, price);
@@ -268,7 +283,7 @@ void CandidateSearch::refine(Design start) {
       design.babySteps = babySteps;
       tryDesign(design);
     }
-  if (!isLongAndStraight() || request.levels != 0)
+  if (!isLongAndStraight() || fixedLevels != 0)
     return tryLevels(getCheapest());
   // The first search skipped the levels next to the best.
   for (int step : {-1, 1})
@@ -281,16 +296,26 @@ void CandidateSearch::refine(Design start) {
 }
 
 std::optional<Candidate>
-CandidateSearch::findBootstrapped(std::optional<Design> earlier) {
+CandidateSearch::findBootstrapped(std::optional<Design> earlier,
+                                  bool keepsLevels) {
   if (earlier && isLongAndStraight() && std::isfinite(tryDesign(*earlier)))
     return std::move(best);
+  if (earlier && keepsLevels) {
+    llvm::SaveAndRestore keep(fixedLevels, earlier->levels);
+    tryDesigns();
+  }
+  if (!best)
+    tryDesigns();
+  return std::move(best);
+}
+
+void CandidateSearch::tryDesigns() {
   // The choices of a design are nearly independent, so make them one after
   // another: first the levels for each word size and chain, then the rest.
   SmallVector<Design> starts;
   for (unsigned word : request.words)
     // A sliding chain has room for the most levels.
-    for (ChainKind kind :
-         llvm::reverse_conditionally(request.chains, isLongAndStraight())) {
+    for (ChainKind kind : llvm::reverse(request.chains)) {
       std::optional<Design> start;
       for (unsigned babySteps : kBabySteps) {
         tryLevels({word, kind, request.orders.front(), 4, 4, 0, babySteps});
@@ -307,7 +332,6 @@ CandidateSearch::findBootstrapped(std::optional<Design> earlier) {
        ArrayRef(starts).take_front(isLong() ? 1 : starts.size()))
     if (!best || prices.at(start) <= kPromising * best->price)
       refine(start);
-  return std::move(best);
 }
 
 } // namespace weft::ckks

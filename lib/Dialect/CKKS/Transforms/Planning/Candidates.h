@@ -34,6 +34,8 @@ struct Candidate {
   /// The predicted microseconds, with a penalty for keys.
   double price = 0;
   Design design{};
+  /// Empty until the planner has simulated the candidate.
+  ErrorEstimate errors{};
 };
 
 /// Whether a program is long and has no loop, as a deep network is. The best
@@ -45,18 +47,21 @@ inline bool isLongAndStraight(const Trace &trace) {
 
 class CandidateSearch {
 public:
-  /// `bits` is the precision of a bootstrap.
+  /// `bits` is the precision of a bootstrap. No plan has a number of levels
+  /// between bootstraps that is among `skipped`.
   CandidateSearch(const LevelAssigner &assigner, const PlanRequest &request,
-                  unsigned logN, Widths widths, unsigned bits)
+                  unsigned logN, Widths widths, unsigned bits,
+                  ArrayRef<unsigned> skipped)
       : assigner(assigner), request(request), logN(logN), widths(widths),
-        bits(bits) {}
+        bits(bits), skipped(skipped) {}
 
   /// The cheapest plan that holds the whole program without a bootstrap.
   std::optional<Candidate> findDirect();
   /// The cheapest plan that bootstraps. A long, straight program keeps the
   /// design that an `earlier` search with other widths chose, if that still
-  /// fits.
-  std::optional<Candidate> findBootstrapped(std::optional<Design> earlier);
+  /// fits. With `keepsLevels`, any program keeps that design's levels.
+  std::optional<Candidate> findBootstrapped(std::optional<Design> earlier,
+                                            bool keepsLevels);
 
   /// The smallest size of keys among the plans that exceeded `max-key-bytes`.
   std::optional<uint64_t> getLeastKeyBytes() const { return leastKeyBytes; }
@@ -100,14 +105,23 @@ private:
   /// Improves on `start` one choice at a time: the order, the DFT layers in a
   /// level, the baby steps, and the levels between bootstraps.
   void refine(Design start);
+  void tryDesigns();
+  /// Whether so many levels between bootstraps cost far more than others did,
+  /// with the word size and the kind of chain that were tried first.
+  bool isHopeless(unsigned levels) const;
 
   const LevelAssigner &assigner;
   const PlanRequest &request;
   unsigned logN;
   Widths widths;
   unsigned bits;
+  ArrayRef<unsigned> skipped;
+  /// The only levels between bootstraps to try, or 0 for any.
+  unsigned fixedLevels = request.levels;
   std::map<unsigned, Assignment> ideals;
   std::map<Design, double> prices;
+  /// The finite prices by levels, of the first designs that had any.
+  std::map<unsigned, double> firstPrices;
   std::optional<Candidate> best;
   std::optional<uint64_t> leastKeyBytes;
   bool hasMissedGadget = false;

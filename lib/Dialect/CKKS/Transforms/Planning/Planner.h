@@ -5,7 +5,7 @@
 #ifndef WEFT_LIB_DIALECT_CKKS_TRANSFORMS_PLANNING_PLANNER_H
 #define WEFT_LIB_DIALECT_CKKS_TRANSFORMS_PLANNING_PLANNER_H
 
-#include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "PlannedFunction.h"
 #include "weft/Params/Presets.h"
 #include "weft/Params/Representation.h"
 #include "weft/Params/Target.h"
@@ -44,7 +44,8 @@ struct PlanRequest {
 /// The cheapest plan that meets `request`. Fails, with a diagnostic, if no ring
 /// can hold the function. If no dnum keeps the keys within their bound, the
 /// function is rewritten to use fewer rotation keys.
-FailureOr<PlanAttr> findPlan(func::FuncOp function, const PlanRequest &request);
+FailureOr<PlannedFunction> findPlan(func::FuncOp function,
+                                    const PlanRequest &request);
 
 } // namespace weft::ckks
 
