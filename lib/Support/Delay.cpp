@@ -30,7 +30,10 @@ SmallVector<Operation *> DelayGraph::solve() const {
   for (const auto &[op, node] : nodes) {
     ids[op] = problem.isSource(op) ? MinCut::kSource : cut.addNode();
     if (!problem.isSource(op))
-      cut.addEdge(ids[op], MinCut::kSink, node.runs);
+      cut.addEdge(ids[op], MinCut::kSink,
+                  node.runs * (problem.getPendingCost
+                                   ? problem.getPendingCost(op)
+                                   : 1));
   }
 
   for (const auto &[op, node] : nodes)

@@ -81,6 +81,10 @@ constexpr int64_t kRelativeModDownCost = 64;
 /// What a rescale costs extra, in the same unit, if it also divides by P: its
 /// basis conversion then reads the special limbs as well.
 constexpr int64_t kRelativeMergedModDownCost = 16;
+/// What a product with a layer's weights costs extra, in the same unit. The
+/// weights must then be stored for the special primes too, and they are a third
+/// of a network's memory.
+constexpr int64_t kRelativeRaisedWeightsCost = 8;
 
 /// Relinearizations are also placed before there is a gadget. This is the cost
 /// of one, where a point-wise operation on one more polynomial costs 1.

@@ -30,6 +30,8 @@ struct DelayProblem {
   int64_t stepCost;
   /// What it costs an operation to absorb the step.
   int64_t absorbCost = 0;
+  /// What a commuting operation costs extra, if that is not 1 for all.
+  function_ref<int64_t(Operation *)> getPendingCost = nullptr;
 };
 
 /// Solves a `DelayProblem` for operations that may run many times, as in a

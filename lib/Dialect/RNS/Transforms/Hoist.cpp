@@ -5,6 +5,7 @@
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 #include "weft/Cost/Primitives.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
 #include "weft/Support/Blocks.h"
@@ -50,6 +51,15 @@ static bool commutesWithModDown(Operation *op) {
   return isa<AddOp, SubOp, NegOp, OffsetOp, AutomorphismOp>(op);
 }
 
+static int64_t getRaisedCost(Operation *op) {
+  auto isWeights = [](Value value) {
+    auto encode = value.getDefiningOp<EncodeOp>();
+    return encode && encode->getOperand(0).getDefiningOp<ckks::TilesOp>();
+  };
+  return llvm::any_of(op->getOperands(), isWeights) ? kRelativeRaisedWeightsCost
+                                                    : 1;
+}
+
 /// The ModDowns of `gadget`, and the later operations that are cheaper to do
 /// before the ModDown, on raised polynomials. A rescale can absorb a ModDown,
 /// as one division.
@@ -60,9 +70,9 @@ static SmallVector<Operation *> chooseRaised(Block &block,
     return down &&
            down.getInput().getType() == down.getType().withGadget(gadget);
   };
-  return findPending(block,
-                     {isModDown, commutesWithModDown, llvm::IsaPred<RescaleOp>,
-                      kRelativeModDownCost, kRelativeMergedModDownCost});
+  return findPending(block, {isModDown, commutesWithModDown,
+                             llvm::IsaPred<RescaleOp>, kRelativeModDownCost,
+                             kRelativeMergedModDownCost, getRaisedCost});
 }
 
 namespace {
