@@ -6,6 +6,7 @@
 #include "weft/Analysis/PublicRanges.h"
 #include "weft/Conversion/RNSCommon/BodyLowering.h"
 #include "weft/Dialect/CKKS/IR/Publics.h"
+#include "weft/Dialect/CKKS/IR/RotationKeys.h"
 #include "weft/Support/Loops.h"
 #include "weft/contract/NumberTheory.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -214,7 +215,7 @@ private:
         .Case([&](RotateOp rotate) {
           return permute(
               op, std::move(c),
-              rt::rotationElement(rotate.getSteps(), plan.getLogN()));
+              rt::rotationElement(ckks::getRingSteps(rotate), plan.getLogN()));
         })
         .Case([&](ConjugateOp) {
           return permute(op, std::move(c),

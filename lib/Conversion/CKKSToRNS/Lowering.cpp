@@ -7,6 +7,7 @@
 #include "weft/Analysis/NoiseSlack.h"
 #include "weft/Analysis/SmallDigits.h"
 #include "weft/Conversion/RNSCommon/BodyLowering.h"
+#include "weft/Dialect/CKKS/IR/RotationKeys.h"
 #include "weft/contract/NumberTheory.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -185,7 +186,8 @@ private:
         .Case([&](RelinearizeOp) { return relinearize(op, c); })
         .Case([&](RotateOp rotate) {
           return permute(
-              op, c, rt::rotationElement(rotate.getSteps(), plan.getLogN()));
+              op, c,
+              rt::rotationElement(ckks::getRingSteps(rotate), plan.getLogN()));
         })
         .Case([&](ConjugateOp) {
           return permute(op, c, rt::conjugationElement(plan.getLogN()));

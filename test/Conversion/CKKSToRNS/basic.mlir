@@ -42,13 +42,15 @@ module attributes {ckks.plan = #ckks.plan<
   }
 
   // The element of a rotation by k is 5^k, and that of conjugation is 2N - 1.
+  // A rotation by 3 of 4 slots is one by -1, as for any other number of slots,
+  // and 3277 is the inverse of 5.
   // CHECK-LABEL: func @permutations
   // CHECK: rns.mod_up %arg1
-  // CHECK: rns.key_product %{{.*}} galois 125 :
-  // CHECK-COUNT-2: rns.automorphism %{{.*}} galois 125 :
+  // CHECK: rns.key_product %{{.*}} galois 3277 :
+  // CHECK-COUNT-2: rns.automorphism %{{.*}} galois 3277 :
   // CHECK: rns.key_product %{{.*}} galois 8191 :
   func.func @permutations(%x: !top) -> !top {
-    %0 = ckks.rotate %x by -1 : !top
+    %0 = ckks.rotate %x by 3 : !top
     %1 = ckks.conjugate %0 : !top
     return %1 : !top
   }

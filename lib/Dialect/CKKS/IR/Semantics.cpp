@@ -3,6 +3,7 @@
 
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/CKKS/IR/RotationKeys.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
 
 #include <numeric>
@@ -124,7 +125,7 @@ FailureOr<SlotVector> RotateOp::computeSlots(SlotAlgebra &algebra,
 }
 
 SmallVector<Primitive> RotateOp::getPrimitives() {
-  return {{Primitive::Rotation, getSteps()}};
+  return {{Primitive::Rotation, getRingSteps(*this)}};
 }
 
 FailureOr<SlotVector> ResizeOp::computeSlots(SlotAlgebra &, Operands operands) {
