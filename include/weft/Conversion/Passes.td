@@ -45,7 +45,7 @@ def ConvertTensorToCKKS
     a `ckks.linear_transform`, and a non-linear expression of one value a
     `ckks.map`. An operation that has no lowering is refused at its line.
 
-    A program of layers with more than 2^24 multiply-adds is packed a layer at a
+    A large program of layers is packed a layer at a
     time, as by `--convert-linalg-to-packed`, `--packed-assign-layouts` and
     `--convert-packed-to-ckks`. Any other is packed by following its elements.
     `packing=layers` or `packing=elements` makes that choice by hand.

@@ -29,9 +29,10 @@ namespace weft {
 #define GEN_PASS_DEF_CONVERTTENSORTOCKKS
 #include "weft/Conversion/Passes.h.inc"
 
-/// Up to this size, the element engine takes seconds, and it finds tighter
+/// Up to these sizes, the element engine takes seconds, and it finds tighter
 /// layouts than the packing algorithms for layers do.
 constexpr double kManyMultiplyAdds = 1 << 24;
+constexpr int64_t kManyElements = 1 << 18;
 /// Layers that take more operations than this are laid out badly, as a sum over
 /// many rows is. They are left to the element engine if it can take them.
 constexpr size_t kManyOperations = 1 << 15;
@@ -96,13 +97,15 @@ static double countMultiplyAdds(func::FuncOp function) {
   return count;
 }
 
-/// Whether a function is made of layers, with a non-linear function among them.
-/// Only on layers can an agreement choose each polynomial's degree.
-static bool hasActivations(func::FuncOp function) {
-  ScopedDiagnosticHandler silence(function.getContext(), [](Diagnostic &) {});
-  OwningOpRef<func::FuncOp> copy = function.clone();
-  return succeeded(convertLinalgToPacked(*copy)) &&
-         !copy->getOps<packed::MapOp>().empty();
+/// Whether the element engine would take long to pack a function.
+static bool isLarge(func::FuncOp function, double multiplyAdds) {
+  return multiplyAdds > kManyMultiplyAdds ||
+         (multiplyAdds != 0 &&
+          llvm::any_of(function.getArguments(), [&](BlockArgument argument) {
+            auto type = dyn_cast<ShapedType>(argument.getType());
+            return type && type.hasStaticShape() &&
+                   type.getNumElements() > kManyElements;
+          }));
 }
 
 /// Gives `function` the attributes and the body of `other`.
@@ -177,14 +180,20 @@ private:
     return success();
   }
 
-  /// Packs a layer at a time, unless that takes more than `maxOperations`. If
-  /// it does not pack the function, it leaves it as it is and says why.
-  FailureOr<std::optional<NotALayer>>
-  packLayers(func::FuncOp function, Target target, size_t maxOperations) {
+  /// Packs a layer at a time, unless that takes more than `maxOperations`, or
+  /// the function has no activation and `needsActivation`. If it does not pack
+  /// the function, it leaves it as it is and says why.
+  FailureOr<std::optional<NotALayer>> packLayers(func::FuncOp function,
+                                                 Target target,
+                                                 size_t maxOperations,
+                                                 bool needsActivation) {
     OwningOpRef<func::FuncOp> copy = function.clone();
     FailureOr<std::optional<NotALayer>> declined = convertLinalgToPacked(*copy);
     if (failed(declined) || *declined)
       return declined;
+    if (needsActivation && copy->getOps<packed::MapOp>().empty())
+      return std::optional(
+          NotALayer{function.getLoc(), "it has no activation"});
     bool choosesSeries = agreement != 0 && approximate;
     if (failed(calibrateLayers(*copy, agreement)) ||
         (choosesSeries && failed(approximateLayers(*copy, agreement))))
@@ -211,14 +220,15 @@ private:
     });
     bool wantsLayers = packingMode == "layers";
     double multiplyAdds = countMultiplyAdds(function);
-    if (packingMode == "elements" ||
-        (!wantsLayers && multiplyAdds <= kManyMultiplyAdds &&
-         !(agreement != 0 && hasActivations(function))))
+    bool isSmall = !wantsLayers && !isLarge(function, multiplyAdds);
+    // Only on layers can an agreement choose each polynomial's degree.
+    if (packingMode == "elements" || (isSmall && agreement == 0))
       return packElements(function, *parsed);
 
     bool hasChoice = !wantsLayers && multiplyAdds <= packing::kMaxEntries;
     FailureOr<std::optional<NotALayer>> declined =
-        packLayers(function, *parsed, hasChoice ? kManyOperations : kMaxSteps);
+        packLayers(function, *parsed, hasChoice ? kManyOperations : kMaxSteps,
+                   /*needsActivation=*/isSmall);
     if (failed(declined) || !*declined)
       return declined;
     if (wantsLayers)
