@@ -18,11 +18,7 @@ if(WEFT_BUILD_TESTS)
   enable_testing()
 endif()
 
-# The sources of a library instantiate the same templates, so compiling them
-# together halves a whole build. Without it, one edit is rebuilt sooner.
-option(WEFT_UNITY_BUILD "Compile several of Weft's sources at once" ON)
-set(CMAKE_UNITY_BUILD ${WEFT_UNITY_BUILD})
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+include(runtime/cmake/UnityBuild.cmake)
 
 # The runtime comes first, so that it sees nothing of LLVM.
 add_subdirectory(runtime)

@@ -5,8 +5,7 @@ cmake_minimum_required(VERSION 3.21)
 project(WeftSanitized LANGUAGES CXX)
 
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+include(../runtime/cmake/UnityBuild.cmake)
 # A batch parses each header only once anyway.
 set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -10,6 +10,7 @@ if(NOT PROJECT_IS_TOP_LEVEL AND NOT Weft_IS_TOP_LEVEL)
 endif()
 
 include(cmake/Precompile.cmake)
+include(cmake/UnityBuild.cmake)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 

@@ -48,7 +48,7 @@ config.environment.update(
     OMP_NUM_THREADS="1",
     OPENBLAS_NUM_THREADS="1",
 )
-for variable in ("CXX", "CUDACXX", "CUDA_VISIBLE_DEVICES"):
+for variable in ("CXX", "CUDACXX", "CUDA_VISIBLE_DEVICES", "GLIBC_TUNABLES"):
     if variable in os.environ:
         config.environment[variable] = os.environ[variable]
 

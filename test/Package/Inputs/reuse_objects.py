@@ -35,8 +35,11 @@ def meaning(arguments):
     return {argument for argument in arguments[1:] if kept.fullmatch(argument)}
 
 
+# A runtime that is fetched alone is built at the top of its folder.
+is_whole = os.path.isdir(os.path.join(fetched_build, "runtime"))
+counterpart = build if is_whole else os.path.join(build, "runtime")
 mapped = [
-    argument.replace(fetched_source, checkout).replace(fetched_build, build)
+    argument.replace(fetched_source, checkout).replace(fetched_build, counterpart)
     for argument in command
 ]
 with open(os.path.join(build, "compile_commands.json")) as file:
