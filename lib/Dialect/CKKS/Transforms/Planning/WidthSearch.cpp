@@ -192,7 +192,7 @@ bool WidthSearch::narrowWidths(Errors error) {
     widths.value -= widths.value > leastWidths.value &&
                     best->plan.getLevels().size() > kUsualLevels &&
                     error.sum() + error.noise <= budget;
-  } else if (error.noise <= budget / 8) {
+  } else {
     adjustWidths({kMargin * error.noise, kMargin * error.rounding},
                  /*mayNarrow=*/true);
   }

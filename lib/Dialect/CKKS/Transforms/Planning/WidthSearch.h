@@ -65,7 +65,7 @@ private:
   bool canWiden(Errors error, bool isCapped);
 
   /// Takes back the bits that the best plan, which has this `error`, does not
-  /// need. Returns whether there were enough to be worth another simulation.
+  /// need. Returns whether the values became narrower.
   bool narrowWidths(Errors error);
 
   /// Sets the widths so that noise and plaintext rounding share the error
