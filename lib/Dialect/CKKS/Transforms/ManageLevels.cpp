@@ -121,7 +121,7 @@ struct ManageLevelsPass : impl::CKKSManageLevelsBase<ManageLevelsPass> {
   FailureOr<ErrorEstimate> applyPlan(PlanAttr plan) {
     func::FuncOp function = getOperation();
     if (auto planned = getCachedParentAnalysis<PlannedFunction>();
-        planned && planned->get().function && !isManaged(function)) {
+        planned && planned->get().source == OperationFingerPrint(function)) {
       replaceFunction(function, *std::exchange(planned->get().function, {}));
       return planned->get().errors;
     }

@@ -200,13 +200,16 @@ private:
       return emitError(module.getLoc(),
                        "expected one function; run --he-prepare");
     if (std::optional<Agreement> agreement =
-            Agreement::lookup(*functions.begin()))
+            Agreement::lookup(*functions.begin())) {
       request->precision = agreement->precision;
+      request->hasAgreement = true;
+    }
     FailureOr<PlannedFunction> planned = findPlan(*functions.begin(), *request);
     if (failed(planned))
       return failure();
     PlanAttr plan = planned->plan;
     module->setAttr(PlanAttr::kAttrName, plan);
+    planned->source.emplace(*functions.begin());
     getAnalysis<PlannedFunction>() = std::move(*planned);
     markAnalysesPreserved<PlannedFunction>();
     remarkPassed(*this, (*functions.begin()).getLoc(), "Plan",

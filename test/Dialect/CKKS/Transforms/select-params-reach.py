@@ -26,6 +26,8 @@ SQUARE = "ckks.mul {x}, {x}"
 for program, options, precision in (
     # The modulus runs out.
     (write(-1.0, 1.0, *[SQUARE] * 6), "log-n=14 bootstrap=none", 40),
+    # The modulus would fit, but leaves no room for special primes.
+    (write(-1.0, 1.0, *[SQUARE] * 10), "log-n=14 bootstrap=none", 18),
     # No polynomial is close enough.
     (write(0.0, 1.0, 'ckks.map {x} "pow(x, 0.125)" first 4'), "", 40),
 ):

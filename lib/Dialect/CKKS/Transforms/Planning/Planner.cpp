@@ -97,22 +97,35 @@ static InFlightDiagnostic refusePrecision(Location loc,
   if (runaway)
     error << "; the range of this value grows to "
           << llvm::formatv("{0:E1}", runaway->second).str()
-          << ", so promise a narrower one here with he.range, or lower "
-             "--precision";
+          << ", so promise a narrower one here with he.range, or lower ";
   else
-    error << "; narrow the ranges with he.range, or lower --precision";
-  if (search.withinReach > 0)
+    error << "; narrow the ranges with he.range, or lower ";
+  error << (request.hasAgreement ? "--agreement" : "--precision");
+  if (search.withinReach > 0 && !request.hasAgreement)
     error << " to about " << *search.withinReach;
   return error;
+}
+
+/// The highest precision below the one asked for that has a plan without
+/// bootstraps in a ring of degree 2^logN, or 0.
+static unsigned findDirectPrecision(const LevelAssigner &assigner,
+                                    PlanRequest request, unsigned logN) {
+  auto lower = llvm::seq(1U, request.precision);
+  auto hasPlan = [&](unsigned bits) {
+    request.precision = bits;
+    WidthSearch search(assigner, request, ErrorUnit::Usual,
+                       /*bootstraps=*/false);
+    return succeeded(search.run(logN, logN)) && search.best;
+  };
+  return llvm::partition_point(lower, hasPlan) - lower.begin();
 }
 
 /// Reports that the program is too deep, at the operation where the modulus
 /// runs out.
 static InFlightDiagnostic refuseDepth(const LevelAssigner &assigner,
-                                      WidthSearch &direct,
-                                      const PlanRequest &request, unsigned logN,
-                                      StringRef noBootstrap) {
-  Assignment ideal = assigner.assign(direct.getWidths(), nullptr);
+                                      Widths widths, const PlanRequest &request,
+                                      unsigned logN, StringRef noBootstrap) {
+  Assignment ideal = assigner.assign(widths, nullptr);
   const LevelDemand &demand = ideal.demand;
   Ring ring{logN, {}, request.words.back(), request.security};
   double limit = request.representation->getMaxModulusBits(ring);
@@ -128,7 +141,8 @@ static InFlightDiagnostic refuseDepth(const LevelAssigner &assigner,
     spent += demand.divisorBits[depth++];
   std::string atDegree = " at N = 2^" + std::to_string(logN) +
                          (request.logN != 0 ? ", which log-n asks for" : "");
-  int withinReach = direct.findPrecisionThatFits(logN, limit);
+  unsigned withinReach =
+      request.hasAgreement ? 0 : findDirectPrecision(assigner, request, logN);
   InFlightDiagnostic error = emitError(ideal.reached[depth]);
   error << "the program is too deep: with " << demand.divisorBits.size()
         << " rescale(s) at " << request.precision
@@ -233,7 +247,7 @@ static FailureOr<PlannedFunction> findPlan(func::FuncOp function,
                    smallest.bootstrapped.hasOneUnit;
   if (!isSettled && failed(run(usual)))
     return failure();
-  Search &chosen =
+  const Search &chosen =
       isSettled || !usual.savesBootstraps(smallest) ? smallest : usual;
   if (const Candidate *best = chosen.getBest()) {
     PlannedFunction planned;
@@ -243,7 +257,7 @@ static FailureOr<PlannedFunction> findPlan(func::FuncOp function,
     return planned;
   }
 
-  auto &[direct, bootstrapped] = chosen;
+  const auto &[direct, bootstrapped] = chosen;
   leastKeyBytes = std::min(direct.leastKeyBytes, bootstrapped.leastKeyBytes);
   if (leastKeyBytes != UINT64_MAX)
     return PlannedFunction();
@@ -260,7 +274,7 @@ static FailureOr<PlannedFunction> findPlan(func::FuncOp function,
            << last
            << " has room for a bootstrap and for the levels, scale and dnum "
               "asked for";
-  return refuseDepth(assigner, direct, request, last,
+  return refuseDepth(assigner, direct.getWidths(), request, last,
                      noBootstrap.empty() ? "that leaves no room for a bootstrap"
                                          : noBootstrap);
 }

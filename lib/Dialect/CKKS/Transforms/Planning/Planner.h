@@ -18,6 +18,8 @@ namespace weft::ckks {
 struct PlanRequest {
   Target target = Target::Avx2;
   unsigned precision = 0;
+  /// Whether the precision was derived from `--agreement`.
+  bool hasAgreement = false;
   unsigned security = 0;
 
   unsigned logN = 0;

@@ -57,19 +57,6 @@ LogicalResult WidthSearch::run(unsigned logN, unsigned last) {
   return best && mayPay && logN <= last ? improve(logN) : success();
 }
 
-int WidthSearch::findPrecisionThatFits(unsigned logN, double limit) {
-  // Each bit of precision takes a bit in every level. Two more make up for
-  // the sizes of real primes.
-  auto extrapolate = [&]() -> int {
-    LevelDemand demand = assigner.assign(widths, nullptr).demand;
-    return request.precision - 2 -
-           std::ceil(std::max(demand.totalBits() - limit, 0.0) /
-                     demand.capacityBits.size());
-  };
-  // If even the widths so far leave nothing, save the simulation.
-  return extrapolate() < 1 || failed(calibrate(logN)) ? 0 : extrapolate();
-}
-
 unsigned WidthSearch::getBootstrapBits(unsigned logN) const {
   NoiseModel model(logN, assigner.getTrace().getMostSlots());
   return std::max<double>(widths.value - std::log2(model.rounding()) - 5.5,

@@ -20,10 +20,6 @@ public:
 
   Widths getWidths() const { return widths; }
 
-  /// About the precision at which a program without bootstraps fits a modulus
-  /// of `limit` bits. It is below 1 if there is none.
-  int findPrecisionThatFits(unsigned logN, double limit);
-
   std::optional<Candidate> best;
   /// The smallest size of keys among the plans that exceeded `max-key-bytes`.
   uint64_t leastKeyBytes = UINT64_MAX;
