@@ -163,9 +163,7 @@ void ScalePolicy::findSpareBits(const Trace &trace) {
   std::vector<unsigned> uses = trace.countUses();
   // For each step, log2 of the error that changes the last sum which it goes
   // into by that sum's magnitude.
-  std::vector<double> tolerances;
-  for (const Facts &own : facts)
-    tolerances.push_back(own.magnitude);
+  auto tolerances = llvm::map_to_vector(facts, std::mem_fn(&Facts::magnitude));
   for (Trace::Id id = trace.steps.size(); id-- > 0;) {
     ArrayRef<Trace::Id> operands = trace.steps[id].operands;
     for (auto [index, operand] : llvm::enumerate(operands)) {
