@@ -14,3 +14,5 @@ weft_add_library(WeftAnalysis
   Trace.cpp
   WeightedSums.cpp
   LINK WeftIR MLIRAffineDialect MLIRLinalgDialect MLIRTensorDialect)
+
+add_subdirectory(SlotSelection)

@@ -22,25 +22,14 @@ static double boundOf(ArrayRef<Box> slots) {
   return std::hypot(hull.real.bound(), hull.imag.bound());
 }
 
-static SmallVector<std::vector<Box>> getArgumentBoxes(const Ports &ports) {
-  SmallVector<std::vector<Box>> arguments;
-  for (const Port &port : ports.inputs) {
-    std::vector<Range> ranges = port.getElementRanges();
-    port.pack<Box>(arguments, [&](uint32_t element) {
-      Interval range{ranges[element].low, ranges[element].high};
-      return Box(range, port.isComplex ? range : Interval());
-    });
-  }
-  return arguments;
-}
-
-static LogicalResult applyPromise(PromiseOp op, MutableArrayRef<Box> slots,
+static LogicalResult applyPromise(PromiseOp op, const SlotSubset *subset,
+                                  MutableArrayRef<Box> slots,
                                   bool isToTheLetter) {
   Range range = *Range::fromAttr(op.getRange());
   double tolerance = getPromiseTolerance(op);
   Range trusted = isToTheLetter ? range : getTrustedRange(op);
-  for (auto [slot, isUsed] : llvm::zip(slots, op.getUsed())) {
-    if (!isUsed)
+  for (auto [i, slot] : llvm::enumerate(slots)) {
+    if (!isUsed(op, getSlot(subset, i)))
       continue;
     if (slot.real.low > range.high + tolerance ||
         slot.real.high < range.low - tolerance)
@@ -182,19 +171,25 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
   if (failed(publics))
     return failure();
   ranges.publics = std::move(*publics);
-  SmallVector<std::vector<Box>> inputs = getArgumentBoxes(trace.ports);
-  for (auto [id, slots] : llvm::enumerate(inputs))
-    if (failed(record(id, slots)))
-      return failure();
+  SlotSelection classes = SlotSelection::findClasses(trace);
+  auto specs =
+      llvm::map_to_vector<0>(trace.ports.inputs, std::mem_fn(&Port::getSpec));
+  auto getInput = [&](size_t input, size_t position) {
+    auto [low, high] = specs[input].rangeOf(classes.inputs[input][position]);
+    Interval range{low, high};
+    return Box(range, specs[input].isComplex ? range : Interval());
+  };
   SlotEvaluator<Box> evaluator(
+      trace, classes,
       [&](uint32_t step) {
         return Box({ranges.publics[step].low, ranges.publics[step].high}, {});
       },
-      [&](MapOp map, MutableArrayRef<Box> slots) -> LogicalResult {
+      [&](MapOp map, MutableArrayRef<Box> used,
+          ArrayRef<Box> unused) -> LogicalResult {
         if (!applyMap)
           return map.emitOpError(
               "must be approximated by --convert-tensor-to-ckks first");
-        return applyMap(map, slots);
+        return applyMap(map, used, unused);
       });
   auto recordTerm = [&](const WeightedSum::Term &term,
                         ArrayRef<double> weights) {
@@ -215,17 +210,21 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
       bound = std::max(bound, boundOf(sum));
     };
   };
-  auto outputs = evaluator.run(
-      trace, std::move(inputs),
+  LogicalResult evaluated = evaluator.run(
+      getInput,
       [&](Trace::Id id, std::vector<Box> &slots) {
         const Trace::Step &step = trace.steps[id];
+        if (!step.getOp())
+          return record(id, slots);
         if (auto promise = dyn_cast<PromiseOp>(step.getOp())) {
-          if (observe)
-            observe(promise, slots);
+          if (observe) {
+            SplitSlots<Box> split(promise, classes[id], slots);
+            observe(promise, split.used, split.unused);
+          }
           if (promise.getTrusted())
             for (Trace::Id same : {id, step.operands.front()})
               ranges.provedMagnitudes.try_emplace(same, boundOf(slots));
-          if (failed(applyPromise(promise, slots, isToTheLetter)))
+          if (failed(applyPromise(promise, classes[id], slots, isToTheLetter)))
             return failure();
           // A promise computes nothing, so its range also bounds its operand's
           // ciphertext.
@@ -247,11 +246,11 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
         return record(id, slots);
       },
       recordTerm);
-  if (failed(outputs))
+  if (failed(evaluated))
     return failure();
 
-  for (const Port &port : trace.ports.outputs)
-    ranges.outputs.push_back(describeOutput(port.unpack<Box>(*outputs)));
+  for (size_t index = 0; index < trace.ports.outputs.size(); ++index)
+    ranges.outputs.push_back(describeOutput(evaluator.getOutput(index)));
   if (!ranges.vanishing.empty() && failed(ranges.checkVanishing(trace)))
     return failure();
   return ranges;

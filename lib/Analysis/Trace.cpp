@@ -24,9 +24,11 @@ private:
   }
 
   Value resolve(Value value) const {
-    while (auto pick = value.getDefiningOp<PickOp>())
-      value = pick.getChoices()[counters.at(pick.getCounter()) %
-                                pick.getChoices().size()];
+    if (auto site = value.getDefiningOp<BootstrapSiteOp>())
+      return resolve(site.getInput());
+    if (auto pick = value.getDefiningOp<PickOp>())
+      return resolve(pick.getChoices()[counters.at(pick.getCounter()) %
+                                       pick.getChoices().size()]);
     return value;
   }
 
@@ -55,7 +57,8 @@ private:
         trips && llvm::all_of(op->getResults(), isCiphertext))
       return traceLoop(op, *trips);
     auto pick = dyn_cast<PickOp>(op);
-    if (pick && counters.contains(pick.getCounter()))
+    if ((pick && counters.contains(pick.getCounter())) ||
+        isa<BootstrapSiteOp>(op))
       return success();
     if (!computesCiphertext(op))
       return op->emitOpError("is not supported in a function on ciphertexts");

@@ -57,8 +57,8 @@ public:
       } else {
         llvm::transform(values, values.begin(), std::cref(site.sampled));
       }
-      for (auto [i, slot] : llvm::enumerate(slots))
-        slot = SimulatedSlot(isUsed(op, i) ? values[i] : 0);
+      for (auto [slot, value] : llvm::zip_equal(slots, values))
+        slot = SimulatedSlot(value);
     };
     SimulationOptions options{rt::kMaxLogN, {}};
     options.onBrokenPromise = OnBrokenPromise::Clamp;
@@ -115,9 +115,8 @@ private:
     // fitted on the guards' trusted ranges, which are wider than these, and so
     // are its gaps.
     for (Interval gap : approximants.at(site.op).gaps)
-      for (auto [i, x] : llvm::enumerate(operands))
-        if (isUsed(site.op, i) &&
-            (gap + Interval{-gap.width(), gap.width()} * Interval{0.125, 0.125})
+      for (double x : operands)
+        if ((gap + Interval{-gap.width(), gap.width()} * Interval{0.125, 0.125})
                 .contains(x))
           tie = x;
   }

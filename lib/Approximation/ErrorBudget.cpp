@@ -68,11 +68,7 @@ LogicalResult ErrorBudget::measureGains(func::FuncOp function, Group &group) {
     const SampledFunction *sampled = &site->sampled;
     double operandError = 0;
     Interval domain = sampled->getDomain();
-    for (auto [i, slot] : llvm::enumerate(slots)) {
-      if (!isUsed(op, i)) {
-        slot = SimulatedSlot();
-        continue;
-      }
+    for (SimulatedSlot &slot : slots) {
       double x = std::clamp(slot.exact.real(), domain.low, domain.high);
       double y = (*sampled)(x);
       operandError = std::max(
@@ -317,8 +313,8 @@ ErrorBudget::simulateErrors(func::FuncOp function,
     for (const SimulatedSlot &slot : slots)
       xs.push_back(std::clamp(slot.value().real(), domain.low, domain.high));
     applyExactly(op, slots);
-    for (auto [i, slot, y] : llvm::enumerate(slots, approximant.circuit(xs)))
-      slot.rounding = isUsed(op, i) ? y - slot.exact : 0;
+    for (auto [slot, y] : llvm::zip_equal(slots, approximant.circuit(xs)))
+      slot.rounding = y - slot.exact;
   };
   SimulationOptions options{rt::kMaxLogN, {}};
   options.applyMap = applyBoth;

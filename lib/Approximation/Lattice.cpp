@@ -141,21 +141,18 @@ LogicalResult findLattices(func::FuncOp function) {
   if (failed(trace))
     return failure();
 
-  SmallVector<std::vector<Lattice>> arguments;
   std::vector<Lattice> publicElements;
-  for (const Port &port : trace->ports.inputs) {
+  for (const Port &port : trace->ports.inputs)
     if (port.isPublic())
       publicElements.insert(publicElements.end(), port.size(),
                             getLattice(port));
-    port.pack<Lattice>(arguments, [&](uint32_t) { return getLattice(port); });
-  }
   std::vector<Lattice> publics =
       evaluate(getPublicFormula(function), publicElements);
-  auto applyMap = [&](MapOp map, MutableArrayRef<Lattice> slots) {
+  auto applyMap = [&](MapOp map, MutableArrayRef<Lattice> used,
+                      ArrayRef<Lattice>) {
     std::optional<Lattice> operand;
-    for (auto [i, slot] : llvm::enumerate(slots))
-      if (isUsed(map, i))
-        operand = slot.join(operand.value_or(slot));
+    for (const Lattice &slot : used)
+      operand = slot.join(operand.value_or(slot));
     if (auto *all = operands.find(map); all != operands.end() && operand)
       all->second = operand->join(all->second.value_or(*operand));
     // If the user has fixed the polynomial's degree, its error may be large. So
@@ -164,13 +161,15 @@ LogicalResult findLattices(func::FuncOp function) {
                                     : evaluate(RealFunction(map).getFormula(),
                                                operand.value_or(Lattice()))
                                           .back();
-    for (auto [i, slot] : llvm::enumerate(slots))
-      slot = isUsed(map, i) ? image : Lattice();
+    llvm::fill(used, image);
     return success();
   };
-  SlotEvaluator<Lattice> evaluator([&](uint32_t step) { return publics[step]; },
-                                   applyMap);
-  if (failed(evaluator.run(*trace, std::move(arguments))))
+  SlotSelection slots = SlotSelection::all(*trace);
+  SlotEvaluator<Lattice> evaluator(
+      *trace, slots, [&](uint32_t step) { return publics[step]; }, applyMap);
+  if (failed(evaluator.run([&](size_t input, size_t) {
+        return getLattice(trace->ports.inputs[input]);
+      })))
     return failure();
 
   for (auto [op, lattice] : operands)

@@ -9,7 +9,6 @@ namespace weft::approx {
 
 using namespace ckks;
 
-constexpr Interval kEmpty = {INFINITY, -INFINITY};
 constexpr unsigned kMaxRounds = 24;
 /// A lattice whose step is below this fraction of the domain is ignored, since
 /// resolving it would take too deep a circuit.
@@ -80,14 +79,14 @@ class SiteFinder {
 public:
   explicit SiteFinder(RangeHooks hooks) : hooks(hooks) {}
 
-  LogicalResult visit(MapOp op, MutableArrayRef<Box> slots) {
+  LogicalResult visit(MapOp op, MutableArrayRef<Box> used,
+                      ArrayRef<Box> unused) {
     State &state = states[op];
-    Interval operand = kEmpty;
-    for (auto [i, slot] : llvm::enumerate(slots))
-      if (isUsed(op, i))
-        operand = operand.hull(slot.real);
-      else
-        state.needsMask |= slot.real.bound() != 0 || !slot.isReal();
+    Interval operand = Interval::getEmpty();
+    for (const Box &slot : used)
+      operand = operand.hull(slot.real);
+    for (const Box &slot : unused)
+      state.needsMask |= slot.real.bound() != 0 || !slot.isReal();
     if (!operand.isDefined())
       operand = {};
     if (hooks.limitOperand)
@@ -116,8 +115,7 @@ public:
       if (state.covers(operand))
         image = image.clamp({state.fixed->image.low, state.fixed->image.high});
     }
-    for (auto [i, slot] : llvm::enumerate(slots))
-      slot = isUsed(op, i) ? Box(image, {}) : Box();
+    llvm::fill(used, Box(image, {}));
     return success();
   }
 
@@ -172,7 +170,7 @@ private:
   }
 
   struct State {
-    Interval operand = kEmpty;
+    Interval operand = Interval::getEmpty();
     bool needsMask = false;
     /// The site as explored over the operand's range in the map's latest run.
     std::optional<MapSite> last;
@@ -219,10 +217,7 @@ FailureOr<MapSites> MapSites::find(func::FuncOp function, const Trace &trace,
   SiteFinder finder(hooks);
   for (unsigned round = 1;; ++round) {
     FailureOr<Ranges> ranges = Ranges::compute(
-        function, trace,
-        [&](MapOp op, MutableArrayRef<Box> slots) {
-          return finder.visit(op, slots);
-        },
+        function, trace, std::bind_front(&SiteFinder::visit, &finder),
         hooks.observePromise);
     if (failed(ranges))
       return failure();

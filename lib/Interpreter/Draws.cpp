@@ -2,9 +2,14 @@
 
 namespace weft::ckks {
 
-InputDrawer::InputDrawer(ArrayRef<Port> inputs)
-    : inputs(inputs), ranges(llvm::map_to_vector(
-                          inputs, std::mem_fn(&Port::getElementRanges))) {}
+InputDrawer::InputDrawer(ArrayRef<Port> inputs, const SlotSelection &selection)
+    : inputs(inputs), elements(selection.inputs),
+      specs(llvm::map_to_vector<0>(inputs, std::mem_fn(&Port::getSpec))) {}
+
+Range InputDrawer::getRange(size_t input, size_t position) const {
+  auto [low, high] = specs[input].rangeOf(elements[input][position]);
+  return {low, high};
+}
 
 static double getPart(Complex z, bool isImaginary) {
   return isImaginary ? z.imag() : z.real();
@@ -27,9 +32,9 @@ InputDrawer::makeInputs(function_ref<double(size_t, size_t, bool)> part) const {
   SmallVector<Slots> all;
   for (auto [input, port] : llvm::enumerate(inputs))
     for (auto [index, element] :
-         llvm::enumerate(all.emplace_back(port.size()))) {
+         llvm::enumerate(all.emplace_back(elements[input].size()))) {
       auto get = [&](bool isImaginary) {
-        return confine(part(input, index, isImaginary), ranges[input][index],
+        return confine(part(input, index, isImaginary), getRange(input, index),
                        port.resolution);
       };
       element = Complex{get(false), port.isComplex ? get(true) : 0};
@@ -39,7 +44,7 @@ InputDrawer::makeInputs(function_ref<double(size_t, size_t, bool)> part) const {
 
 SmallVector<Slots> InputDrawer::draw(Draw kind) {
   return makeInputs([&](size_t input, size_t element, bool) {
-    Range range = ranges[input][element];
+    Range range = getRange(input, element);
     if (kind == Draw::Lowest || kind == Draw::Highest)
       return kind == Draw::Lowest ? range.low : range.high;
     if (kind == Draw::Extreme)
@@ -53,7 +58,7 @@ SmallVector<Slots> InputDrawer::draw(Draw kind) {
 SmallVector<Slots> InputDrawer::drawAround(ArrayRef<Complex> centres,
                                            double radius) {
   return makeInputs([&](size_t input, size_t element, bool isImaginary) {
-    Range range = ranges[input][element];
+    Range range = getRange(input, element);
     return getPart(centres[input], isImaginary) +
            radius * (range.high - range.low) * (2 * uniform() - 1);
   });
@@ -77,7 +82,7 @@ SmallVector<Slots> InputDrawer::exaggerate(const Samples &samples,
 SmallVector<Slots> InputDrawer::stretch(SmallVector<Slots> sample) {
   size_t input = random() % sample.size();
   size_t element = random() % sample[input].size();
-  Range range = ranges[input][element];
+  Range range = getRange(input, element);
   sample[input][element] = confine(random() % 2 ? range.low : range.high, range,
                                    inputs[input].resolution);
   return sample;

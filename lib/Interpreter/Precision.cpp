@@ -68,8 +68,10 @@ public:
             SimulationOptions options, unsigned valueBits, Effort effort)
       : function(function), options(std::move(options)), valueBits(valueBits),
         effort(effort), trace(trace), ports(trace.ports),
-        samples(Samples::load(function, ports.inputs)), drawer(ports.inputs),
-        extremes(ports.outputs.size()) {
+        samples(Samples::load(function, ports.inputs)),
+        selection(samples.size() == 0 ? SlotSelection::sample(trace)
+                                      : SlotSelection::all(trace)),
+        drawer(ports.inputs, selection), extremes(ports.outputs.size()) {
     chooseTrialCount();
   }
 
@@ -83,6 +85,7 @@ public:
     }
     for (auto [worst, port] : llvm::zip_equal(extremes, ports.outputs))
       estimate.results.push_back(summarize(worst, port));
+    estimate.promises = estimate.promises * selection.tailFactor;
     return std::move(estimate);
   }
 
@@ -202,7 +205,7 @@ private:
       smallest = usual;
     if (samples.size() != 0)
       usual = smallest;
-    return {worst.absolute, floorToPowerOfTwo(smallest),
+    return {worst.absolute * selection.tailFactor, floorToPowerOfTwo(smallest),
             floorToPowerOfTwo(std::max(smallest, usual))};
   }
 
@@ -240,13 +243,14 @@ private:
         promises.merge(measurePromise(promise, slots));
     };
     trial.observe = observe;
-    FailureOr<Simulation> run = simulate(function, trace, inputs, trial);
+    FailureOr<Simulation> run =
+        simulate(function, trace, selection, inputs, trial);
     // Made-up inputs may break a promise that real inputs keep. Run them again
     // with such values clamped to the promised range.
     if (succeeded(run) && !run->keptPromises && kind != TrialKind::Outlying) {
       trial.onBrokenPromise = OnBrokenPromise::Clamp;
       promises = {};
-      run = simulate(function, trace, inputs, trial);
+      run = simulate(function, trace, selection, inputs, trial);
     }
     if (failed(run))
       return failure();
@@ -294,6 +298,9 @@ private:
   const Trace &trace;
   const Ports &ports;
   Samples samples;
+  /// Made-up inputs are alike within a class of slots, so a few of each will
+  /// do. Real samples are not.
+  SlotSelection selection;
   InputDrawer drawer;
   size_t trials = 1;
   /// Whether one trial takes about a second, or longer.

@@ -42,8 +42,8 @@ SimulatedSlot SimulatedSlot::conjugate() const {
 
 void applyExactly(MapOp op, MutableArrayRef<SimulatedSlot> slots) {
   RealFunction function(op);
-  for (auto [i, slot] : llvm::enumerate(slots))
-    slot = SimulatedSlot(isUsed(op, i) ? function(slot.exact.real()) : 0);
+  for (SimulatedSlot &slot : slots)
+    slot = SimulatedSlot(function(slot.exact.real()));
 }
 
 namespace {
@@ -90,13 +90,15 @@ private:
 class Simulator {
 public:
   Simulator(func::FuncOp function, const Trace &trace,
-            const SimulationOptions &options)
-      : function(function), trace(trace), options(options),
-        gaussians(options.seed), slots(trace.getMostSlots()),
+            const SlotSelection &selection, const SimulationOptions &options)
+      : function(function), trace(trace), selection(selection),
+        options(options), gaussians(options.seed), slots(trace.getMostSlots()),
         model(options.logN, slots),
         evaluator(
+            trace, selection,
             [this](uint32_t step) { return SimulatedSlot(publics[step]); },
-            [this](MapOp map, MutableArrayRef<SimulatedSlot> slots) {
+            [this](MapOp map, MutableArrayRef<SimulatedSlot> slots,
+                   ArrayRef<SimulatedSlot>) {
               this->options.applyMap(map, slots);
               return success();
             }) {
@@ -114,41 +116,27 @@ public:
   }
 
   FailureOr<Simulation> run(ArrayRef<Slots> inputs) {
-    SmallVector<Vector> encrypted;
     std::vector<double> publicElements;
-    for (auto [port, input] : llvm::zip_equal(trace.ports.inputs, inputs)) {
+    for (auto [port, input] : llvm::zip_equal(trace.ports.inputs, inputs))
       if (port.isPublic())
         for (Complex element : input)
           publicElements.push_back(element.real());
-      port.pack<SimulatedSlot>(encrypted, [&](uint32_t element) {
-        return SimulatedSlot(input[element]);
-      });
-    }
     getPublicFormula(function).evaluate(publicElements, publics);
-    for (auto [argument, step] : llvm::zip(encrypted, trace.steps)) {
-      addNoise(argument, step.getType(), model.encryption());
-      noteMagnitudes(argument);
-    }
-    auto outputs = evaluator.run(
-        trace, std::move(encrypted),
-        [&](Trace::Id id, Vector &result) {
-          if (failed(observe(trace.steps[id], result)))
-            return failure();
-          if (options.observe)
-            options.observe(trace.steps[id].value, result);
-          return success();
+    LogicalResult evaluated = evaluator.run(
+        [&](size_t input, size_t position) {
+          return SimulatedSlot(inputs[input][position]);
         },
-        [&](const WeightedSum::Term &term, ArrayRef<double> weights) {
-          return observeTerm(term, weights);
-        });
+        std::bind_front(&Simulator::observe, this),
+        std::bind_front(&Simulator::observeTerm, this));
     if (stops())
       return std::move(simulation);
-    if (failed(outputs))
+    if (failed(evaluated))
       return failure();
-    for (const Port &port : trace.ports.outputs)
-      simulation.outputs.push_back(port.unpack<SimulatedSlot>(*outputs));
+    for (size_t index = 0; index < trace.ports.outputs.size(); ++index)
+      simulation.outputs.push_back(evaluator.getOutput(index));
     for (const Guard &guard : trace.ports.guards)
-      if (failed(checkGuard(guard, (*outputs)[guard.result])))
+      if (!selection.skips(trace.results[guard.result]) &&
+          failed(checkGuard(guard, evaluator.getResult(guard.result))))
         return failure();
     return std::move(simulation);
   }
@@ -278,14 +266,15 @@ private:
                       EncodingError error, size_t stride = 1) {
     forEachError(
         error, product.size(),
-        [in = input.data(), mask = input.size() - 1,
+        [in = input.data(), mask = std::bit_ceil(input.size()) - 1,
          out = product.data()](size_t i, auto each) {
           out[i].rounding += times(in[i & mask].value(), each);
         },
         stride);
   }
 
-  LogicalResult checkPromise(PromiseOp op, Vector &result) {
+  LogicalResult checkPromise(PromiseOp op, const SlotSubset *subset,
+                             Vector &result) {
     Range stated = *Range::fromAttr(op.getRange());
     Range trusted = getTrustedRange(op);
     // An imaginary part of zero keeps any promise. After a bootstrap that
@@ -300,9 +289,10 @@ private:
     };
     double tolerance = getPromiseTolerance(op);
     bool fails = options.onBrokenPromise == OnBrokenPromise::Fail;
-    for (auto [i, isUsed] : llvm::enumerate(op.getUsed())) {
-      Complex &z = result[i].exact;
-      if (!isUsed || z == clamp(z, stated))
+    for (auto [position, slot] : llvm::enumerate(result)) {
+      size_t i = getSlot(subset, position);
+      Complex &z = slot.exact;
+      if (!isUsed(op, i) || z == clamp(z, stated))
         continue;
       if (fails && op.getReal() && std::abs(z.imag()) > tolerance)
         return emitError(op.getLoc(), "the slots must be real, but element ")
@@ -330,7 +320,7 @@ private:
     return failure(stops());
   }
 
-  LogicalResult checkPeriod(ResizeOp op, const Vector &input) const {
+  LogicalResult checkPeriod(ResizeOp op, ArrayRef<SimulatedSlot> input) const {
     size_t period = op.getType().getSlots();
     // Sums in different orders differ by the rounding of their largest terms.
     for (size_t i = period; i < input.size(); ++i)
@@ -354,18 +344,27 @@ private:
           {largest, std::abs(slot.exact.real()), std::abs(slot.exact.imag())});
   }
 
-  LogicalResult observe(const Trace::Step &step, Vector &result) {
+  LogicalResult observe(Trace::Id id, Vector &result) {
+    const Trace::Step &step = trace.steps[id];
     Operation *op = step.getOp();
-    if (watchesMagnitudes()) {
+    if (watchesMagnitudes())
       noteMagnitudes(result);
-      if (auto resize = dyn_cast<ResizeOp>(op))
-        return checkPeriod(resize, evaluator.get(step.operands.front()));
+    if (!op) {
+      addNoise(result, step.getType(), model.encryption());
+      return success();
     }
-    if (auto promise = dyn_cast<PromiseOp>(op))
-      return checkPromise(promise, result);
+    if (auto resize = dyn_cast<ResizeOp>(op);
+        resize && watchesMagnitudes() && !selection[id] &&
+        failed(checkPeriod(resize, evaluator.getOperand(step.operands[0]))))
+      return failure();
+    if (auto promise = dyn_cast<PromiseOp>(op);
+        promise && failed(checkPromise(promise, selection[id], result)))
+      return failure();
     if (step.getType().getManaged())
       for (NoiseSource source : cast<NoiseOpInterface>(op).getNoiseSources())
         addNoise(result, step, source);
+    if (options.observe)
+      options.observe(step.value, result);
     return success();
   }
 
@@ -409,7 +408,7 @@ private:
             result[i].noise += options.noiseGain * each;
           });
     case NoiseSource::EncodedFactor:
-      return addFactorError(evaluator.get(step.operands.front()), result,
+      return addFactorError(evaluator.getOperand(step.operands.front()), result,
                             getEncodingError(step));
     case NoiseSource::Bootstrap:
       return addBootstrapError(result, cast<BootstrapOp>(step.getOp()));
@@ -418,6 +417,7 @@ private:
 
   func::FuncOp function;
   const Trace &trace;
+  const SlotSelection &selection;
   const SimulationOptions &options;
   Gaussians gaussians;
   uint32_t slots;
@@ -467,13 +467,15 @@ FailureOr<Simulation> simulate(func::FuncOp function, ArrayRef<Slots> inputs,
   FailureOr<Trace> trace = Trace::compute(function);
   if (failed(trace))
     return failure();
-  return simulate(function, *trace, inputs, options);
+  return simulate(function, *trace, SlotSelection::all(*trace), inputs,
+                  options);
 }
 
 FailureOr<Simulation> simulate(func::FuncOp function, const Trace &trace,
+                               const SlotSelection &selection,
                                ArrayRef<Slots> inputs,
                                const SimulationOptions &options) {
-  return Simulator(function, trace, options).run(inputs);
+  return Simulator(function, trace, selection, options).run(inputs);
 }
 
 } // namespace weft::ckks

@@ -7,7 +7,3 @@ weft_add_library(WeftPacking
 
 add_subdirectory(Elements)
 add_subdirectory(Layers)
-
-# Its getSize would hide the one that other sources call.
-set_source_files_properties(Elements/Arithmetic.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -55,6 +55,7 @@ void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options) {
        llvm::to_vector(options.specialPrimes), options.instances, options.chain,
        options.scaleBits, options.bootstrap, options.levels,
        options.bootstrapBits, options.representation, options.gpu}));
+  pm.addNestedPass<func::FuncOp>(ckks::createCKKSPlaceBootstraps());
   // 0 keeps the precision that the plan states, which need not be the default
   // if the plan was written by hand or for an agreement.
   pm.addNestedPass<func::FuncOp>(ckks::createCKKSManageLevels(

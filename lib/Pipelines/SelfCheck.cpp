@@ -29,16 +29,27 @@ struct Mismatch {
 /// does for `sign`: a change in its last digits changes the result by much.
 bool isAtJump(MapOp op, ArrayRef<SimulatedSlot> operands) {
   RealFunction function(op);
-  for (auto [index, operand] : llvm::enumerate(operands)) {
+  for (const SimulatedSlot &operand : operands) {
     double x = operand.exact.real();
     double step = 0x1p-44 * std::max(std::abs(x), 1.0);
-    if (isUsed(op, index) &&
-        std::max(std::abs(function(x - step) - function(x)),
+    if (std::max(std::abs(function(x - step) - function(x)),
                  std::abs(function(x + step) - function(x))) >
-            0x1p-20 * std::max(std::abs(function(x)), 1.0))
+        0x1p-20 * std::max(std::abs(function(x)), 1.0))
       return true;
   }
   return false;
+}
+
+/// These elements of each tensor.
+SmallVector<Slots> select(ArrayRef<Slots> tensors,
+                          ArrayRef<SlotSelection::Elements> elements) {
+  SmallVector<Slots> selected;
+  for (auto [tensor, indices] : llvm::zip_equal(tensors, elements)) {
+    Slots &own = selected.emplace_back();
+    for (uint32_t index : indices)
+      own.push_back(tensor[index]);
+  }
+  return selected;
 }
 
 class Checker {
@@ -46,7 +57,7 @@ public:
   Checker(func::FuncOp source, func::FuncOp compiled, const Trace &trace,
           ConvertTensorToCKKSOptions options)
       : source(source), compiled(compiled), trace(trace), ports(trace.ports),
-        options(std::move(options)) {}
+        sample(SlotSelection::sample(trace)), options(std::move(options)) {}
 
   /// Compares the two programs on a few inputs. An input on which either cannot
   /// be evaluated is skipped.
@@ -68,22 +79,30 @@ public:
   }
 
 private:
+  /// A program that is large enough to be sampled uses each weight many times,
+  /// so one set of inputs will do.
   std::vector<SmallVector<Slots>> chooseInputs() const {
     Samples samples = Samples::load(compiled, ports.inputs);
-    if (samples.size() != 0)
-      return {samples[0], samples[samples.size() - 1]};
-    InputDrawer drawer(ports.inputs);
-    return {drawer.draw(Draw::Uniform), drawer.draw(Draw::Sparse)};
+    SlotSelection everySlot = SlotSelection::all(trace);
+    InputDrawer drawer(ports.inputs, everySlot);
+    std::vector<SmallVector<Slots>> sets;
+    sets.push_back(samples.size() != 0 ? samples[0]
+                                       : drawer.draw(Draw::Uniform));
+    if (!sample.isPartial())
+      sets.push_back(samples.size() != 0 ? samples[samples.size() - 1]
+                                         : drawer.draw(Draw::Sparse));
+    return sets;
   }
 
-  /// Simulates the compiled program without noise. Its polynomials are right
-  /// only on inputs that keep the promised ranges and meet no tie. For other
-  /// inputs, the source is converted again with exact functions and that is
-  /// simulated, which still checks the packing.
+  /// The sampled outputs of the compiled program, without noise. Its
+  /// polynomials are right only on inputs that keep the promised ranges and
+  /// meet no tie. For other inputs, the source is converted again with exact
+  /// functions and that is simulated, which still checks the packing.
   FailureOr<SmallVector<Slots>> evaluateCompiled(ArrayRef<Slots> inputs) {
     SimulationOptions model{rt::kMaxLogN, {}};
     model.onBrokenPromise = OnBrokenPromise::Ignore;
-    FailureOr<Simulation> run = simulate(compiled, trace, inputs, model);
+    FailureOr<Simulation> run =
+        simulate(compiled, trace, sample, select(inputs, sample.inputs), model);
     if (failed(run))
       return failure();
     if (!compiled->hasAttr(kApproximatedAttr) ||
@@ -115,7 +134,8 @@ private:
         run->keptPromises || !exact->keptPromises ||
         converted->walk([](PolynomialOp) { return WalkResult::interrupt(); })
             .wasInterrupted();
-    return (isExcused ? exact : run)->getExact();
+    return isExcused ? select(exact->getExact(), sample.outputs)
+                     : run->getExact();
   }
 
   /// Copies the arguments' ranges from the compiled program to the source,
@@ -136,8 +156,9 @@ private:
                        port.errors.fixedDegrees;
       double tolerance =
           std::max(4 * planned, 0x1p-36 * rt::errorUnit(port.getSpec(), truth));
-      for (auto [element, a, b] : llvm::enumerate(result, truth))
-        if (std::isfinite(std::abs(b)) && !(std::abs(a - b) <= tolerance))
+      for (auto [element, a] : llvm::zip_equal(sample.outputs[index], result))
+        if (Complex b = truth[element];
+            std::isfinite(std::abs(b)) && !(std::abs(a - b) <= tolerance))
           return Mismatch{index, element, a, b};
     }
     return std::nullopt;
@@ -171,6 +192,8 @@ private:
   func::FuncOp compiled;
   const Trace &trace;
   const Ports &ports;
+  /// The slots of the compiled program that are simulated.
+  SlotSelection sample;
   ConvertTensorToCKKSOptions options;
   OwningOpRef<ModuleOp> converted;
 };

@@ -18,6 +18,9 @@ struct Interval {
   double low = 0;
   double high = 0;
 
+  /// The interval without any number, from which a hull starts.
+  static Interval getEmpty() { return {INFINITY, -INFINITY}; }
+
   Interval operator+(Interval o) const { return {low + o.low, high + o.high}; }
   Interval operator-(Interval o) const { return {low - o.high, high - o.low}; }
   Interval operator*(Interval o) const {

@@ -11,15 +11,17 @@ namespace weft::ckks {
 
 class Ranges {
 public:
-  /// Turns the slots of a map's operand into those of its result.
-  using MapRule = function_ref<LogicalResult(MapOp, MutableArrayRef<Box>)>;
+  /// Turns the `used` slots of a map's operand into those of its result.
+  using MapRule = function_ref<LogicalResult(MapOp, MutableArrayRef<Box> used,
+                                             ArrayRef<Box> unused)>;
   /// Sees the slots of a promise's operand, before the promise narrows them.
-  using PromiseObserver = function_ref<void(PromiseOp, ArrayRef<Box>)>;
+  using PromiseObserver =
+      function_ref<void(PromiseOp, ArrayRef<Box> used, ArrayRef<Box> unused)>;
 
-  /// Propagates the arguments' ranges through the function. Each slot has its
-  /// own interval, so padding is known to be zero, and a matrix product is
-  /// bounded row by row. Fails, with a diagnostic, if a range becomes too large
-  /// or too small for any scale.
+  /// Propagates the arguments' ranges through the function. Each class of
+  /// slots has its own interval, so padding is known to be zero, and a matrix
+  /// product is bounded row by row. Fails, with a diagnostic, if a range
+  /// becomes too large or too small for any scale.
   static FailureOr<Ranges> compute(func::FuncOp function, const Trace &trace,
                                    MapRule applyMap = nullptr,
                                    PromiseObserver observe = nullptr);

@@ -4,6 +4,7 @@
 #define WEFT_ANALYSIS_SLOTEVALUATOR_H
 
 #include "mlir/IR/Matchers.h"
+#include "weft/Analysis/SlotSelection.h"
 #include "weft/Analysis/WeightedSums.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Dialect/CKKS/IR/Publics.h"
@@ -28,37 +29,59 @@ T evaluatePolynomial(ArrayRef<double> coefficients, Range interval,
   return u * next - afterNext + T(coefficients.front());
 }
 
+/// The values of a subset's slots, split into those that a `ckks.map` or a
+/// `ckks.promise` applies to, and the others.
+template <class T> struct SplitSlots {
+  SplitSlots(auto op, const SlotSubset *subset, ArrayRef<T> values) {
+    for (auto [i, value] : llvm::enumerate(values))
+      (isUsed(op, getSlot(subset, i)) ? used : unused).push_back(value);
+  }
+
+  std::vector<T> used, unused;
+};
+
 /// Runs a trace on vectors of `T`, through each operation's `SlotsOpInterface`.
 /// `T` is constructible from `Complex`, and has +, -, * (by a `double` too),
 /// `square()` and `conjugate()`.
+///
+/// A step's vector has a value for each slot that the `SlotSelection` gives it.
+/// An operand with other slots is first gathered into a vector like that, so
+/// the arithmetic is the same whatever is selected.
 template <class T> class SlotEvaluator final : SlotAlgebra {
 public:
   using Vector = std::vector<T>;
+  /// Gives the element of an input that is at `position` in the selection's
+  /// list for that input.
+  using InputRule = function_ref<T(size_t input, size_t position)>;
   /// Gives the value of one step of the formula over the public arguments.
   using PublicRule = std::function<T(uint32_t step)>;
-  /// Turns the slots of a `ckks.map`'s operand into those of its result.
-  using MapRule = std::function<LogicalResult(MapOp, MutableArrayRef<T>)>;
-  /// Sees each operation's result, which it may change, before any user does.
+  /// Turns the `used` slots of a `ckks.map`'s operand into those of its result.
+  using MapRule = std::function<LogicalResult(MapOp, MutableArrayRef<T> used,
+                                              ArrayRef<T> unused)>;
+  /// Sees each argument and each operation's result, which it may change,
+  /// before any user does.
   using Observer = function_ref<LogicalResult(Trace::Id, Vector &)>;
   /// Sees a strip of slots of a term's input, and the same strip of the sum
   /// that the term has just been added to, which it may change.
   using StripObserver = std::function<void(ArrayRef<T>, MutableArrayRef<T>)>;
-  /// Makes the observer of one term of a `WeightedSum`, given a period of the
-  /// term's weight.
+  /// Makes the observer of one term of a `WeightedSum`, given the values that
+  /// the term's weight has.
   using TermRule =
       function_ref<StripObserver(const WeightedSum::Term &, ArrayRef<double>)>;
 
-  SlotEvaluator(PublicRule getPublic, MapRule mapRule)
-      : getPublic(std::move(getPublic)), mapRule(std::move(mapRule)) {}
+  SlotEvaluator(const Trace &trace, const SlotSelection &selection,
+                PublicRule getPublic, MapRule mapRule)
+      : trace(trace), selection(selection), getPublic(std::move(getPublic)),
+        mapRule(std::move(mapRule)), values(trace.steps.size()) {}
 
-  /// Takes the slots of each argument, and returns those of each result. The
-  /// products and partial sums of a `WeightedSum` are never stored, so
+  /// The products and partial sums of a `WeightedSum` are never stored, so
   /// `observe` sees only its result, and `observeTerm` its terms.
-  FailureOr<SmallVector<Vector>> run(const Trace &trace,
-                                     SmallVector<Vector> inputs,
-                                     Observer observe = nullptr,
-                                     TermRule observeTerm = nullptr) {
+  LogicalResult run(InputRule getInput, Observer observe = nullptr,
+                    TermRule observeTerm = nullptr) {
     std::vector<WeightedSum> allSums = findWeightedSums(trace);
+    std::erase_if(allSums, [&](const WeightedSum &sum) {
+      return selection.skips(sum.getResult());
+    });
     std::vector<Trace::Id> lastUses = findLastUses(trace.steps, trace.results);
     std::vector<bool> isInSum(trace.steps.size());
     for (const WeightedSum &sum : allSums) {
@@ -69,45 +92,72 @@ public:
         lastUses[operand] = std::max(lastUses[operand], sum.getResult());
     }
 
-    values.resize(trace.steps.size());
-    llvm::move(inputs, values.begin());
+    packInputs(getInput);
     ArrayRef<WeightedSum> sums = allSums;
-    for (Trace::Id id = inputs.size(); id < trace.steps.size(); ++id) {
-      SmallVector<Trace::Id> operands;
+    for (auto [index, step] : llvm::enumerate(trace.steps)) {
+      Trace::Id id = index;
+      subset = selection[id];
+      resultSlots = step.getType().getSlots();
+      auto operands = llvm::to_vector(step.operands);
       if (!sums.empty() && sums.front().getResult() == id) {
         if (values[id].empty())
-          evaluateSums(trace, sums, observeTerm);
+          evaluateSums(sums, observeTerm);
         operands = sums.consume_front().getOperands();
       } else if (isInSum[id]) {
         continue;
-      } else {
-        FailureOr<Vector> result =
-            evaluate(trace.steps[id], [&](Trace::Id operand) {
-              return lastUses[operand] == id;
-            });
+      } else if (step.getOp() && !selection.skips(id)) {
+        FailureOr<Vector> result = evaluate(
+            step, [&](Trace::Id operand) { return lastUses[operand] == id; });
         if (failed(result))
           return failure();
         values[id] = std::move(*result);
-        operands.assign(trace.steps[id].operands);
       }
-      if (observe && failed(observe(id, values[id])))
+      if (observe && !selection.skips(id) && failed(observe(id, values[id])))
         return failure();
       operands.push_back(id);
       for (Trace::Id operand : operands)
         if (lastUses[operand] == id)
           recycle(values[operand]);
+      for (Vector &copy : llvm::make_second_range(gathered))
+        recycle(copy);
+      gathered.clear();
     }
-    return llvm::map_to_vector(trace.results,
-                               [&](Trace::Id id) { return get(id); });
+    return success();
   }
 
-  /// The slots of a ciphertext that still has a use to come.
-  const Vector &get(Trace::Id id) const { return values[id]; }
+  /// The values of an operand of the step that is being observed, in the slots
+  /// that are selected for that step.
+  ArrayRef<T> getOperand(Trace::Id id) {
+    if (selection[id] == subset)
+      return values[id];
+    Vector &copy = gathered[id];
+    if (copy.empty())
+      copy = gather(id, /*shift=*/0);
+    return copy;
+  }
+
+  /// After the run, the selected slots of one of the function's results.
+  ArrayRef<T> getResult(unsigned index) const {
+    return values[trace.results[index]];
+  }
+
+  /// After the run, the selected elements of an output.
+  Vector getOutput(unsigned index) const {
+    const Port &port = trace.ports.outputs[index];
+    Vector elements;
+    elements.reserve(selection.outputs[index].size());
+    for (uint32_t element : selection.outputs[index]) {
+      uint32_t slot = port.packing->slots[element];
+      elements.push_back(
+          getValue(trace.results[port.first + slot / port.slots], slot));
+    }
+    return elements;
+  }
 
 private:
   /// What a `SlotVector` stands for. One of the three members is set.
   struct Entry {
-    const Vector *operand = nullptr;
+    std::optional<Trace::Id> operand{};
     /// A plaintext is left in the IR for as long as it can be: most elements of
     /// a convolution's are zero, and are skipped.
     Value plain{};
@@ -118,64 +168,121 @@ private:
   struct ActiveTerm {
     /// Its position among the terms of its sum.
     size_t position;
-    const Vector *input;
+    ArrayRef<T> input;
     Vector *sum;
     std::vector<double> weights;
     StripObserver observe;
   };
 
+  const T &getValue(Trace::Id id, size_t slot) const {
+    const Vector &vector = values[id];
+    return vector[selection[id] ? selection[id]->find(slot)
+                                : slot & (vector.size() - 1)];
+  }
+
+  /// How many slots of the current step are selected.
+  size_t countSelected() const {
+    return subset ? subset->members.size() : resultSlots;
+  }
+
+  /// For each selected slot i of the current step, slot i + `shift` of `id`.
+  Vector gather(Trace::Id id, uint32_t shift) {
+    Vector vector = takeSpare(subset ? countSelected()
+                                     : trace.steps[id].getType().getSlots());
+    for (auto [i, value] : llvm::enumerate(vector))
+      value = getValue(id, getSlot(subset, i) + shift);
+    return vector;
+  }
+
+  void packInputs(InputRule getInput) {
+    for (auto [input, port, held] :
+         llvm::enumerate(trace.ports.inputs, selection.inputs)) {
+      auto get = [&](uint32_t element) {
+        if (element == rt::Packing::kPadding)
+          return T();
+        return getInput(input,
+                        held.size() == port.packing->slots.size()
+                            ? element
+                            : llvm::lower_bound(held, element) - held.begin());
+      };
+      for (size_t part = 0; part < port.parts; ++part) {
+        subset = selection[port.first + part];
+        resultSlots = port.slots;
+        Vector &vector = values[port.first + part];
+        vector.reserve(countSelected());
+        for (size_t i = 0; i < countSelected(); ++i)
+          vector.push_back(get(
+              port.packing->elements[part * port.slots + getSlot(subset, i)]));
+      }
+    }
+  }
+
+  /// A term's weight in each selected slot, as far as it goes before it
+  /// repeats.
+  std::vector<double> getWeights(const WeightedSum::Term &term) const {
+    std::vector<double> period = term.getWeights(trace);
+    if (!subset || period.size() == 1)
+      return period;
+    std::vector<double> weights;
+    for (uint32_t slot : subset->members)
+      weights.push_back(period[slot & (period.size() - 1)]);
+    return weights;
+  }
+
   /// Evaluates the first of `sums`, and with it the next few if their operands
   /// are ready. The sums of a layer share their inputs, which are far larger
   /// than a cache. So all of them go through one strip of slots at a time.
-  void evaluateSums(const Trace &trace, ArrayRef<WeightedSum> sums,
-                    TermRule observeTerm) {
+  void evaluateSums(ArrayRef<WeightedSum> sums, TermRule observeTerm) {
     constexpr size_t kMostSums = 16;
     constexpr size_t kMostWeights = 1 << 21;
     Trace::Id now = sums.front().getResult();
-    size_t slots = trace.steps[now].getType().getSlots();
+    size_t slots = countSelected();
     size_t strip = std::min<size_t>(slots, 128);
     size_t weights = 0;
     std::vector<ActiveTerm> terms;
     for (const WeightedSum &sum : sums.take_front(kMostSums)) {
-      if (weights > kMostWeights ||
-          trace.steps[sum.getResult()].getType().getSlots() != slots ||
+      if (weights > kMostWeights || selection[sum.getResult()] != subset ||
+          trace.steps[sum.getResult()].getType().getSlots() != resultSlots ||
           *llvm::max_element(sum.getOperands()) >= now)
         break;
       Vector &result = values[sum.getResult()] = takeSpare(slots);
       if (sum.start)
-        result = values[*sum.start];
+        llvm::copy(getOperand(*sum.start), result.begin());
       else
         llvm::fill(result, T(0.0));
       for (auto [position, term] : llvm::enumerate(sum.terms)) {
-        std::vector<double> period = term.getWeights(trace);
+        std::vector<double> period = getWeights(term);
         StripObserver observe =
             observeTerm ? observeTerm(term, period) : nullptr;
         weights += period.size();
-        strip = std::min(strip, values[term.input].size());
-        terms.push_back({position, &values[term.input], &result,
-                         std::move(period), std::move(observe)});
+        ArrayRef<T> input = getOperand(term.input);
+        strip = std::min(strip, input.size());
+        terms.push_back(
+            {position, input, &result, std::move(period), std::move(observe)});
       }
     }
     std::ranges::sort(terms, {}, &ActiveTerm::position);
-    for (size_t first = 0; first < slots; first += strip)
+    for (size_t first = 0; first < slots; first += strip) {
+      size_t count = std::min(strip, slots - first);
       for (const ActiveTerm &term : terms) {
-        const T *in = &(*term.input)[first & (term.input->size() - 1)];
+        const T *in = &Reader(term.input)(first);
         T *out = &(*term.sum)[first];
         const double *period = term.weights.data();
-        for (size_t i = 0, mask = term.weights.size() - 1; i < strip; ++i)
+        for (size_t i = 0, mask = std::bit_ceil(term.weights.size()) - 1;
+             i < count; ++i)
           if (double weight = period[(first + i) & mask]; weight != 0)
             out[i] = out[i] + in[i] * weight;
         if (term.observe)
-          term.observe({in, strip}, {out, strip});
+          term.observe({in, count}, {out, count});
       }
+    }
   }
 
   FailureOr<Vector> evaluate(const Trace::Step &step,
                              function_ref<bool(Trace::Id)> isLastUse) {
-    resultSlots = step.getType().getSlots();
     SmallVector<SlotVector, 3> operands;
     for (Trace::Id id : step.operands)
-      operands.push_back(push({.operand = &values[id]}));
+      operands.push_back(push({.operand = id}));
     if (step.plain)
       operands.push_back(push({.plain = step.plain}));
     FailureOr<SlotVector> slots =
@@ -185,14 +292,12 @@ private:
 
     // An operation such as a rescale leaves the slots as they are. It can take
     // them over from an operand that has no further use.
-    if (size_t index = slots->index;
-        !step.plain && index < step.operands.size() &&
-        isLastUse(step.operands[index]) &&
-        values[step.operands[index]].size() == resultSlots)
-      entries[index].temporary =
-          std::exchange(values[step.operands[index]], {});
-    if (entries[slots->index].temporary.size() != resultSlots)
-      slots = generate(resultSlots, read(*slots));
+    if (std::optional<Trace::Id> same = entries[slots->index].operand;
+        same && !step.plain && isLastUse(*same) && selection[*same] == subset &&
+        values[*same].size() == countSelected())
+      entries[slots->index].temporary = std::exchange(values[*same], {});
+    if (entries[slots->index].temporary.size() != countSelected())
+      slots = generate(countSelected(), read(*slots));
     if (hasUnknownPlaintext)
       return step.getOp()->emitOpError("needs a constant plaintext");
     Vector result = std::exchange(entries[slots->index].temporary, {});
@@ -207,7 +312,8 @@ private:
   }
 
   SlotVector constant(function_ref<Complex(size_t)> value) override {
-    return generate(resultSlots, [&](size_t i) { return T(value(i)); });
+    return generate(countSelected(),
+                    [&](size_t i) { return T(value(getSlot(subset, i))); });
   }
 
   SlotVector add(SlotVector x, SlotVector y) override {
@@ -258,13 +364,20 @@ private:
   }
 
   FailureOr<SlotVector> applyMap(SlotVector x, Operation *map) override {
-    SlotVector result = generate(resultSlots, read(x));
-    if (failed(mapRule(cast<MapOp>(map), entries[result.index].temporary)))
+    auto op = cast<MapOp>(map);
+    Reader in = read(x);
+    SplitSlots<T> slots(op, subset, {in.data, in.size});
+    if (failed(mapRule(op, slots.used, slots.unused)))
       return failure();
-    return result;
+    auto next = slots.used.begin();
+    return generate(in.size, [&](size_t i) {
+      return isUsed(op, getSlot(subset, i)) ? *next++ : T();
+    });
   }
 
   SlotVector rotate(SlotVector x, uint32_t steps) override {
+    if (std::optional<Trace::Id> operand = entries[x.index].operand)
+      return push({.temporary = gather(*operand, steps)});
     Reader in = read(x);
     return generate(in.size, [&](size_t i) { return in(i + steps); });
   }
@@ -282,7 +395,8 @@ private:
   SlotVector multiplyByDiagonals(SlotVector x, SlotVector diagonals,
                                  ArrayRef<int64_t> offsets) override {
     Reader in = read(x);
-    SlotVector result = generate(resultSlots, [](size_t) { return T(0.0); });
+    SlotVector result =
+        generate(countSelected(), [](size_t) { return T(0.0); });
     forEachElement(entries[diagonals.index].plain, offsets.size(),
                    [in, offsets, slots = entries[result.index].temporary.data(),
                     mask = resultSlots - 1, bits = llvm::Log2_64(resultSlots)](
@@ -295,17 +409,21 @@ private:
 
   /// Reads a vector as if it repeated for ever.
   struct Reader {
+    explicit Reader(ArrayRef<T> vector)
+        : data(vector.data()), size(vector.size()),
+          mask(std::bit_ceil(size) - 1) {}
+    const T &operator()(size_t i) const { return data[i & mask]; }
+
     const T *data;
-    size_t size;
-    const T &operator()(size_t i) const { return data[i & (size - 1)]; }
+    size_t size, mask;
   };
 
   Reader read(SlotVector x) {
     if (entries[x.index].plain)
       x = add(splat(0), x);
     const Entry &entry = entries[x.index];
-    const Vector &vector = entry.operand ? *entry.operand : entry.temporary;
-    return {vector.data(), vector.size()};
+    return Reader(entry.operand ? getOperand(*entry.operand)
+                                : ArrayRef(entry.temporary));
   }
 
   SlotVector push(Entry entry) {
@@ -349,7 +467,7 @@ private:
     Value plain = entries[y.index].plain;
     if (!plain)
       return combine(x, y, apply);
-    SlotVector result = generate(resultSlots, read(x));
+    SlotVector result = generate(countSelected(), read(x));
     Vector &out = entries[result.index].temporary;
     forEachElement(plain, /*rows=*/1, [&](size_t i, const auto &term) {
       out[i] = apply(out[i], T(term));
@@ -357,11 +475,21 @@ private:
     return result;
   }
 
-  /// Calls `visit(index, value)` with each element of a plaintext that is not
-  /// known to be zero. The value is a `T` or a `double`. An element may come in
-  /// several pieces, which add up.
+  /// Calls `visit(index, value)` with each selected element of a plaintext that
+  /// is not known to be zero. The value is a `T` or a `double`. An element may
+  /// come in several pieces, which add up.
   template <class Visit>
   void forEachElement(Value plain, size_t rows, Visit visit) {
+    if (!subset)
+      return forEachOfAll(plain, rows, visit);
+    forEachOfAll(plain, rows, [&](size_t slot, const auto &value) {
+      if (subset->contains(slot))
+        visit(subset->find(slot), value);
+    });
+  }
+
+  template <class Visit>
+  void forEachOfAll(Value plain, size_t rows, Visit visit) {
     auto visitAll = [&]<class E>(ArrayRef<E> elements, auto convert) {
       // A `ckks.diagonal` gives only one period, and so too few elements.
       if (elements.size() != rows * resultSlots) {
@@ -387,14 +515,19 @@ private:
     visitAll(ArrayRef(slots), [](Complex z) { return T(z); });
   }
 
+  const Trace &trace;
+  const SlotSelection &selection;
   PublicRule getPublic;
   MapRule mapRule;
-  /// The slots of each step of the trace, until its last use.
+  /// The selected slots of each step of the trace, until its last use.
   std::vector<Vector> values;
   SmallVector<Vector> spare;
 
   // The state of the operation that is being evaluated.
   size_t resultSlots = 0;
+  const SlotSubset *subset = nullptr;
+  /// The operands that `getOperand` has had to copy.
+  DenseMap<Trace::Id, Vector> gathered;
   std::deque<Entry> entries;
   bool hasUnknownPlaintext = false;
 };

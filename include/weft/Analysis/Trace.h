@@ -21,7 +21,8 @@ struct Trace {
     /// An argument of the function, or the result of a ckks operation.
     Value value;
     /// The steps that give the operation's ciphertext operands, and its
-    /// plaintext if it has one. Picks and loop-carried values are resolved.
+    /// plaintext if it has one. Picks, bootstrap sites and loop-carried values
+    /// are resolved.
     SmallVector<Id, 2> operands;
     Value plain;
 

@@ -4,6 +4,7 @@
 #ifndef WEFT_INTERPRETER_DRAWS_H
 #define WEFT_INTERPRETER_DRAWS_H
 
+#include "weft/Analysis/SlotSelection.h"
 #include "weft/Dialect/CKKS/IR/Samples.h"
 
 #include <random>
@@ -32,7 +33,8 @@ constexpr unsigned kSparsity = 8;
 /// elements for each input of the program.
 class InputDrawer {
 public:
-  explicit InputDrawer(ArrayRef<Port> inputs);
+  /// Draws only the elements that `selection` lists.
+  InputDrawer(ArrayRef<Port> inputs, const SlotSelection &selection);
 
   SmallVector<Slots> draw(Draw kind);
   /// Draws each element of input i near `centres[i]`. `radius` is the greatest
@@ -48,15 +50,16 @@ public:
 
 private:
   /// Builds a set of inputs whose real and imaginary parts are
-  /// `part(input, element, isImaginary)`, clamped to their range and rounded to
-  /// their resolution.
+  /// `part(input, position, isImaginary)`, clamped to their range and rounded
+  /// to their resolution.
   SmallVector<Slots>
   makeInputs(function_ref<double(size_t, size_t, bool)> part) const;
+  Range getRange(size_t input, size_t position) const;
   double uniform() { return std::ldexp(random() >> 11, -53); }
 
   ArrayRef<Port> inputs;
-  /// The range of each element of each input.
-  SmallVector<std::vector<Range>> ranges;
+  ArrayRef<SlotSelection::Elements> elements;
+  SmallVector<rt::TensorSpec, 0> specs;
   std::mt19937_64 random{0}; // NOLINT: plans must be reproducible.
 };
 

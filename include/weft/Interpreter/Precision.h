@@ -31,6 +31,9 @@ struct Errors {
     noise = std::max(noise, other.noise);
     rounding = std::max(rounding, other.rounding);
   }
+  Errors operator*(double factor) const {
+    return {noise * factor, rounding * factor};
+  }
   Errors operator/(double unit) const {
     return {noise / unit, rounding / unit};
   }

@@ -11,6 +11,7 @@
 
 namespace weft::ckks {
 
+class SlotSelection;
 struct Trace;
 
 /// A slot's exact value and, kept apart so that a double's own rounding cannot
@@ -69,7 +70,7 @@ struct SimulationOptions {
   bool assumesWorstRounding = false;
   /// A factor on all noise.
   double noiseGain = 1;
-  /// Turns the slots of a map's operand into those of its result.
+  /// Turns the used slots of a map's operand into those of its result.
   function_ref<void(MapOp, MutableArrayRef<SimulatedSlot>)> applyMap =
       applyExactly;
   /// Sees the result of each operation, except inside a `WeightedSum`.
@@ -92,8 +93,10 @@ struct Simulation {
 /// Noise is added only to ciphertexts that have a level and a scale.
 FailureOr<Simulation> simulate(func::FuncOp function, ArrayRef<Slots> inputs,
                                const SimulationOptions &options);
-/// The same, for a caller that keeps the function's trace for many runs.
+/// The same on a selection of the slots. The inputs and the outputs have only
+/// the elements that it lists.
 FailureOr<Simulation> simulate(func::FuncOp function, const Trace &trace,
+                               const SlotSelection &selection,
                                ArrayRef<Slots> inputs,
                                const SimulationOptions &options);
 

@@ -1,7 +1,7 @@
 // Calibration: promises the ranges that hidden values reach on sample inputs.
 
 #include "Observed.h"
-#include "weft/Analysis/Trace.h"
+#include "weft/Analysis/SlotSelection.h"
 #include "weft/Approximation/Approximation.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Dialect/CKKS/IR/Samples.h"
@@ -101,14 +101,14 @@ LogicalResult calibrate(func::FuncOp function) {
   };
   auto applyMap = [&](MapOp op, MutableArrayRef<SimulatedSlot> slots) {
     ObservedRange &observed = operands[op];
-    for (auto [slot, isUsed] : llvm::zip(slots, op.getUsed()))
-      if (isUsed)
-        observed.add(sample, slot.exact.real());
+    for (const SimulatedSlot &slot : slots)
+      observed.add(sample, slot.exact.real());
     applyExactly(op, slots);
   };
   SimulationOptions options{rt::kMaxLogN, {}};
   options.observe = observe;
   options.applyMap = applyMap;
+  SlotSelection everySlot = SlotSelection::all(*trace);
   for (; sample < samples.size(); ++sample) {
     SmallVector<Slots> inputs = samples[sample];
     for (auto [port, elements] : llvm::zip_equal(trace->ports.inputs, inputs))
@@ -119,7 +119,7 @@ LogicalResult calibrate(func::FuncOp function) {
           for (Complex element : elements)
             found->second.add(sample, element);
         }
-    if (failed(simulate(function, *trace, inputs, options)))
+    if (failed(simulate(function, *trace, everySlot, inputs, options)))
       return failure();
   }
 

@@ -10,7 +10,6 @@
 namespace weft {
 
 using namespace approx;
-using namespace packed;
 
 /// With an agreement, the least margin at each end, in widths of the range.
 constexpr double kLeastMargin = 0.05;
@@ -20,15 +19,15 @@ constexpr double kMarginForGuard = 1.5;
 /// Whether the range of this operand matters. A map's sets the degree of its
 /// polynomial, and a factor's or a result's sets a scale.
 static bool isWatched(OpOperand &use) {
-  return isa<MapOp>(use.getOwner()) ||
-         (isa<MulOp, func::ReturnOp>(use.getOwner()) &&
+  return isa<packed::MapOp>(use.getOwner()) ||
+         (isa<packed::MulOp, func::ReturnOp>(use.getOwner()) &&
           use.get().getDefiningOp());
 }
 
 static Value promise(OpBuilder &builder, Location loc, Value x, Interval seen,
                      Interval trusted) {
-  auto op = PromiseOp::create(builder, loc, x.getType(), x,
-                              Range{seen.low, seen.high}.toAttr(builder));
+  auto op = packed::PromiseOp::create(
+      builder, loc, x.getType(), x, Range{seen.low, seen.high}.toAttr(builder));
   op.setTrusted(ArrayRef<double>{trusted.low, trusted.high});
   return op;
 }
@@ -39,7 +38,7 @@ static void promiseRange(Value value, Interval seen, Interval margins) {
   Value shared;
   for (OpOperand *use : llvm::to_vector(llvm::make_pointer_range(
            llvm::make_filter_range(value.getUses(), isWatched)))) {
-    if (auto map = dyn_cast<MapOp>(use->getOwner())) {
+    if (auto map = dyn_cast<packed::MapOp>(use->getOwner())) {
       builder.setInsertionPoint(map);
       use->set(promise(
           builder, map.getLoc(), value, seen,

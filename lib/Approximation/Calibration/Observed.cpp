@@ -6,19 +6,19 @@
 
 namespace weft::approx {
 
-constexpr Interval kEmpty = {INFINITY, -INFINITY};
 /// The margins aim at this rate: of so many inputs that resemble the samples,
 /// one falls beyond a given end of the range.
 constexpr double kInputsPerRefusal = 2000;
 constexpr size_t kMostOutliers = 8;
 
-ObservedRange::ObservedRange(size_t samples) : extremes(samples, kEmpty) {}
+ObservedRange::ObservedRange(size_t samples)
+    : extremes(samples, Interval::getEmpty()) {}
 
 void ObservedRange::add(size_t sample, double x) { add(sample, ArrayRef(x)); }
 
 void ObservedRange::add(size_t sample, ArrayRef<double> xs) {
   if (sample >= extremes.size())
-    extremes.resize(sample + 1, kEmpty);
+    extremes.resize(sample + 1, Interval::getEmpty());
   Interval range = extremes[sample];
   for (double x : xs)
     if (std::isfinite(x))
@@ -33,7 +33,7 @@ void ObservedRange::add(size_t sample, Complex z) {
 }
 
 Interval ObservedRange::getRange() const {
-  Interval range = kEmpty;
+  Interval range = Interval::getEmpty();
   for (Interval own : extremes)
     range = range.hull(own);
   return range;

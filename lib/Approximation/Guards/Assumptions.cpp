@@ -24,7 +24,6 @@ constexpr double kGainBeforeSums = 1024;
 constexpr double kGainBeforeProducts = 4;
 constexpr unsigned kMaxRounds = 8;
 
-constexpr Interval kEmpty = {INFINITY, -INFINITY};
 constexpr Interval kUnbounded = {-INFINITY, INFINITY};
 
 static bool holds(Interval outer, Interval inner) {
@@ -48,7 +47,7 @@ static void narrowArguments(func::FuncOp function) {
     Interval range = {port.range.low, port.range.high};
     for (Operation *user : function.getArgument(port.first).getUsers())
       if (auto promise = dyn_cast<PromiseOp>(user);
-          promise && llvm::all_of(port.packing.slots, [&](uint32_t slot) {
+          promise && llvm::all_of(port.packing->slots, [&](uint32_t slot) {
             return isUsed(promise, slot);
           })) {
         Range promised = getTrustedRange(promise);
@@ -86,7 +85,7 @@ struct Assumption {
   /// The ranges that interval analysis proves for the promised slots and for
   /// all other slots, assuming that earlier values are within their trusted
   /// ranges.
-  Interval proved = kEmpty;
+  Interval proved = Interval::getEmpty();
   Interval others = {};
   bool isComplex = false;
   bool isReliedOn = true;
@@ -174,7 +173,7 @@ private:
     /// that it may become, and as the trusted ranges give it.
     Interval stated;
     Interval allowed;
-    Interval trusted = kEmpty;
+    Interval trusted = Interval::getEmpty();
   };
 
   template <class... Ops> std::vector<bool> findSources() const {
@@ -230,14 +229,18 @@ private:
     return success();
   }
 
-  void observe(Assumption &assumption, ArrayRef<Box> slots) {
+  void observe(Assumption &assumption, ArrayRef<Box> used,
+               ArrayRef<Box> unused) {
     PromiseOp op = assumption.op;
-    for (auto [i, slot] : llvm::enumerate(slots)) {
-      bool isComplex = !slot.isReal() && !op.getReal();
-      Interval &hull = isUsed(op, i) ? assumption.proved : assumption.others;
-      hull = hull.hull(slot.real).hull(isComplex ? slot.imag : slot.real);
-      assumption.isComplex |= isComplex;
-    }
+    auto widen = [&](Interval &hull, ArrayRef<Box> slots) {
+      for (const Box &slot : slots) {
+        bool isComplex = !slot.isReal() && !op.getReal();
+        hull = hull.hull(slot.real).hull(isComplex ? slot.imag : slot.real);
+        assumption.isComplex |= isComplex;
+      }
+    };
+    widen(assumption.proved, used);
+    widen(assumption.others, unused);
     if (!assumption.isInLoop())
       assumption.isReliedOn = !assumption.gainsLittle();
     Interval trusted = assumption.getTrusted();
@@ -246,13 +249,14 @@ private:
 
   LogicalResult propagate(bool limitsMaps) {
     for (Assumption &assumption : assumptions.values()) {
-      assumption.proved = kEmpty;
+      assumption.proved = Interval::getEmpty();
       assumption.others = {};
     }
     for (Operand &operand : llvm::make_second_range(operands))
-      operand.trusted = kEmpty;
-    auto observePromise = [&](PromiseOp op, ArrayRef<Box> slots) {
-      observe(assumptions[op], slots);
+      operand.trusted = Interval::getEmpty();
+    auto observePromise = [&](PromiseOp op, ArrayRef<Box> used,
+                              ArrayRef<Box> unused) {
+      observe(assumptions[op], used, unused);
     };
     auto limitOperand = [&](MapOp op, Interval range) {
       auto found = operands.find(op);

@@ -21,6 +21,7 @@
 #include "weft/Dialect/Utils/Options.h"
 #include "weft/Interpreter/Clear.h"
 #include "weft/Packing/Elements/AffineForms.h"
+#include "weft/Support/Functions.h"
 #include "weft/Support/Loops.h"
 #include "weft/contract/Security.h"
 
@@ -31,7 +32,7 @@ namespace weft {
 
 /// Up to these sizes, the element engine takes seconds, and it finds tighter
 /// layouts than the packing algorithms for layers do.
-constexpr double kManyMultiplyAdds = 1 << 24;
+constexpr double kManyMultiplyAdds = 1 << 22;
 constexpr int64_t kManyElements = 1 << 18;
 /// Layers that take more operations than this are laid out badly, as a sum over
 /// many rows is. They are left to the element engine if it can take them.
@@ -106,12 +107,6 @@ static bool isLarge(func::FuncOp function, double multiplyAdds) {
             return type && type.hasStaticShape() &&
                    type.getNumElements() > kManyElements;
           }));
-}
-
-/// Gives `function` the attributes and the body of `other`.
-static void replaceWith(func::FuncOp function, func::FuncOp other) {
-  function->setAttrs(other->getAttrDictionary());
-  function.getBody().takeBody(other.getBody());
 }
 
 namespace {
@@ -204,7 +199,7 @@ private:
       return declined;
     if (failed(convertPackedToCKKS(*copy, target)))
       return failure();
-    replaceWith(function, *copy);
+    replaceFunction(function, *copy);
     return declined;
   }
 

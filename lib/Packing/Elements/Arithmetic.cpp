@@ -55,7 +55,7 @@ static TensorRef makeResult(Scalars elements, const Tensor &a,
                      .wantedDegree = std::max(getPending(a), getPending(b))});
 }
 
-static size_t getSize(ArrayRef<TensorRef> tensors) {
+static size_t getBroadcastSize(ArrayRef<TensorRef> tensors) {
   size_t size = 1;
   for (const TensorRef &tensor : tensors)
     size = std::max(size, tensor->elements.size());
@@ -170,7 +170,7 @@ FailureOr<TensorRef> Arithmetic::select(const TensorRef &condition,
     return add(*no, *multiply(*condition, *add(*yes, *no, -1)));
   if (std::optional<double> always = getSplat(*condition))
     return *always != 0 ? yes : no;
-  Scalars result(getSize({condition, yes, no}));
+  Scalars result(getBroadcastSize({condition, yes, no}));
   for (auto [i, element] : llvm::enumerate(result))
     element = (*condition)[i].isZero() ? (*no)[i] : (*yes)[i];
   return makeTensor({std::move(result)});
@@ -181,7 +181,7 @@ FailureOr<TensorRef> Arithmetic::select(const TensorRef &condition,
 /// log(x)). Each method sees only its own elements, so only those must be
 /// non-zero or positive.
 TensorRef Arithmetic::power(const TensorRef &base, const TensorRef &exponent) {
-  size_t size = getSize({base, exponent});
+  size_t size = getBroadcastSize({base, exponent});
   Scalars factors(size), divisors(size, {1}), others(size, {1});
   std::vector<unsigned> counts(size);
   for (size_t i = 0; i < size; ++i) {
@@ -365,7 +365,7 @@ FailureOr<TensorRef> Arithmetic::apply(Function function,
   Tensor result;
   if (llvm::none_of(operands, std::mem_fn(&Tensor::isSecret))) {
     SmallVector<Scalar, 3> scalars(operands.size());
-    for (size_t i = 0, size = getSize(operands); i < size; ++i) {
+    for (size_t i = 0, size = getBroadcastSize(operands); i < size; ++i) {
       for (auto [scalar, operand] : llvm::zip_equal(scalars, operands))
         scalar = (*operand)[i];
       result.elements.push_back(graph.apply(function, scalars));

@@ -34,9 +34,9 @@ static bool passesMillerRabin(uint64_t n) {
 bool isPrime(uint64_t n) {
   if (n % 2 == 0)
     return n == 2;
-  // A search for parameters asks about the same candidates again and again. An
-  // entry is the last odd number with its hash: as it is if prime, or else less
-  // one. So a zero entry rightly says that 1 is not prime.
+  // A search for parameters asks about the same candidates again and again. The
+  // entry for an odd n holds n if that is prime, and n - 1 if it is not. So an
+  // entry that is still zero rightly says that 1 is not prime.
   constexpr unsigned kHashBits = 16;
   static std::array<std::atomic<uint64_t>, 1 << kHashBits> known;
   std::atomic<uint64_t> &entry =

@@ -378,6 +378,10 @@ BasisRef PlanAttr::getBasis(unsigned level) const {
   return toBasis(getLevels()[level]);
 }
 
+unsigned PlanAttr::getLevelsBetweenBootstraps() const {
+  return getLevels().size() - 1 - getBootstrap().getValue().getInputLevel();
+}
+
 LevelChain PlanAttr::getChain() const {
   LevelChain chain{getRing(), {}};
   for (DenseI32ArrayAttr level : getLevels())

@@ -257,6 +257,23 @@ LogicalResult BootstrapOp::verify() {
   return success();
 }
 
+LogicalResult BootstrapSiteOp::verify() {
+  if (getType().getManaged())
+    return emitOpError("needs a ciphertext without a level");
+  ArrayRef<int32_t> runs = getRuns();
+  if (getLevels().size() != runs.size() || getGroups().size() != runs.size())
+    return emitOpError("needs levels and a group for each of its runs");
+  if (llvm::adjacent_find(runs, std::greater_equal()) != runs.end())
+    return emitOpError("needs its runs in ascending order");
+  if (failed(verifyPlanBootstraps(*this)))
+    return failure();
+  int most = PlanAttr::lookup(*this).getLevelsBetweenBootstraps();
+  for (int32_t levels : getLevels())
+    if (levels < 0 || levels > most)
+      return emitOpError("can leave from 0 to ") << most << " levels";
+  return success();
+}
+
 LogicalResult ModRaiseOp::verify() {
   if (failed(verifyPlanBootstraps(*this)) ||
       failed(verifyTypes(*this, SlotCount | Level | TheScale)) ||

@@ -64,6 +64,19 @@ std::string computePacking(rt::Packing &packing, ArrayRef<int64_t> shape,
   return packing.compute(shape, *steps, count);
 }
 
+llvm::Expected<const rt::Packing &>
+PackingCache::get(ArrayRef<int64_t> shape, AffineMap layout, uint64_t count) {
+  std::scoped_lock lock(mutex);
+  auto [entry, isNew] =
+      packings.try_emplace({shape.vec(), layout.getAsOpaquePointer(), count});
+  std::string problem =
+      isNew ? computePacking(entry->second, shape, layout, count) : "";
+  if (problem.empty())
+    return entry->second;
+  packings.erase(entry);
+  return llvm::createStringError(Twine(problem));
+}
+
 static constexpr std::pair<StringLiteral, double ErrorPlan::*> kErrorFields[] =
     {{"unit", &ErrorPlan::unit},
      {"polynomials", &ErrorPlan::polynomials},
@@ -91,16 +104,6 @@ rt::TensorSpec Port::getSpec() const {
   rt::TensorSpec spec{ArrayRef(shape).vec(), isComplex, range.low, range.high};
   describeElements(elementAttrs, spec);
   return spec;
-}
-
-std::vector<Range> Port::getElementRanges() const {
-  rt::TensorSpec spec = getSpec();
-  std::vector<Range> ranges(size());
-  for (auto [element, own] : llvm::enumerate(ranges)) {
-    auto [low, high] = spec.rangeOf(element);
-    own = {low, high};
-  }
-  return ranges;
 }
 
 static void readElementAttrs(Port &port, DictionaryAttr attrs) {
@@ -205,9 +208,14 @@ LogicalResult PortReader::readPort(Port &port) {
     return refuse(port.first) << "he.layout must be an affine_map";
   if (failed(readParts(port)))
     return failure();
-  std::string problem = computePacking(port.packing, port.shape, port.layout,
-                                       uint64_t{port.parts} * port.slots);
-  return problem.empty() ? success() : refuse(port.first) << problem;
+  llvm::Expected<const rt::Packing &> packing =
+      cast<CKKSDialect>(type.getDialect())
+          .packings.get(port.shape, port.layout,
+                        uint64_t{port.parts} * port.slots);
+  if (!packing)
+    return refuse(port.first) << toString(packing.takeError());
+  port.packing = &*packing;
+  return success();
 }
 
 LogicalResult PortReader::read(SmallVectorImpl<Port> &ports) {

@@ -4,6 +4,7 @@ weft_add_library(WeftCKKSTransforms
   ExpandBootstrap.cpp
   ExpandOps.cpp
   ManageLevels.cpp
+  PlaceBootstraps.cpp
   SelectParams.cpp
   LINK WeftCost WeftInterpreter MLIRTransformUtils)
 

@@ -1,5 +1,4 @@
-// --ckks-manage-levels: gives every ciphertext its level and scale, and places
-// the bootstraps.
+// --ckks-manage-levels: gives every ciphertext its level and scale.
 
 #include "Levels/AssignLevels.h"
 #include "Levels/RecordErrors.h"
@@ -7,6 +6,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "weft/Dialect/CKKS/Transforms/Passes.h"
+#include "weft/Support/Functions.h"
 #include "weft/Support/Loops.h"
 #include "weft/Support/Remarks.h"
 
@@ -62,54 +62,16 @@ static LogicalResult checkManaged(func::FuncOp function, PlanAttr plan) {
   return success();
 }
 
-static void replaceFunction(func::FuncOp function, func::FuncOp managed) {
-  function.getBody().takeBody(managed.getBody());
-  function->setAttrs(managed->getAttrDictionary());
-}
-
 static LogicalResult manageLevels(func::FuncOp function, PlanAttr plan) {
   if (isManaged(function))
     return checkManaged(function, plan);
   FailureOr<LevelAssigner> assigner = LevelAssigner::create(function);
   if (failed(assigner))
     return failure();
-
-  LevelChain chain = plan.getChain();
-  size_t levels = chain.levels.size();
-  LevelBudget budget{0, plan.getLogN()};
-  if (ShapeAttr shape = plan.getBootstrap()) {
-    levels -= shape.getValue().getInputLevel();
-    budget.levels = levels - 1;
-    // Ciphertexts can share a bootstrap only up to the slots of the plan's
-    // shape.
-    budget.slots = shape.getSlots();
-    budget.bootstrapBits = shape.getBits();
-  }
-  if (BootstrapOp op = assigner->findBootstrap(); op && budget.levels == 0)
-    return op.emitOpError(
-        "needs a plan with a bootstrap shape, and a level above its input's");
-  if (budget.levels != 0 && budget.levels < assigner->getLeastLevels())
-    return emitError(function.getLoc(), "the plan has ")
-           << budget.levels << " levels between bootstraps, and a guard needs "
-           << assigner->getLeastLevels();
-  Assignment result = assigner->assign(
-      {plan.getValueBits(), plan.getPlainBits()}, &chain, budget);
-  if (result.bootstrapSlots > budget.slots)
-    return emitError(function.getLoc(), "the program bootstraps ")
-           << result.bootstrapSlots << " slots, and the plan's shape has "
-           << budget.slots;
-  if (std::optional<unsigned> depth = result.findOverflow(chain, budget)) {
-    InFlightDiagnostic error = emitError(result.reached[*depth]);
-    if (*depth >= levels)
-      return error << "the plan has " << levels
-                   << " levels, and the program needs "
-                   << result.demand.capacityBits.size();
-    return error << "level " << chain.levels.size() - 1 - *depth
-                 << " of the plan could overflow: it needs "
-                 << int(std::ceil(result.demand.capacityBits[*depth]))
-                 << " bits";
-  }
-  replaceFunction(function, *result.function);
+  FailureOr<Assignment> result = assigner->assign(plan);
+  if (failed(result))
+    return failure();
+  replaceFunction(function, *result->function);
   return success();
 }
 
@@ -120,10 +82,10 @@ struct ManageLevelsPass : impl::CKKSManageLevelsBase<ManageLevelsPass> {
   /// Gives the function its levels, and returns the errors that it then has.
   FailureOr<ErrorEstimate> applyPlan(PlanAttr plan) {
     func::FuncOp function = getOperation();
-    if (auto planned = getCachedParentAnalysis<PlannedFunction>();
-        planned && planned->get().source == OperationFingerPrint(function)) {
-      replaceFunction(function, *std::exchange(planned->get().function, {}));
-      return planned->get().errors;
+    if (PlannedFunction *planned =
+            PlannedFunction::lookup(getAnalysisManager(), function)) {
+      replaceFunction(function, *std::exchange(planned->function, {}));
+      return planned->errors;
     }
     if (failed(manageLevels(function, plan)))
       return failure();

@@ -26,6 +26,9 @@ def CKKS_Dialect : Dialect {
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
   let hasOperationAttrVerify = 1;
+  let extraClassDeclaration = [{
+    PackingCache packings;
+  }];
 }
 
 #endif // WEFT_DIALECT_CKKS_IR_CKKSDIALECT_TD

@@ -11,6 +11,7 @@
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "weft/Dialect/CKKS/IR/CKKSInterfaces.h"
+#include "weft/Dialect/CKKS/IR/PackingCache.h"
 #include "weft/Params/Bootstrap.h"
 #include "weft/Params/LevelChain.h"
 #include "weft/contract/Dft.h"

@@ -400,13 +400,44 @@ def CKKS_BootstrapOp : CKKS_UnaryOp<"bootstrap", [
     CKKS_Cost<["Bootstrap"]>]> {
   let summary = "The same slots, at a high level";
   let description = [{
-    `--ckks-manage-levels` places bootstraps wherever a program needs them. One
+    `--ckks-manage-levels` writes one for each `ckks.bootstrap_site`. One
     that is written by hand is kept, and goes to the top level. That pass also
     notes the `bound` on the slots' absolute values, and whether they are `real`.
     `--ckks-expand-bootstrap` writes it out in other operations.
   }];
   let arguments = (ins CKKS_Ciphertext:$input, OptionalAttr<F64Attr>:$bound,
                        UnitAttr:$real);
+}
+
+def CKKS_BootstrapSiteOp : Op<CKKS_Dialect, "bootstrap_site", [
+    Pure, AllTypesMatch<["input", "result"]>]> {
+  let summary = "A place where a bootstrap is to go";
+  let description = [{
+    `--ckks-place-bootstraps` writes it, and `--ckks-manage-levels` turns it into
+    a `ckks.bootstrap` that leaves `levels` levels to consume. Values with one
+    number in `groups` are packed into one ciphertext, and share a bootstrap.
+
+    ```mlir
+    %y = ckks.bootstrap_site %x levels [12] groups [0] : !ckks.ct<8>
+    ```
+
+    In a loop it applies only to some `runs` of its users, which count from 0.
+    Each of those has its own levels and group.
+
+    ```mlir
+    %y = ckks.bootstrap_site %x levels [12, 4] groups [0, 1] runs [6, 12]
+        : !ckks.ct<8>
+    ```
+  }];
+  let arguments = (ins CKKS_Ciphertext:$input, DenseI32ArrayAttr:$levels,
+      DenseI32ArrayAttr:$groups,
+      DefaultValuedAttr<DenseI32ArrayAttr, "{0}">:$runs);
+  let results = (outs CKKS_Ciphertext:$result);
+  let assemblyFormat = [{
+    $input `levels` $levels `groups` $groups (`runs` $runs^)? attr-dict `:`
+    qualified(type($input))
+  }];
+  let hasVerifier = 1;
 }
 
 def CKKS_ModRaiseOp : CKKS_UnaryOp<"mod_raise", [

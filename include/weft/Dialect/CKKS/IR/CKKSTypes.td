@@ -249,6 +249,8 @@ def CKKS_PlanAttr : AttrDef<CKKS_Dialect, "Plan"> {
     BasisRef getBasis(unsigned level) const;
     /// The program's own levels, without the bootstrapping levels.
     LevelChain getChain() const;
+    /// For a plan that bootstraps, the most levels that a bootstrap can leave.
+    unsigned getLevelsBetweenBootstraps() const;
   }];
 }
 

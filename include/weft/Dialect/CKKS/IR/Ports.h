@@ -65,38 +65,12 @@ struct Port {
   /// The tensor's `he.layout`, or null for row-major order.
   AffineMap layout;
   bool isPacked = false;
-  rt::Packing packing;
+  /// Null unless the tensor is in ciphertexts.
+  const rt::Packing *packing = nullptr;
 
   bool isPublic() const { return parts == 0; }
   size_t size() const { return llvm::product_of(shape); }
   rt::TensorSpec getSpec() const;
-  /// The range of each element: the one that calibration found for its feature,
-  /// or else the whole tensor's.
-  std::vector<Range> getElementRanges() const;
-
-  /// Lays the tensor out in slots, and appends a vector for each part to
-  /// `arguments`. `get` gives the element with a row-major index.
-  template <class T>
-  void pack(SmallVectorImpl<std::vector<T>> &arguments,
-            function_ref<T(uint32_t)> get) const {
-    for (auto [slot, element] : llvm::enumerate(packing.elements)) {
-      if (slot % slots == 0)
-        arguments.emplace_back().reserve(slots);
-      arguments.back().push_back(
-          element == rt::Packing::kPadding ? T() : get(element));
-    }
-  }
-
-  /// Reads the tensor's elements, in row-major order, out of the slots of all
-  /// the function's results.
-  template <class T>
-  std::vector<T> unpack(ArrayRef<std::vector<T>> results) const {
-    std::vector<T> elements;
-    elements.reserve(packing.slots.size());
-    for (uint32_t slot : packing.slots)
-      elements.push_back(results[first + slot / slots][slot % slots]);
-    return elements;
-  }
 };
 
 struct Ports {

@@ -101,6 +101,23 @@ def CKKSSelectParams : Pass<"ckks-select-params", "::mlir::ModuleOp"> {
   ];
 }
 
+def CKKSPlaceBootstraps : Pass<"ckks-place-bootstraps", "::mlir::func::FuncOp"> {
+  let summary = "Choose which values are bootstrapped, and to what level";
+  let description = [{
+    Writes a `ckks.bootstrap_site` for each value that must be bootstrapped, so
+    that no path consumes more levels than the module's `ckks.plan` has between
+    two bootstraps. The sites are where they cost the least in all, which is where
+    few ciphertexts are live. Each leaves only the levels that its users consume,
+    and real or sparse ciphertexts share a bootstrap where that pays.
+
+    Does nothing if the plan does not bootstrap, or if the function already has
+    levels or sites.
+  }];
+  let statistics = [
+    Statistic<"numValues", "values", "Values bootstrapped in one evaluation">
+  ];
+}
+
 def CKKSManageLevels : Pass<"ckks-manage-levels", "::mlir::func::FuncOp"> {
   let summary = "Give every ciphertext a level and an exact scale";
   let description = [{
@@ -111,11 +128,9 @@ def CKKSManageLevels : Pass<"ckks-manage-levels", "::mlir::func::FuncOp"> {
     to match. Fails if a value could overflow its level's modulus. A function that
     has levels keeps them.
 
-    If the plan bootstraps, the pass places the bootstraps where they cost the
-    least in all, which is where few ciphertexts are live. Each leaves only the
-    levels that its users consume, and real or sparse ciphertexts share a
-    bootstrap where that pays. A loop is unrolled until its levels and scales
-    repeat, and stays a loop from there.
+    Each `ckks.bootstrap_site` becomes a bootstrap. A function that has no site
+    gets those that `--ckks-place-bootstraps` would write. A loop is unrolled until
+    its levels and scales repeat, and stays a loop from there.
 
     Each `ckks.guard` is written out at the lowest levels. Last, the pass
     simulates the function, and records each result's planned error.

@@ -3,4 +3,6 @@ target_sources(WeftCKKSTransforms PRIVATE
   Cuts.cpp
   MergedBootstrap.cpp
   Placement.cpp
+  PlacementBuilder.cpp
+  Sites.cpp
 )

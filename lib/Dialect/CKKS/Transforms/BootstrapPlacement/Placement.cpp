@@ -1,6 +1,7 @@
 #include "Placement.h"
 
 #include "Cuts.h"
+#include "PlacementBuilder.h"
 #include "weft/Cost/Primitives.h"
 #include "weft/Params/BootstrapScales.h"
 #include "llvm/ADT/SetVector.h"
@@ -17,9 +18,6 @@ using Id = Trace::Id;
 /// the bound that the bootstrap's error is relative to, which costs a bit of
 /// precision.
 constexpr size_t kMaxMerged = 8;
-/// A value may be computed this many steps ahead of its place in the trace, so
-/// that it can share the bootstrap of another.
-constexpr Id kMaxAdvance = 1024;
 /// Sections are also tried with up to this many levels fewer than the budget.
 constexpr unsigned kMaxUnusedLevels = 3;
 /// A value that a guard has yet to check may exceed its bound by some bits,
@@ -27,11 +25,6 @@ constexpr unsigned kMaxUnusedLevels = 3;
 /// an overestimate. All bootstraps share their parameters, so each such bit
 /// adds this fraction to the price of bootstrapping that value.
 constexpr double kPricePerExcessBit = 0.25;
-constexpr Id kUnplaced = UINT32_MAX;
-
-static bool isWrittenBootstrap(const Trace::Step &step) {
-  return isa_and_present<BootstrapOp>(step.getOp());
-}
 
 /// What a step costs more, in a bootstrap's key switches, for each level higher
 /// that it runs at.
@@ -50,6 +43,14 @@ static double getPricePerLevel(const Trace::Step &step) {
                    (countKeySwitches(op) + (rule == ScaleRule::Product));
 }
 
+LevelBudget LevelBudget::of(PlanAttr plan) {
+  ShapeAttr shape = plan.getBootstrap();
+  if (!shape)
+    return {0, plan.getLogN()};
+  return {plan.getLevelsBetweenBootstraps(), plan.getLogN(), shape.getSlots(),
+          shape.getBits()};
+}
+
 std::vector<uint32_t> findMultiplicativeDepths(const Trace &trace,
                                                ArrayRef<uint8_t> consumption) {
   std::vector<uint32_t> depths;
@@ -64,12 +65,13 @@ std::vector<uint32_t> findMultiplicativeDepths(const Trace &trace,
 }
 
 namespace {
-class Placer {
+class Placer final : PlacementBuilder {
 public:
   Placer(const Trace &trace, const ScalePolicy &policy,
          ArrayRef<uint8_t> consumption, LevelBudget budget)
-      : trace(trace), policy(policy), consumption(consumption), budget(budget),
-        sections(trace.steps.size()), isBootstrapped(trace.steps.size()) {}
+      : PlacementBuilder(trace, budget.levels), policy(policy),
+        consumption(consumption), budget(budget), sections(trace.steps.size()),
+        isBootstrapped(trace.steps.size()) {}
 
   Placement run() {
     if (budget.levels == 0)
@@ -139,9 +141,7 @@ private:
            1;
   }
 
-  /// Whether `user` reads the bootstrapped copy of `operand`, rather than the
-  /// original.
-  bool readsBootstrapped(Id user, Id operand) const {
+  bool readsBootstrapped(Id user, Id operand) const override {
     return isBootstrapped[operand] && sections[user] > sections[operand] &&
            !isWrittenBootstrap(trace.steps[user]);
   }
@@ -187,7 +187,7 @@ private:
     llvm::SetVector<Id> unplaced;
     unplaced.insert(id);
     for (size_t next = 0; next < unplaced.size(); ++next) {
-      if (placed[unplaced[next]] != kUnplaced)
+      if (isPlaced(unplaced[next]))
         continue;
       if (sections[unplaced[next]] > sections[id])
         return true;
@@ -196,9 +196,8 @@ private:
     return false;
   }
 
-  /// Appends the bootstrap of `first`, which `user` is about to read. Other
-  /// values at the same cut are merged into it where that is cheaper.
-  void placeBootstrap(Id first, Id user) {
+  /// Other values at the same cut join the group where that is cheaper.
+  Group chooseGroup(Id first, Id user) override {
     std::set<Id> &others = waiting[sections[first]];
     others.erase(first);
     SmallVector<Id> members = {first};
@@ -216,67 +215,18 @@ private:
     }
 
     unsigned levels = 0;
-    for (Id id : members) {
-      place(id);
+    for (Id id : members)
       levels = std::max(levels, remainingDepths[id]);
-    }
-    for (Id id : members) {
-      bootstraps[id] = placement.steps.size();
-      placement.steps.push_back(
-          {id,
-           {placed[id]},
-           id == first ? Placement::Kind::Bootstrap : Placement::Kind::Merged,
-           levels});
-    }
-  }
-
-  /// Appends a step of the trace, after its operands and their bootstraps,
-  /// unless it is placed already.
-  void place(Id id) {
-    if (placed[id] != kUnplaced)
-      return;
-    const Trace::Step &step = trace.steps[id];
-    Placement::PlacedStep copy{id, {}};
-    for (Id operand : step.operands) {
-      place(operand);
-      bool isAcrossCut = readsBootstrapped(id, operand);
-      if (isAcrossCut && !bootstraps.contains(operand))
-        placeBootstrap(operand, id);
-      copy.operands.push_back(isAcrossCut ? bootstraps.at(operand)
-                                          : placed[operand]);
-    }
-    if (isWrittenBootstrap(step)) {
-      copy.kind = Placement::Kind::Bootstrap;
-      copy.levels = budget.levels;
-    }
-    placed[id] = placement.steps.size();
-    placement.steps.push_back(std::move(copy));
+    return {members, levels};
   }
 
   Placement buildPlacement() {
-    placed.assign(trace.steps.size(), kUnplaced);
-    for (Id id = 0; id < placed.size(); ++id)
+    for (Id id = 0; id < sections.size(); ++id)
       if (isBootstrapped[id])
         waiting[sections[id]].insert(id);
-    // For each step of the trace, where it begins in the placement, counting
-    // the bootstraps of its operands as part of it.
-    std::vector<Id> starts;
-    for (Id id = 0; id < placed.size(); ++id) {
-      starts.push_back(placement.steps.size());
-      place(id);
-    }
-    starts.push_back(placement.steps.size());
-
-    for (Id result : trace.results)
-      placement.results.push_back(placed[result]);
-    placement.loops = trace.loops;
-    for (Trace::Loop &loop : placement.loops)
-      for (Id &start : loop)
-        start = starts[start];
-    return std::move(placement);
+    return build();
   }
 
-  const Trace &trace;
   const ScalePolicy &policy;
   ArrayRef<uint8_t> consumption;
   LevelBudget budget;
@@ -286,13 +236,6 @@ private:
   /// For each bootstrapped value, the levels that are consumed after its
   /// bootstrap and before the next ones. It need not be raised any higher.
   std::vector<uint32_t> remainingDepths;
-
-  Placement placement;
-  /// For each step of the trace, the index of its copy in the placement.
-  std::vector<Id> placed;
-  /// For each bootstrapped step of the trace, the index of its bootstrap in the
-  /// placement.
-  DenseMap<Id, Id> bootstraps;
   /// By section, the steps whose bootstraps are not placed yet.
   std::map<uint32_t, std::set<Id>> waiting;
 };

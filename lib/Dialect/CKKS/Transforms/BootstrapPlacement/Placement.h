@@ -10,6 +10,8 @@ namespace weft::ckks {
 
 /// The limits that a plan sets for bootstrap placement.
 struct LevelBudget {
+  static LevelBudget of(PlanAttr plan);
+
   /// The levels that may be consumed between two bootstraps, or 0 for a plan
   /// that does not bootstrap.
   unsigned levels = 0;

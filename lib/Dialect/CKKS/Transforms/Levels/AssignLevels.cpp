@@ -1,6 +1,9 @@
 #include "AssignLevels.h"
 
+#include "Dialect/CKKS/Transforms/BootstrapPlacement/Sites.h"
 #include "TraceRewriter.h"
+
+#include <cmath>
 
 namespace weft::ckks {
 
@@ -54,17 +57,15 @@ LevelAssigner::LevelAssigner(func::FuncOp function, Trace steps,
     : function(function), trace(std::move(steps)), ranges(std::move(trusted)),
       policy(trace, promised, ranges), products(trace) {}
 
-Assignment LevelAssigner::tryPlacing(const LevelConsumption &consumption,
-                                     Widths widths, const LevelChain *chain,
-                                     LevelBudget budget,
-                                     LevelConsumption::Counts &counts) const {
-  Placement placement =
-      placeBootstraps(trace, policy, consumption.getSteps(trace), budget);
+Assignment LevelAssigner::rewrite(Placement placement, Widths widths,
+                                  const LevelChain *chain, LevelBudget budget,
+                                  LevelConsumption::Counts &counts) const {
   LevelBuilder builder(function->getLoc(), widths, chain,
                        chain ? budget.slots : 0);
   Assignment result =
       rewriteTrace(function, trace, policy, placement, builder, budget, counts);
   ranges.annotateResults(*result.function, trace.ports);
+  result.placement = std::move(placement);
   return result;
 }
 
@@ -75,8 +76,9 @@ const LevelAssigner::Trial &LevelAssigner::getTrial(Widths widths) const {
   if (!isNew || (trace.loops.empty() && guards == 0))
     return entry->second;
   LevelConsumption::Counts counts;
-  SmallVector<unsigned> depths =
-      tryPlacing(products, widths, nullptr, {}, counts).resultDepths;
+  SmallVector<unsigned> depths = rewrite(placeBootstraps(trace, policy, {}, {}),
+                                         widths, nullptr, {}, counts)
+                                     .resultDepths;
   if (trace.loops.empty())
     entry->second.rates.learn(counts, /*ranOutOfLevels=*/false);
   else
@@ -99,12 +101,57 @@ Assignment LevelAssigner::assign(Widths widths, const LevelChain *chain,
                                                     : products;
        ;) {
     LevelConsumption::Counts counts;
-    Assignment result = tryPlacing(consumption, widths, chain, budget, counts);
+    Assignment result = rewrite(
+        placeBootstraps(trace, policy, consumption.getSteps(trace), budget),
+        widths, chain, budget, counts);
     if (budget.levels == 0 ||
         !consumption.learn(counts,
                            result.demand.divisorBits.size() > budget.levels))
       return result;
   }
+}
+
+FailureOr<Assignment> LevelAssigner::assign(PlanAttr plan) const {
+  Location loc = function->getLoc();
+  LevelChain chain = plan.getChain();
+  LevelBudget budget = LevelBudget::of(plan);
+  if (BootstrapOp op = findBootstrap(); op && budget.levels == 0)
+    return op.emitOpError(
+        "needs a plan with a bootstrap shape, and a level above its input's");
+  if (budget.levels != 0 && budget.levels < getLeastLevels())
+    return emitError(loc, "the plan has ")
+           << budget.levels << " levels between bootstraps, and a guard needs "
+           << getLeastLevels();
+
+  Widths widths{plan.getValueBits(), plan.getPlainBits()};
+  Assignment result;
+  if (hasSites(function)) {
+    FailureOr<Placement> placement = readSites(trace, budget.levels);
+    if (failed(placement))
+      return failure();
+    LevelConsumption::Counts counts;
+    result = rewrite(std::move(*placement), widths, &chain, budget, counts);
+  } else {
+    result = assign(widths, &chain, budget);
+  }
+
+  if (result.bootstrapSlots > budget.slots)
+    return emitError(loc, "the program bootstraps ")
+           << result.bootstrapSlots << " slots, and the plan's shape has "
+           << budget.slots;
+  std::optional<unsigned> depth = result.findOverflow(chain, budget);
+  if (!depth)
+    return result;
+  InFlightDiagnostic error = emitError(result.reached[*depth]);
+  if (size_t levels =
+          plan.getBootstrap() ? budget.levels + 1 : chain.levels.size();
+      *depth >= levels)
+    return error << "the plan has " << levels
+                 << " levels, and the program needs "
+                 << result.demand.capacityBits.size();
+  return error << "level " << chain.levels.size() - 1 - *depth
+               << " of the plan could overflow: it needs "
+               << int(std::ceil(result.demand.capacityBits[*depth])) << " bits";
 }
 
 size_t LevelAssigner::countBootstraps(Widths widths, LevelBudget budget) const {

@@ -15,6 +15,8 @@ struct Assignment {
   /// A detached copy of the function, with levels and scales. It is valid IR
   /// only if the level chain that it was made for meets `demand`.
   OwningOpRef<func::FuncOp> function;
+  /// Where its bootstraps are.
+  Placement placement;
   LevelDemand demand;
   /// For each depth, the location of the first operation that reaches it.
   SmallVector<Location> reached;
@@ -41,6 +43,10 @@ public:
   Assignment assign(Widths widths, const LevelChain *chain,
                     LevelBudget budget = {}) const;
 
+  /// The levels that `plan` gives, with the bootstraps at the function's sites
+  /// if it has any. Fails, with a diagnostic, if the function does not fit.
+  FailureOr<Assignment> assign(PlanAttr plan) const;
+
   /// About how many bootstraps `assign` would place, at a fraction of its cost.
   size_t countBootstraps(Widths widths, LevelBudget budget) const;
 
@@ -62,9 +68,9 @@ private:
   LevelAssigner(func::FuncOp function, Trace steps, const Ranges &promised,
                 Ranges trusted);
 
-  Assignment tryPlacing(const LevelConsumption &consumption, Widths widths,
-                        const LevelChain *chain, LevelBudget budget,
-                        LevelConsumption::Counts &counts) const;
+  Assignment rewrite(Placement placement, Widths widths,
+                     const LevelChain *chain, LevelBudget budget,
+                     LevelConsumption::Counts &counts) const;
   /// What a trial run without any bootstrap shows: how often the sums
   /// consume a level, and the depth at which the guards are best added up.
   struct Trial {

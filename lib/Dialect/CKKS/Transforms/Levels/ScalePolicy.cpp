@@ -161,8 +161,9 @@ void ScalePolicy::propagateExcessToGuard(const Trace &trace,
 
 void ScalePolicy::findSpareBits(const Trace &trace) {
   std::vector<unsigned> uses = trace.countUses();
-  // For each step, log2 of the error that changes the last sum which it goes
-  // into by that sum's magnitude.
+  // For each step, log2 of the magnitude that its error is measured against. In
+  // s = a b + c, an error in a matters as little as if a were as large as s /
+  // b.
   auto tolerances = llvm::map_to_vector(facts, std::mem_fn(&Facts::magnitude));
   for (Trace::Id id = trace.steps.size(); id-- > 0;) {
     ArrayRef<Trace::Id> operands = trace.steps[id].operands;

@@ -33,6 +33,12 @@ struct Search {
     return direct.best ? &*direct.best : nullptr;
   }
 
+  std::optional<Candidate> takeBest() {
+    return std::move(bootstrapped.best && getBest() == &*bootstrapped.best
+                         ? bootstrapped.best
+                         : direct.best);
+  }
+
   /// The bootstraps in one evaluation of the best plan. Without a plan it is
   /// the largest number, so that any plan compares as better.
   uint64_t countBootstraps() const {
@@ -247,12 +253,13 @@ static FailureOr<PlannedFunction> findPlan(func::FuncOp function,
                    smallest.bootstrapped.hasOneUnit;
   if (!isSettled && failed(run(usual)))
     return failure();
-  const Search &chosen =
+  Search &chosen =
       isSettled || !usual.savesBootstraps(smallest) ? smallest : usual;
-  if (const Candidate *best = chosen.getBest()) {
+  if (std::optional<Candidate> best = chosen.takeBest()) {
     PlannedFunction planned;
     planned.plan = best->plan;
-    planned.function = best->assignment.function.get().clone();
+    planned.placement = std::move(best->assignment.placement);
+    planned.function = std::move(best->assignment.function);
     planned.errors = best->errors;
     return planned;
   }

@@ -180,7 +180,7 @@ bool WidthSearch::narrowWidths(Errors error) {
                     best->plan.getLevels().size() > kUsualLevels &&
                     error.sum() + error.noise <= budget;
   } else {
-    adjustWidths({kMargin * error.noise, kMargin * error.rounding},
+    adjustWidths(error * kMargin,
                  /*mayNarrow=*/true);
   }
   return widths.value < before.value;
