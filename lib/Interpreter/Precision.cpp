@@ -31,6 +31,24 @@ static double floorToPowerOfTwo(double x) {
   return std::ldexp(1, std::ilogb(x));
 }
 
+/// The fraction of the least of these magnitudes that all but one in 2,000
+/// reach, or 0 if they are too few to tell. It assumes that the chance of one
+/// below m goes as m^k, and estimates k from how close the least lie (Hill,
+/// 1975). So a sum of squares, which is never near zero, gets a large unit.
+static double extrapolateSmallest(std::vector<double> magnitudes) {
+  constexpr size_t kTail = 8;
+  // The estimate of 1 / k is off by about a third.
+  constexpr double kSafety = 1.5;
+  llvm::sort(magnitudes);
+  if (magnitudes.size() < 2 * kTail || !(magnitudes.front() > 0))
+    return 0;
+  double exponent = 0;
+  for (double magnitude : ArrayRef(magnitudes).take_front(kTail))
+    exponent += std::log(magnitudes[kTail] / magnitude) / kTail;
+  return std::min(std::pow(magnitudes.size() / 2000.0, kSafety * exponent),
+                  0.75);
+}
+
 namespace {
 
 /// A trial is one simulated run. Its kind says what the estimate takes from it.
@@ -53,6 +71,8 @@ struct Extremes {
   /// where its magnitude is that of its largest element.
   double smallestMagnitude = INFINITY;
   double largestMagnitude = 0;
+  /// That of each typical trial.
+  std::vector<double> magnitudes;
 
   /// The largest error of any element of the result, and the element at the
   /// same index of each input. In an element-wise program, those caused it.
@@ -192,6 +212,10 @@ private:
     size_t seen = samples.size() != 0 ? samples.size() : trials;
     double fraction =
         std::min(std::pow(seen * 0x1p-16, 1.0 / port.size()), 0.5);
+    if (samples.size() != 0)
+      fraction = std::max(
+          fraction,
+          extrapolateSmallest(ArrayRef(worst.magnitudes).take_front(seen)));
     double usual = std::max(smallest, worst.smallestMagnitude * fraction);
     if (!std::isfinite(usual))
       usual = smallest;
@@ -287,6 +311,7 @@ private:
     }
     if (kind != TrialKind::Typical)
       return;
+    worst.magnitudes.push_back(magnitude);
     worst.smallestMagnitude = std::min(worst.smallestMagnitude, magnitude);
     worst.largestMagnitude = std::max(worst.largestMagnitude, magnitude);
   }

@@ -124,10 +124,12 @@ LogicalResult calibrate(func::FuncOp function) {
   }
 
   OpBuilder builder(function);
-  SmallVector<size_t> outliers;
+  SmallVector<size_t> outliers, smallest;
   for (auto &[value, observed] : values) {
     if (std::optional<size_t> outlier = observed.findOutlier())
       outliers.push_back(*outlier);
+    if (llvm::any_of(value.getUsers(), llvm::IsaPred<func::ReturnOp>))
+      smallest.push_back(observed.findSmallest());
     if (auto argument = dyn_cast<BlockArgument>(value)) {
       narrowFactor(function, argument, observed);
       continue;
@@ -156,7 +158,8 @@ LogicalResult calibrate(func::FuncOp function) {
         padOperand(RealFunction(op).getFormula(), seen, margins, isArgument),
         op.getUsed()));
   }
-  keepSamples(function, samples, orderSamples(outliers, samples.size()));
+  keepSamples(function, samples,
+              orderSamples(outliers, smallest, samples.size()));
   return success();
 }
 

@@ -75,10 +75,12 @@ LogicalResult calibrateLayers(func::FuncOp function, double agreement) {
   // With an agreement, both ends of all ranges share the refusals that it
   // allows.
   double odds = 2 * watched.size() / (kMissesOfRefusals * (1 - agreement));
-  SmallVector<size_t> outliers;
+  SmallVector<size_t> outliers, smallest;
   for (auto &[value, observed] : watched) {
     if (std::optional<size_t> outlier = observed.findOutlier())
       outliers.push_back(*outlier);
+    if (llvm::any_of(value.getUsers(), llvm::IsaPred<func::ReturnOp>))
+      smallest.push_back(observed.findSmallest());
     Interval margins =
         isa<BlockArgument>(value) ? observed.getMargins(kArgumentMargin)
         : agreement == 0
@@ -87,7 +89,8 @@ LogicalResult calibrateLayers(func::FuncOp function, double agreement) {
     if (margins.width() != 0)
       promiseRange(value, observed.getRange(), margins);
   }
-  samples.select(orderSamples(outliers, samples.size())).store(function);
+  samples.select(orderSamples(outliers, smallest, samples.size()))
+      .store(function);
   return success();
 }
 

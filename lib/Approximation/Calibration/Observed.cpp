@@ -75,13 +75,23 @@ Interval ObservedRange::getMarginsForOdds(double widths, double odds) const {
           std::max(least, extrapolate(highs, odds))};
 }
 
-std::optional<size_t> ObservedRange::findOutlier() const {
-  if (extremes.empty())
-    return std::nullopt;
+std::vector<double> ObservedRange::getMagnitudes() const {
   std::vector<double> bounds;
   bounds.reserve(extremes.size());
   for (Interval own : extremes)
     bounds.push_back(own.isDefined() ? own.bound() : 0);
+  return bounds;
+}
+
+size_t ObservedRange::findSmallest() const {
+  std::vector<double> bounds = getMagnitudes();
+  return llvm::min_element(bounds) - bounds.begin();
+}
+
+std::optional<size_t> ObservedRange::findOutlier() const {
+  if (extremes.empty())
+    return std::nullopt;
+  std::vector<double> bounds = getMagnitudes();
   size_t furthest = llvm::max_element(bounds) - bounds.begin();
   llvm::sort(bounds);
   return bounds.back() > 4 * bounds[bounds.size() / 2] ? std::optional(furthest)
@@ -106,13 +116,17 @@ Interval padOperand(const rt::Formula &formula, Interval seen, Interval margins,
   return isArgument ? hideExtremes(seen, padded) : padded;
 }
 
-SmallVector<size_t> orderSamples(ArrayRef<size_t> outliers, size_t count) {
+SmallVector<size_t> orderSamples(ArrayRef<size_t> outliers,
+                                 ArrayRef<size_t> smallest, size_t count) {
   llvm::SetVector<size_t> order;
   for (size_t outlier : outliers)
     if (order.size() < kMostOutliers)
       order.insert(outlier);
-  for (uint32_t i = 0; order.size() < count; ++i)
+  for (uint32_t i = 0; order.size() < count; ++i) {
     order.insert(uint64_t{llvm::reverseBits(i)} * count >> 32);
+    if (i == 3)
+      order.insert_range(smallest.take_front(4));
+  }
   return SmallVector<size_t>(order.getArrayRef());
 }
 

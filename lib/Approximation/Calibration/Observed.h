@@ -33,8 +33,13 @@ public:
   /// The sample of the largest magnitude, if that is over four times the
   /// median.
   std::optional<size_t> findOutlier() const;
+  /// The sample of the smallest magnitude. For a result, it sets the unit that
+  /// the precision is planned for.
+  size_t findSmallest() const;
 
 private:
+  std::vector<double> getMagnitudes() const;
+
   /// For each sample, its least and greatest value.
   std::vector<Interval> extremes;
 };
@@ -52,8 +57,10 @@ Interval padOperand(const rt::Formula &formula, Interval seen, Interval margins,
 
 /// Orders `count` samples so that any prefix can stand for all. Some `outliers`
 /// come first, since they amplify errors the most. Then come the samples at 0,
-/// 1/2, 1/4, 3/4, ... of the list.
-SmallVector<size_t> orderSamples(ArrayRef<size_t> outliers, size_t count);
+/// 1/2, 1/4, 3/4, ... of the list. The few whose results are the `smallest`
+/// follow the first four of those.
+SmallVector<size_t> orderSamples(ArrayRef<size_t> outliers,
+                                 ArrayRef<size_t> smallest, size_t count);
 
 } // namespace weft::approx
 

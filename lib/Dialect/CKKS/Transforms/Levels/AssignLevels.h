@@ -50,6 +50,7 @@ public:
   /// About how many bootstraps `assign` would place, at a fraction of its cost.
   size_t countBootstraps(Widths widths, LevelBudget budget) const;
 
+  func::FuncOp getFunction() const { return function; }
   const Trace &getTrace() const { return trace; }
   /// The multiplicative depth of the function, counted from its arguments or
   /// from a bootstrap that was written by hand.

@@ -1,6 +1,7 @@
 #include "WidthSearch.h"
 
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Dialect/CKKS/IR/Samples.h"
 #include "weft/Params/Noise.h"
 
 #include <cmath>
@@ -32,14 +33,21 @@ static bool areFar(Widths a, Widths b) {
   return std::abs(int(a.value) - int(b.value)) >= 3;
 }
 
+/// The bits by which the simulated error must at least be below the precision.
+/// One is for decryption's rounding, which hides the noise, and one for runs
+/// that are worse than the simulated ones. Polynomials need a third.
+static int getReservedBits(const LevelAssigner &assigner) {
+  return assigner.getFunction()->hasAttr(kApproximatedAttr) ? 3 : 2;
+}
+
 WidthSearch::WidthSearch(const LevelAssigner &assigner,
                          const PlanRequest &request, ErrorUnit unit,
                          bool bootstraps)
     : assigner(assigner), request(request), unit(unit), bootstraps(bootstraps),
-      // The error must be three bits below the precision. That leaves room
-      // for decryption's rounding, which hides the noise, and for runs that
-      // are worse than the simulated ones.
-      budget(std::exp2(-(request.precision + 3.0))),
+      hasSamples(assigner.getFunction()->hasAttr(Samples::kAttrName)),
+      // Made-up inputs may miss the worst errors, so they get a bit more.
+      budget(std::exp2(-(request.precision +
+                         (hasSamples ? getReservedBits(assigner) : 3.0)))),
       leastWidths(getLeastWidths(request)), widths(leastWidths) {}
 
 LogicalResult WidthSearch::run(unsigned logN, unsigned last) {
@@ -118,7 +126,10 @@ WidthSearch::fitWidths(unsigned logN, Widths &start,
     leastKeyBytes =
         std::min(leastKeyBytes, search.getLeastKeyBytes().value_or(UINT64_MAX));
     missedGadget |= search.missedGadget();
-    if (!candidate || (best && candidate->price >= best->price))
+    // A narrower plan at the same price still has the smaller modulus.
+    bool winsTies = wasNarrowed && hasSamples;
+    if (!candidate || (best && (winsTies ? candidate->price > best->price
+                                         : candidate->price >= best->price)))
       break;
     design = candidate->design;
     FailureOr<ErrorEstimate> errors =
@@ -139,12 +150,8 @@ WidthSearch::fitWidths(unsigned logN, Widths &start,
       break;
     mayNarrow = !wasNarrowed;
     if (!canWiden(error, request.bootstrapBits != 0 || bits == mostBits)) {
-      // A program that approximates no function needs no bit for the error of
-      // approximation.
-      int spareBits =
-          candidate->assignment.function.get()->hasAttr(kApproximatedAttr) ? 3
-                                                                           : 2;
-      withinReach = std::floor(-std::log2(error.sum())) - spareBits;
+      withinReach =
+          std::floor(-std::log2(error.sum())) - getReservedBits(assigner);
       isOutOfReach = std::cmp_less(*withinReach, request.precision);
       if (!isOutOfReach)
         best = std::move(candidate);
@@ -173,17 +180,25 @@ bool WidthSearch::narrowWidths(Errors error) {
   Widths before = widths;
   if (request.scaleBits != 0)
     return false;
-  if (!bootstraps) {
-    // The first widths include a margin. One bit counts if many levels save
-    // it.
-    widths.value -= widths.value > leastWidths.value &&
-                    best->plan.getLevels().size() > kUsualLevels &&
-                    error.sum() + error.noise <= budget;
-  } else {
-    adjustWidths(error * kMargin,
-                 /*mayNarrow=*/true);
+  if (bootstraps) {
+    adjustWidths(error * kMargin, /*mayNarrow=*/true);
+    return widths.value < before.value;
   }
-  return widths.value < before.value;
+  // Each bit that a width gives up doubles its part of the error.
+  auto narrow = [&](unsigned &width, double &part, unsigned least) {
+    for (; width > least && error.sum() + part <= budget; --width)
+      part *= 2;
+  };
+  // The first widths include a margin. Without samples it stays, but for one
+  // bit if many levels save it.
+  if (hasSamples) {
+    narrow(widths.value, error.noise, leastWidths.value);
+    narrow(widths.plain, error.rounding, leastWidths.plain);
+  } else if (best->plan.getLevels().size() > kUsualLevels) {
+    narrow(widths.value, error.noise,
+           std::max(leastWidths.value, widths.value - 1));
+  }
+  return widths.value < before.value || widths.plain < before.plain;
 }
 
 void WidthSearch::adjustWidths(Errors error, bool mayNarrow) {

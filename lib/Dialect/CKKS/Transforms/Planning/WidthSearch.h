@@ -61,7 +61,7 @@ private:
   bool canWiden(Errors error, bool isCapped);
 
   /// Takes back the bits that the best plan, which has this `error`, does not
-  /// need. Returns whether the values became narrower.
+  /// need. Returns whether it took enough for another try.
   bool narrowWidths(Errors error);
 
   /// Sets the widths so that noise and plaintext rounding share the error
@@ -84,6 +84,7 @@ private:
   const PlanRequest &request;
   ErrorUnit unit;
   bool bootstraps;
+  bool hasSamples;
   /// The largest error allowed in a result, relative to its unit.
   double budget;
   /// No plan in this ring is narrower. It rises once a simulation diverges.

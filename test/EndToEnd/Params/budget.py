@@ -1,0 +1,47 @@
+# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
+"""With samples, the worst unrounded error at B bits is not below 2^-(B+5)."""
+
+import numpy as np
+from harness import check, constant, pipeline
+
+RUNS = 32
+random = np.random.default_rng(0)
+weights = random.normal(size=(32, 8)) / 10
+W, W_TYPE = constant(weights)
+X, Y = "tensor<1x32xf64>", "tensor<1x8xf64>"
+PRODUCT = f"""
+  %w = {W}
+  %zero = arith.constant dense<0.0> : {Y}
+  %p = linalg.matmul ins(%x, %w : {X}, {W_TYPE}) outs(%zero : {Y}) -> {Y}"""
+SUM_OF_SQUARES = f"""
+  %zero = arith.constant dense<0.0> : tensor<1xf64>
+  %squares = arith.mulf %x, %x : {X}
+  %y = linalg.reduce {{ arith.addf }} ins(%squares : {X})
+      outs(%zero : tensor<1xf64>) dimensions = [1]"""
+
+np.save("samples.npy", random.normal(size=(200, 1, 32)))
+x = random.normal(size=(RUNS, 1, 32))
+
+
+def check_spending(body, kind, y, precision):
+    program = f"func.func @f(%x: {X} {{secret.secret}}) -> {kind} {{{body}\n"
+    program += f"return %y : {kind}\n}}"
+    flags = [f"--precision={precision}", "--calibrate=samples.npy", "--check"]
+    flags += ["--target=simulate", pipeline(instances=RUNS)]
+    bits = check(program, [x], [y], flags).report["precision_bits"]
+    # Those bits count from a result's largest element, if that is above 1.
+    unit = max(1, np.abs(y).reshape(RUNS, -1).max(axis=1).min())
+    assert precision < bits <= precision + 5 + np.log2(unit), (body, bits)
+
+
+for precision in 8, 16:
+    for operation, y in (
+        ("arith.negf %p", -x @ weights),
+        ("arith.mulf %p, %p", (x @ weights) ** 2),
+        ("math.tanh %p", np.tanh(x @ weights)),
+    ):
+        check_spending(f"{PRODUCT}\n%y = {operation} : {Y}", Y, y, precision)
+
+# One number, which is never near zero, is planned for a unit above 1. At 16
+# bits this program keeps two spare ones, since its key switches are then cheaper.
+check_spending(SUM_OF_SQUARES, "tensor<1xf64>", (x * x).sum(axis=2), precision=8)
