@@ -3,6 +3,7 @@
 #include "Options.h"
 #include "weft/Compiler/Activity.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Dialect/CKKS/Transforms/Passes.h"
 #include "weft/Pipelines/PassWatcher.h"
 #include "weft/Pipelines/SourceProgram.h"
 #include "weft/Target/Emit.h"
@@ -103,6 +104,22 @@ LogicalResult Compilation::computeReferenceResults() {
   return success();
 }
 
+unsigned Compilation::findPrecisionWithinReach() {
+  ScopedDiagnosticHandler silence(entry.getContext(), [](Diagnostic &) {});
+  unsigned asked = pipeline.precision;
+  auto lower = llvm::seq(1U, asked);
+  auto compiles = [&](unsigned bits) {
+    pipeline.precision = bits;
+    OwningOpRef<ModuleOp> module = source->get().clone();
+    auto passes = PassManager::on<ModuleOp>(entry.getContext());
+    buildCKKSPipeline(passes, pipeline);
+    return succeeded(passes.run(*module));
+  };
+  unsigned reach = llvm::partition_point(lower, compiles) - lower.begin();
+  pipeline.precision = asked;
+  return reach;
+}
+
 LogicalResult Compilation::lower() {
   Activity activity(observer, "Compiling");
   auto runPasses = [&](auto &build) {
@@ -112,8 +129,25 @@ LogicalResult Compilation::lower() {
     return passes.run(*lowered);
   };
   lowered = source->get().clone();
-  if (failed(runPasses(buildCKKSPipeline)))
+  std::optional<Diagnostic> refusal;
+  {
+    ScopedDiagnosticHandler hold(entry.getContext(), [&](Diagnostic &each) {
+      if (ckks::asksForShallowerPolynomials(each))
+        refusal = std::move(each);
+      return success(refusal.has_value());
+    });
+    if (failed(runPasses(buildCKKSPipeline)) && !refusal)
+      return failure();
+  }
+  if (refusal) {
+    if (unsigned reach = findPrecisionWithinReach())
+      *refusal << (refusal->str().ends_with("--precision")
+                       ? ""
+                       : "; lower --precision")
+               << " to about " << reach;
+    entry.getContext()->getDiagEngine().emit(std::move(*refusal));
     return failure();
+  }
   managed = lowered->clone();
   if (failed(runPasses(buildRNSPipeline)))
     return failure();

@@ -60,6 +60,8 @@ private:
   LogicalResult settlePrecision();
   /// Runs both halves of the pipeline on a copy of the source.
   LogicalResult lower();
+  /// The highest precision below the one asked for that has a plan, or 0.
+  unsigned findPrecisionWithinReach();
   /// Fails at the line of a promise that a known set breaks.
   LogicalResult simulateKnownSets();
   LogicalResult compileUntilPrecise();

@@ -3,6 +3,8 @@
 
 import re
 import subprocess
+import tempfile
+from pathlib import Path
 
 TYPE = "!ckks.ct<4>"
 
@@ -35,3 +37,21 @@ for program, options, precision in (
     reach = int(re.search(r"lower --precision to about (\d+)", error)[1])
     assert not refuse(program, options, reach), error
     assert refuse(program, options, reach + 8), error
+
+
+# A lower precision fits only because its polynomials are shallower.
+def compile_relu(precision):
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "relu.mlir")
+        source.write_text(write(-1.0, 1.0, 'ckks.map {x} "max(x, 0)" first 4'))
+        command = ["he-run", "compile", source, "-o", Path(folder, "app")]
+        command += [f"--precision={precision}", "--target=reference"]
+        command.append("--pipeline-options=log-n=14 bootstrap=none")
+        return subprocess.run(command, capture_output=True, text=True)
+
+
+error = compile_relu(20).stderr
+assert error.count("error:") == 1, error
+reach = int(re.search(r"lower --precision to about (\d+)", error)[1])
+assert compile_relu(reach).returncode == 0, error
+assert compile_relu(reach + 1).returncode == 1, error

@@ -7,6 +7,11 @@
 
 namespace weft::ckks {
 
+/// Whether this is a refusal by `--ckks-select-params` that found no precision
+/// within reach, though polynomials for a lower one might be. Only running the
+/// earlier passes again can tell.
+bool asksForShallowerPolynomials(Diagnostic &diagnostic);
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "weft/Dialect/CKKS/Transforms/Passes.h.inc"

@@ -2,6 +2,8 @@
 
 #include "ComposeRotations.h"
 #include "WidthSearch.h"
+#include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Dialect/CKKS/Transforms/Passes.h"
 #include "weft/Support/Loops.h"
 #include "weft/contract/Security.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -80,6 +82,26 @@ static std::string whyNoBootstrap(const PlanRequest &request, unsigned logN) {
   return {};
 }
 
+constexpr StringLiteral kShallowerMark = "shallower polynomials";
+
+bool asksForShallowerPolynomials(Diagnostic &diagnostic) {
+  return llvm::any_of(diagnostic.getMetadata(), [](DiagnosticArgument &mark) {
+    return mark.getKind() ==
+               DiagnosticArgument::DiagnosticArgumentKind::String &&
+           mark.getAsString() == kShallowerMark;
+  });
+}
+
+/// Marks a refusal that names no precision. A long program is spared the
+/// search, so that it is refused quickly.
+static void askForShallowerPolynomials(InFlightDiagnostic &error,
+                                       const LevelAssigner &assigner,
+                                       const PlanRequest &request) {
+  if (assigner.getFunction()->hasAttr(kApproximatedAttr) &&
+      !request.hasAgreement && assigner.getTrace().steps.size() < 1 << 13)
+    error.getUnderlyingDiagnostic()->getMetadata().emplace_back(kShallowerMark);
+}
+
 /// Reports that the precision is out of reach, at the value whose range is to
 /// blame if there is one.
 static InFlightDiagnostic refusePrecision(Location loc,
@@ -109,6 +131,8 @@ static InFlightDiagnostic refusePrecision(Location loc,
   error << (request.hasAgreement ? "--agreement" : "--precision");
   if (search.withinReach > 0 && !request.hasAgreement)
     error << " to about " << *search.withinReach;
+  else
+    askForShallowerPolynomials(error, assigner, request);
   return error;
 }
 
@@ -158,6 +182,8 @@ static InFlightDiagnostic refuseDepth(const LevelAssigner &assigner,
   error << ", and " << noBootstrap;
   if (withinReach > 0)
     error << "; lower --precision to about " << withinReach;
+  else
+    askForShallowerPolynomials(error, assigner, request);
   return error;
 }
 
