@@ -23,9 +23,9 @@ def watch(*command):
     while process.poll() is None:
         if b", in " not in shown:
             process.send_signal(signal.SIGSTOP)
-            time.sleep(0.1)
+            time.sleep(0.3)
             process.send_signal(signal.SIGCONT)
-        if select.select([screen], [], [], 0.005)[0]:
+        if select.select([screen], [], [], 0.002)[0]:
             shown += os.read(screen, 4096)
     while select.select([screen], [], [], 0.1)[0]:
         shown += os.read(screen, 4096)
