@@ -5,13 +5,8 @@
 namespace weft::ckks {
 
 std::vector<double> WeightedSum::Term::getWeights(const Trace &trace) const {
-  if (auto op = trace.steps[products.front()].plain.getDefiningOp<TilesOp>()) {
-    rt::Tiles tiles = op.getValue().getValue();
-    tiles.dropRepeats();
-    std::vector<double> period(tiles.slots);
-    tiles.forEachSlot([&](size_t slot, double x) { period[slot] += x; });
-    return period;
-  }
+  if (auto op = trace.steps[products.front()].plain.getDefiningOp<TilesOp>())
+    return op.getValue().getPeriod();
   double weight = 1;
   for (Trace::Id product : products)
     weight *= *getRealSplat(trace.steps[product].plain);

@@ -3,6 +3,7 @@
 #include "Compression.h"
 #include "mlir/IR/Matchers.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
 #include "weft/Target/Tables.h"
 #include "weft/contract/Names.h"
@@ -59,11 +60,9 @@ static Value createConstant(OpBuilder &builder, Operation *reference,
   if (reference->getName().getStringRef() == kSlotsReference)
     return createSlotsConstant(builder, reference->getLoc(),
                                rt::readSlots(spec, weights));
-  return ckks::TilesOp::create(
-      builder, reference->getLoc(),
-      RankedTensorType::get({spec.slots}, builder.getF64Type()),
-      builder.getAttr<ckks::TilesAttr>(
-          rt::Tiles::read(weights, spec.offset, spec.slots)));
+  return ckks::createTiles(builder, reference->getLoc(),
+                           rt::Tiles::read(weights, spec.offset, spec.slots),
+                           /*holdsSteps=*/false);
 }
 
 static void replaceReferencesByConstants(ModuleOp module,

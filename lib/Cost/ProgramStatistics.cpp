@@ -6,6 +6,7 @@
 #include "weft/Cost/Primitives.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Instances.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/detail/engine/Engine.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -37,7 +38,7 @@ static uint64_t countStoredWords(func::FuncOp function, unsigned logN) {
     uint64_t slots = op.getSlots().getType().getNumElements();
     words += added.size() *
              rt::countPlaintextWords(
-                 slots, isa_and_present<ckks::TilesAttr>(constant), logN);
+                 slots, ckks::getTiles(op.getSlots()) != nullptr, logN);
   });
   return words;
 }

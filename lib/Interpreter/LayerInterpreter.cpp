@@ -3,6 +3,7 @@
 #include "ClearContraction.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Dialect/Packed/IR/Contraction.h"
 #include "weft/Support/FormulaText.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -19,14 +20,14 @@ constexpr double kWorkForThreads = 1 << 28;
 constexpr unsigned kMaxThreads = 8;
 
 static ArrayRef<int64_t> getShape(Value value) {
-  return cast<TensorType>(value.getType()).getShape();
+  return isPacked(value) ? getTensorType(value).getShape()
+                         : cast<ShapedType>(value.getType()).getShape();
 }
 
-/// The positions in `tensor` of the points below `bounds`.
-static StridedBox broadcast(const CompactTensor &tensor,
-                            ArrayRef<int64_t> bounds) {
-  StridedBox box{llvm::to_vector(bounds), computeStrides(tensor.shape)};
-  for (auto [stride, size] : llvm::zip_equal(box.strides, tensor.shape))
+/// The positions in the compact tensor `value` of the points below `bounds`.
+static StridedBox broadcast(Value value, ArrayRef<int64_t> bounds) {
+  StridedBox box{llvm::to_vector(bounds), computeStrides(getShape(value))};
+  for (auto [stride, size] : llvm::zip_equal(box.strides, getShape(value)))
     stride *= size != 1;
   return box;
 }
@@ -89,22 +90,21 @@ struct PaddedTensor {
 /// A `packed.contract`, as a matrix that can also be applied transposed.
 class LayerInterpreter::LinearLayer {
 public:
-  LinearLayer(ContractOp op, Contraction contraction)
-      : input(getShape(op.getInput()), contraction.reads, contraction.bounds),
-        output(getShape(op), contraction.writes, contraction.bounds),
-        weightsBox(broadcast(contraction.weights, contraction.bounds)),
-        weights(std::move(contraction.weights.elements)) {}
+  explicit LinearLayer(ContractOp op)
+      : input(getShape(op.getInput()), op.getReads(), op.getBounds()),
+        output(getShape(op), op.getWrites(), op.getBounds()),
+        weightsBox(broadcast(op.getWeights(), op.getBounds())) {}
 
-  Elements apply(ArrayRef<double> x) const {
-    return multiply(x, input, output);
+  Elements apply(ArrayRef<double> x, ArrayRef<double> weights) const {
+    return multiply(x, weights, input, output);
   }
-  Elements applyTransposed(ArrayRef<double> y) const {
-    return multiply(y, output, input);
+  Elements applyTransposed(ArrayRef<double> y, ArrayRef<double> weights) const {
+    return multiply(y, weights, output, input);
   }
 
 private:
-  Elements multiply(ArrayRef<double> x, const PaddedTensor &from,
-                    const PaddedTensor &to) const {
+  Elements multiply(ArrayRef<double> x, ArrayRef<double> weights,
+                    const PaddedTensor &from, const PaddedTensor &to) const {
     Elements sums(to.size);
     weft::Contraction(from.accesses, weightsBox, to.accesses)
         .run<double>(from.pad(x), weights, sums);
@@ -114,33 +114,44 @@ private:
   PaddedTensor input;
   PaddedTensor output;
   StridedBox weightsBox;
-  Elements weights;
 };
+
+LayerInterpreter::LayerInterpreter(func::FuncOp function,
+                                   SmallVector<ckks::Port, 0> inputs)
+    : body(&function.front()), ports(std::move(inputs)),
+      samples(ckks::Samples::load(function, ports)),
+      publicFormula(ckks::getPublicFormula(function)) {
+  for (Operation &op : body->without_terminator()) {
+    Value result = op.getResult(0);
+    if (auto contract = dyn_cast<ContractOp>(op)) {
+      products[&op] = std::make_shared<LinearLayer>(contract);
+      work += llvm::product_of(contract.getBounds(), 1.0);
+    } else if (isPacked(result)) {
+      work += llvm::product_of(getShape(result), 1.0);
+    } else if (std::optional<CompactTensor> constant =
+                   CompactTensor::fromConstant(result)) {
+      constants[result] = std::move(constant->elements);
+    }
+  }
+}
 
 FailureOr<LayerInterpreter> LayerInterpreter::create(func::FuncOp function) {
   if (failed(checkPackedFunction(function)))
     return failure();
-  SmallVector<ckks::Port, 0> inputs;
-  for (Value argument : function.getArguments())
-    inputs.emplace_back().shape.assign(getShape(argument));
-  LayerInterpreter interpreter(function, ckks::Samples::load(function, inputs));
-
-  for (Operation &op : function.front().without_terminator()) {
-    if (op.hasTrait<OpTrait::ConstantLike>())
-      continue;
-    ArrayRef<int64_t> loops = getShape(op.getResult(0));
-    if (auto contract = dyn_cast<ContractOp>(op)) {
-      interpreter.products[&op] =
-          std::make_shared<LinearLayer>(contract, Contraction::of(&op));
-      loops = contract.getBounds();
-    } else if (auto add = dyn_cast<AddPlainOp>(op)) {
-      CompactTensor plain = *CompactTensor::fromConstant(add.getPlain());
-      interpreter.addends[&op] =
-          gather(plain.elements, broadcast(plain, loops));
-    }
-    interpreter.work += llvm::product_of(loops, 1.0);
+  SmallVector<ckks::Port, 0> inputs(function.getNumArguments());
+  for (auto [index, port] : llvm::enumerate(inputs)) {
+    port.shape.assign(getShape(function.getArgument(index)));
+    port.first = index;
+    port.parts = 1;
   }
-  return interpreter;
+  if (failed(ckks::insertPublicPorts(function, inputs)))
+    return failure();
+  return LayerInterpreter(function, std::move(inputs));
+}
+
+const Elements &LayerInterpreter::getPublic(Value value,
+                                            const Tensors &values) const {
+  return (value.getDefiningOp<ckks::PublicOp>() ? values : constants).at(value);
 }
 
 static Elements combine(Elements lhs, ArrayRef<double> rhs, auto apply) {
@@ -156,18 +167,34 @@ static ckks::RealFunction getFunction(MapOp op) {
 LayerInterpreter::Tensors LayerInterpreter::run(ArrayRef<Slots> inputs,
                                                 MapRule applyMap) const {
   Tensors values;
-  for (auto [argument, input] : llvm::zip_equal(body->getArguments(), inputs))
-    llvm::transform(input, std::back_inserter(values[argument]),
-                    [](Complex z) { return z.real(); });
+  Elements publicInputs, publics;
+  for (auto [port, input] : llvm::zip_equal(ports, inputs))
+    llvm::transform(
+        input,
+        std::back_inserter(port.isPublic()
+                               ? publicInputs
+                               : values[body->getArgument(port.first)]),
+        [](Complex z) { return z.real(); });
+  publicFormula.evaluate(publicInputs, publics);
   for (Operation &op : body->without_terminator()) {
+    if (isa<ckks::PublicOp>(op))
+      llvm::transform(constants.at(op.getResult(0)),
+                      std::back_inserter(values[op.getResult(0)]),
+                      [&](double step) { return publics[step]; });
     if (op.hasTrait<OpTrait::ConstantLike>())
       continue;
     const Elements &x = values.at(op.getOperand(0));
     Elements result =
         llvm::TypeSwitch<Operation *, Elements>(&op)
-            .Case([&](ContractOp) { return products.at(&op)->apply(x); })
-            .Case([&](AddPlainOp) {
-              return combine(x, addends.at(&op), std::plus());
+            .Case([&](ContractOp layer) {
+              return products.at(&op)->apply(
+                  x, getPublic(layer.getWeights(), values));
+            })
+            .Case([&](AddPlainOp add) {
+              return combine(x,
+                             gather(getPublic(add.getPlain(), values),
+                                    broadcast(add.getPlain(), getShape(add))),
+                             std::plus());
             })
             .Case([&](AddOp add) {
               return combine(x, values.at(add.getRhs()), std::plus());
@@ -222,8 +249,10 @@ LayerInterpreter::Tensors LayerInterpreter::getGradients(const Tensors &values,
       return combine(own, factors, std::multiplies());
     };
     llvm::TypeSwitch<Operation *>(&op)
-        .Case(
-            [&](ContractOp) { add(x, products.at(&op)->applyTransposed(own)); })
+        .Case([&](ContractOp layer) {
+          add(x, products.at(&op)->applyTransposed(
+                     own, getPublic(layer.getWeights(), values)));
+        })
         .Case([&](MulOp mul) {
           add(x, times(values.at(mul.getRhs())));
           add(mul.getRhs(), times(values.at(x)));

@@ -43,24 +43,30 @@ static void describe(SmallVectorImpl<DictionaryAttr> &all, Builder builder,
   all.append(layout.parts - 1, builder.getDictionaryAttr({}));
 }
 
+void describePublicArguments(func::FuncOp function,
+                             const rt::Formula &formula) {
+  SmallVector<ckks::PublicArgument> publics;
+  for (auto [index, argument] : llvm::enumerate(function.getArguments())) {
+    NamedAttrList attrs(function.getArgAttrDict(index));
+    if (!attrs.get(kSecretAttr))
+      publics.push_back(
+          {unsigned(index), llvm::to_vector(getShape(argument)),
+           Range::fromAttr(attrs.get(kRangeAttr)).value_or(Range()),
+           getElementAttrs(attrs.getDictionary(function.getContext()))});
+  }
+  ckks::setPublics(function, publics, formula);
+}
+
 void describePorts(func::FuncOp function, Region &body, ArrayRef<Layout> inputs,
                    ArrayRef<Layout> outputs, const rt::Formula &formula) {
   widenRangesToTypes(function);
+  describePublicArguments(function, formula);
   Builder builder(function);
   SmallVector<DictionaryAttr> arguments, results;
-  SmallVector<ckks::PublicArgument> publics;
   const Layout *layout = inputs.begin();
-  for (BlockArgument argument : function.getArguments()) {
-    NamedAttrList attrs(function.getArgAttrDict(argument.getArgNumber()));
-    std::optional<Range> range = Range::fromAttr(attrs.get(kRangeAttr));
-    if (attrs.get(kSecretAttr))
-      describe(arguments, builder, attrs, *layout++);
-    else
-      publics.push_back(
-          {argument.getArgNumber(), llvm::to_vector(getShape(argument)),
-           range.value_or(Range()),
-           getElementAttrs(attrs.getDictionary(builder.getContext()))});
-  }
+  for (unsigned index = 0; index < function.getNumArguments(); ++index)
+    if (function.getArgAttr(index, kSecretAttr))
+      describe(arguments, builder, function.getArgAttrDict(index), *layout++);
   NamedAttribute packed(kPackedAttr, builder.getUnitAttr());
   for (const Layout &output : outputs)
     describe(results, builder, ArrayRef(packed), output);
@@ -70,8 +76,6 @@ void describePorts(func::FuncOp function, Region &body, ArrayRef<Layout> inputs,
                               body.front().getTerminator()->getOperandTypes()));
   function.setAllArgAttrs(arguments);
   function.setAllResultAttrs(results);
-  if (!publics.empty())
-    ckks::setPublics(function, publics, formula);
 }
 
 } // namespace weft::packing

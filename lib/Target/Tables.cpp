@@ -102,7 +102,7 @@ private:
     rt::Formula formula = ckks::getPublicFormula(function);
     std::vector<bool> isNeeded(formula.steps.size());
     function.walk([&](EncodeOp op) {
-      for (uint32_t step : ckks::getPublicSteps(op.getSlots()))
+      for (uint32_t step : ckks::listPublicSteps(op.getSlots()))
         isNeeded[step] = true;
     });
     auto getOperands = [](rt::Formula::Node &step) {
@@ -160,19 +160,19 @@ private:
       return spec;
     }
     spec.offset = tables.weights.size();
-    if (ArrayRef<uint32_t> steps = ckks::getPublicSteps(plain);
-        !steps.empty()) {
-      spec.slots = steps.size();
-      spec.isPublic = true;
-      for (uint32_t step : steps)
-        tables.weights.push_back(stepNumbers[step]);
-    } else if (auto tiles = dyn_cast<ckks::TilesAttr>(constant)) {
-      spec.slots = tiles.getSlots();
+    spec.slots = cast<ShapedType>(plain.getType()).getNumElements();
+    spec.isPublic = isa<ckks::PublicOp>(plain.getDefiningOp());
+    if (ckks::TilesAttr attr = ckks::getTiles(plain)) {
+      rt::Tiles tiles = attr.getValue();
+      for (double &value : tiles.values)
+        value = spec.isPublic ? stepNumbers[value] : value;
       spec.isTiled = true;
-      tiles.getValue().appendTo(tables.weights);
+      tiles.appendTo(tables.weights);
+    } else if (spec.isPublic) {
+      for (uint32_t step : ckks::getPublicSteps(plain))
+        tables.weights.push_back(stepNumbers[step]);
     } else {
       Slots slots = *getSlots(constant);
-      spec.slots = slots.size();
       spec.isComplex = !isReal(slots);
       for (Complex slot : slots) {
         tables.weights.push_back(slot.real());

@@ -480,16 +480,20 @@ private:
   /// come in several pieces, which add up.
   template <class Visit>
   void forEachElement(Value plain, size_t rows, Visit visit) {
-    if (!subset)
-      return forEachOfAll(plain, rows, visit);
-    forEachOfAll(plain, rows, [&](size_t slot, const auto &value) {
-      if (subset->contains(slot))
+    auto visitSelected = [&](size_t slot, const auto &value) {
+      if (!subset)
+        visit(slot, value);
+      else if (subset->contains(slot))
         visit(subset->find(slot), value);
-    });
-  }
-
-  template <class Visit>
-  void forEachOfAll(Value plain, size_t rows, Visit visit) {
+    };
+    if (TilesAttr tiles = getTiles(plain); tiles && rows == 1) {
+      std::vector<double> period = tiles.getPeriod();
+      bool holdsSteps = isa<PublicOp>(plain.getDefiningOp());
+      for (size_t i = 0, count = countSelected(); i < count; ++i)
+        if (double x = period[getSlot(subset, i) & (period.size() - 1)]; x != 0)
+          holdsSteps ? visit(i, getPublic(x)) : visit(i, x);
+      return;
+    }
     auto visitAll = [&]<class E>(ArrayRef<E> elements, auto convert) {
       // A `ckks.diagonal` gives only one period, and so too few elements.
       if (elements.size() != rows * resultSlots) {
@@ -498,12 +502,10 @@ private:
       }
       for (size_t i = 0; i < elements.size(); ++i)
         if (elements[i] != E())
-          visit(i, convert(elements[i]));
+          visitSelected(i, convert(elements[i]));
     };
-    if (auto tiles = plain.getDefiningOp<TilesOp>(); tiles && rows == 1)
-      return tiles.getValue().getValue().forEachSlot(visit);
-    if (ArrayRef<uint32_t> steps = getPublicSteps(plain); !steps.empty())
-      return visitAll(steps, std::cref(getPublic));
+    if (std::vector<uint32_t> steps = getPublicSteps(plain); !steps.empty())
+      return visitAll(ArrayRef(steps), std::cref(getPublic));
     if (DenseFPElementsAttr dense; matchPattern(plain, m_Constant(&dense)) &&
                                    !dense.isSplat() &&
                                    dense.getElementType().isF64())

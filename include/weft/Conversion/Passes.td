@@ -15,8 +15,10 @@ def ConvertLinalgToPacked
     expression of one tensor becomes one `packed.map`, and a max pooling a
     tournament of such maps.
 
-    Every argument and result must be a secret tensor of floats. An operation that
-    is no layer, such as a loop or an argmax, is refused at its line.
+    Every argument and result must be a tensor of floats, and every result must be
+    secret. A public argument may be a layer's weights or bias, and becomes a
+    `ckks.public`. An operation that is no layer, such as a loop or an argmax, is
+    refused at its line.
   }];
   let dependentDialects = ["::weft::packed::PackedDialect"];
 }

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "weft/Dialect/CKKS/IR/Samples.h"
 #include "weft/Dialect/Packed/IR/PackedOps.h"
+#include "weft/contract/Formula.h"
 
 #include <memory>
 
@@ -43,15 +44,18 @@ public:
 private:
   class LinearLayer;
 
-  LayerInterpreter(func::FuncOp function, ckks::Samples samples)
-      : body(&function.front()), samples(std::move(samples)) {}
+  LayerInterpreter(func::FuncOp function, SmallVector<ckks::Port, 0> ports);
+
+  /// The elements of a constant, or those that a `ckks.public` has in a run.
+  const Elements &getPublic(Value value, const Tensors &values) const;
 
   Block *body;
+  SmallVector<ckks::Port, 0> ports;
   ckks::Samples samples;
-  /// For a `packed.contract`, its product. For a `packed.add_plain`, its
-  /// addend.
+  rt::Formula publicFormula;
+  Tensors constants;
+  /// For each `packed.contract`, its product.
   DenseMap<Operation *, std::shared_ptr<const LinearLayer>> products;
-  DenseMap<Operation *, Elements> addends;
   /// The multiply-adds of one run.
   double work = 0;
 };

@@ -15,6 +15,10 @@ namespace weft::packing {
 /// just beyond it.
 void widenRangesToTypes(func::FuncOp function);
 
+/// Records the arguments that are not secret, if there are any, with the
+/// formula over them.
+void describePublicArguments(func::FuncOp function, const rt::Formula &formula);
+
 /// Gives `function` the type and attributes that match its new `body`, which
 /// takes and returns ciphertexts in the layouts `inputs` and `outputs`.
 /// `formula` is the formula over its public arguments, if it has any.

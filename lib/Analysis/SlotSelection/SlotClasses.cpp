@@ -2,6 +2,7 @@
 
 #include "SlotReads.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 
 #include <bit>
 #include <map>
@@ -121,8 +122,8 @@ private:
   }
 
   const SlotSubset *ofPlaintext(Value plain, uint32_t slots) {
-    if (auto tiles = plain.getDefiningOp<TilesOp>())
-      return ofTiles(tiles.getValue().getValue());
+    if (TilesAttr tiles = getTiles(plain))
+      return ofTiles(tiles.getValue());
     std::optional<Slots> values = getConstantSlots(plain);
     return values && values->size() == slots ? ofValues(*values) : nullptr;
   }

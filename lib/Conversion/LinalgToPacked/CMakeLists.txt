@@ -6,6 +6,7 @@ weft_add_library(WeftLinalgToPacked
   LayerBuilder.cpp
   LinalgOps.cpp
   LinalgToPacked.cpp
+  PublicArguments.cpp
   Reductions.cpp
   TensorOps.cpp
   LINK WeftPacking)

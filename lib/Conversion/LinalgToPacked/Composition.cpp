@@ -233,27 +233,6 @@ ShapedContraction ShapedContraction::getIdentity(MLIRContext *context,
           llvm::to_vector(shape)};
 }
 
-bool ShapedContraction::isCopy() const {
-  SmallVector<bool> isDetermined;
-  for (int64_t bound : bounds)
-    isDetermined.push_back(bound == 1);
-  // An index determines its loops if they are like the digits of a number.
-  for (const BoundedIndex &index : getIndices(writes, outputShape, bounds)) {
-    SmallVector<unsigned> loops = getLoops(index);
-    auto getStep = [&](unsigned loop) { return std::abs(index.factors[loop]); };
-    std::ranges::sort(loops, {}, getStep);
-    int64_t span = 1;
-    bool areDigits = true;
-    for (unsigned loop : loops) {
-      areDigits &= getStep(loop) >= span;
-      span += getStep(loop) * (bounds[loop] - 1);
-    }
-    for (unsigned loop : loops)
-      isDetermined[loop] |= areDigits;
-  }
-  return !llvm::is_contained(isDetermined, false);
-}
-
 bool ShapedContraction::isScaling() const {
   return inputShape == outputShape && isCopy() &&
          countPoints() == llvm::product_of(outputShape, 1.0) &&

@@ -28,8 +28,6 @@ struct ShapedContraction : Contraction {
 
   /// The multiply-adds, with those that fall outside a tensor.
   double countPoints() const { return llvm::product_of(bounds, 1.0); }
-  /// Whether no two points write one element.
-  bool isCopy() const;
   /// Whether it multiplies each element by a weight, and leaves it in place.
   bool isScaling() const;
 

@@ -18,6 +18,9 @@ LayerFinder::Result LayerFinder::convertElementwise(Operation *op) {
     return decline(op, "is not a layer");
   if (isa<arith::ExtFOp, arith::TruncFOp>(op) || isExactCast(op))
     return take(op->getOperand(0));
+  if (llvm::any_of(op->getOperands(),
+                   [&](Value operand) { return holdsSteps(operand); }))
+    return convertWithSteps(op);
 
   SmallVector<LazyTensor, 3> operands;
   for (Value value : op->getOperands()) {

@@ -62,7 +62,8 @@ std::optional<CompactTensor> LazyTensor::getMultipleOf(Value source) const {
 
 Value LayerBuilder::computeTerm(const Term &term, TensorType type) {
   const ShapedContraction &layer = term.layer;
-  if (layer.isScaling() && layer.weights.getSplat() == 1.0)
+  if (layer.isScaling() && layer.weights.getSplat() == 1.0 &&
+      !layer.weights.holdsSteps)
     return term.source;
   return ContractOp::create(builder, term.loc, type, term.source,
                             layer.weights.createConstant(builder, term.loc),
@@ -168,6 +169,39 @@ LazyTensor LayerBuilder::contract(LazyTensor &x, Contraction contraction,
   LazyTensor plain = LazyTensor::getSplat(next.outputShape, 0);
   plain.terms.push_back({source, std::move(next), builder.getLoc()});
   return plain;
+}
+
+std::optional<LazyTensor>
+LayerBuilder::contractWithSteps(LazyTensor &x, Contraction contraction,
+                                ArrayRef<int64_t> shape) {
+  if (!contraction.hasDistinctEntries())
+    return std::nullopt;
+  ShapedContraction layer{std::move(contraction), x.shape,
+                          llvm::to_vector(shape)};
+  // Padding or a reshape has weights of 1, which leave the steps as they are.
+  std::optional<LazyTensor> result;
+  if (x.isView() && x.bias.getSplat() == 0.0 &&
+      llvm::all_of(x.terms, [](const Term &term) {
+        return term.layer.weights.getSplat() == 1.0;
+      }))
+    result = tryFusing(x, layer);
+  if (!result || !llvm::all_of(result->terms, [](const Term &term) {
+        return term.layer.hasDistinctEntries();
+      })) {
+    result = LazyTensor::getSplat(shape, 0);
+    result->terms.push_back({compute(x), std::move(layer), builder.getLoc()});
+  }
+  for (Term &term : result->terms)
+    term.layer.weights.holdsSteps = true;
+  compute(*result);
+  return result;
+}
+
+LazyTensor LayerBuilder::addSteps(LazyTensor x, const CompactTensor &addend) {
+  Value input = compute(x);
+  return LazyTensor::of(
+      AddPlainOp::create(builder, input.getType(), input,
+                         addend.createConstant(builder, builder.getLoc())));
 }
 
 LazyTensor LayerBuilder::read(LazyTensor &x, AffineMap map,

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "weft/Interpreter/Clear.h"
 #include "weft/Interpreter/Indexing.h"
+#include "weft/Support/FormulaBuilder.h"
 
 #include <unordered_map>
 
@@ -79,6 +80,23 @@ private:
   /// never wins there.
   bool ignoresPadding(OpOperand &use, double padding) const;
 
+  // PublicArguments.cpp: weights and biases that are public arguments.
+  /// Gives the elements of each public argument their steps in `publicFormula`.
+  LogicalResult declarePublicArguments();
+  /// Whether `value` comes from a public argument. Its elements in `clear` are
+  /// then steps, and not values.
+  bool holdsSteps(Value value) const {
+    return fromPublicArguments.contains(value) && !secrets.contains(value);
+  }
+  /// Runs an operation that involves no secret.
+  LogicalResult runInClear(Operation *op);
+  LogicalResult declineSteps(Operation *user);
+  CompactTensor getSteps(Value value, ArrayRef<int64_t> shape) const;
+  Result contractWithSteps(Operation *user, LazyTensor &x,
+                           Contraction contraction, ArrayRef<int64_t> shape);
+  /// An element-wise operation with an operand that holds steps.
+  Result convertWithSteps(Operation *op);
+
   // Elementwise.cpp
   Result convertElementwise(Operation *op);
   Result convertArithmetic(Operation *op, MutableArrayRef<LazyTensor> operands);
@@ -90,6 +108,8 @@ private:
 
   func::FuncOp function;
   Dependence secrets;
+  Dependence fromPublicArguments;
+  FormulaBuilder publicFormula;
   ImplicitLocOpBuilder builder;
   LayerBuilder layers;
   ClearInterpreter clear;

@@ -202,7 +202,7 @@ LogicalResult LayerFinder::runPublicPart(linalg::LinalgOp op,
     clear.values[value] = std::move(points);
   }
   for (Operation &inner : block.without_terminator())
-    if (!secrets.involves(&inner) && failed(clear.run(&inner)))
+    if (!secrets.involves(&inner) && failed(runInClear(&inner)))
       return failure();
   return success();
 }
@@ -259,22 +259,33 @@ LayerFinder::Result LayerFinder::convertOutput(linalg::LinalgOp op,
 LayerFinder::Result LayerFinder::convertSum(linalg::LinalgOp op,
                                             const Output &output) {
   ShapedContraction sum = getWriter(op, output.init, bounds);
-  for (Value weight : output.weights) {
-    FailureOr<CompactTensor> known = getPublic(op, weight, publicShape);
-    if (failed(known))
-      return failure();
-    sum.weights = known->combine(sum.weights, std::multiplies());
-  }
   if (output.operand)
     sum.reads = op.getMatchingIndexingMap(output.operand);
   Value terms = output.operand ? output.operand->get() : output.term;
   if (!tensors.contains(terms))
     return decline(op, "must read its secrets from tensors");
-  LazyTensor total = layers.contract(share(terms), sum, sum.outputShape);
-  Result init = getOperand(op, output.init->get(), sum.outputShape);
+  Result total;
+  if (output.weights.size() == 1 && holdsSteps(output.weights.front())) {
+    sum.weights = getSteps(output.weights.front(), publicShape);
+    total = contractWithSteps(op, share(terms), sum, sum.outputShape);
+  } else {
+    for (Value weight : output.weights) {
+      FailureOr<CompactTensor> known = getPublic(op, weight, publicShape);
+      if (failed(known))
+        return failure();
+      sum.weights = known->combine(sum.weights, std::multiplies());
+    }
+    total = layers.contract(share(terms), sum, sum.outputShape);
+  }
+  if (failed(total))
+    return failure();
+  Value start = output.init->get();
+  if (holdsSteps(start))
+    return layers.addSteps(std::move(*total), getSteps(start, sum.outputShape));
+  Result init = getOperand(op, start, sum.outputShape);
   if (failed(init))
     return failure();
-  return layers.add(std::move(total), std::move(*init));
+  return layers.add(std::move(*total), std::move(*init));
 }
 
 LayerFinder::Result LayerFinder::convertExtreme(linalg::LinalgOp op,

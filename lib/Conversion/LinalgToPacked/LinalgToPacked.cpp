@@ -29,6 +29,9 @@ static bool isFloatTensor(Type type) {
 
 LayerFinder::LayerFinder(func::FuncOp function)
     : function(function), secrets(findSecrets(function)),
+      fromPublicArguments(llvm::to_vector_of<Value>(llvm::make_filter_range(
+          function.getArguments(),
+          [&](Value argument) { return !secrets.contains(argument); }))),
       builder(function.getLoc(), function.getContext()), layers(builder),
       clear(kMaxSteps) {}
 
@@ -36,17 +39,21 @@ LogicalResult LayerFinder::run() {
   Region region;
   Block *body = builder.createBlock(&region);
   for (BlockArgument argument : function.getArguments()) {
-    if (!secrets.contains(argument) || !isFloatTensor(argument.getType()))
+    if (!isFloatTensor(argument.getType()))
       return decline(argument.getLoc(),
-                     "every argument must be a secret tensor of floats");
+                     "every argument must be a tensor of floats");
+    if (!secrets.contains(argument))
+      continue;
     auto type = TensorType::get(function.getContext(), getShape(argument),
                                 LayoutAttr());
     tensors[argument] =
         LazyTensor::of(body->addArgument(type, argument.getLoc()));
   }
+  if (failed(declarePublicArguments()))
+    return failure();
   for (Operation &op : function.front().without_terminator()) {
     builder.setLoc(op.getLoc());
-    if (failed(secrets.involves(&op) ? convert(&op) : clear.run(&op)))
+    if (failed(secrets.involves(&op) ? convert(&op) : runInClear(&op)))
       return failure();
   }
 
@@ -64,9 +71,15 @@ LogicalResult LayerFinder::run() {
       op.erase();
   // A packed tensor has no float type, so this cannot wait.
   packing::widenRangesToTypes(function);
+  packing::describePublicArguments(function, publicFormula.get());
+  SmallVector<DictionaryAttr> attrs;
+  for (BlockArgument argument : function.getArguments())
+    if (secrets.contains(argument))
+      attrs.push_back(function.getArgAttrDict(argument.getArgNumber()));
   function.setType(builder.getFunctionType(body->getArgumentTypes(),
                                            ValueRange(results).getTypes()));
   function.getBody().takeBody(region);
+  function.setAllArgAttrs(attrs);
   return success();
 }
 
@@ -135,6 +148,8 @@ LazyTensor LayerFinder::take(Value value) {
 
 FailureOr<CompactTensor> LayerFinder::getPublic(Operation *user, Value value,
                                                 ArrayRef<int64_t> shape) {
+  if (holdsSteps(value))
+    return declineSteps(user);
   const ClearValue &known = clear.values.at(value);
   Type type = getElementTypeOrSelf(value);
   std::vector<double> elements;

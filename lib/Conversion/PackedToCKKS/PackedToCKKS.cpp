@@ -5,6 +5,7 @@
 #include "weft/Conversion/Passes.h"
 #include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Dialect/Utils/Options.h"
 #include "weft/Packing/Layers/LayoutSearch.h"
 #include "weft/Packing/Ports.h"
@@ -182,8 +183,9 @@ private:
     for (const auto &[diagonal, tiles] : llvm::zip_equal(
              matrix->diagonals, matrix->getTiles(/*coversPadding=*/false))) {
       Value &sum = sums[diagonal.output];
-      sum = ckks::AddPlainOp::create(builder, sum.getType(), sum,
-                                     packing::createTiles(builder, tiles));
+      sum = ckks::AddPlainOp::create(
+          builder, sum.getType(), sum,
+          ckks::createTiles(builder, op.getLoc(), tiles, matrix->holdsSteps));
     }
     return sums;
   }

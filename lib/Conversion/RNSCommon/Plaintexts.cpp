@@ -75,31 +75,29 @@ Value Plaintexts::getPeriod(Value plain) {
                                       ComplexType::get(builder.getF64Type()));
     ImplicitLocOpBuilder outside = outsideLoops();
     period = ckks::DiagonalOp::create(outside, type, diagonal);
-  } else if (auto tiles = plain.getDefiningOp<ckks::TilesOp>()) {
-    period = createPeriod(tiles.getValue());
-  } else if (ArrayRef<uint32_t> steps = ckks::getPublicSteps(plain);
+  } else if (ckks::TilesAttr tiles = ckks::getTiles(plain)) {
+    period = createPeriod(tiles.getValue(),
+                          isa<ckks::PublicOp>(plain.getDefiningOp()));
+  } else if (std::vector<uint32_t> steps = ckks::getPublicSteps(plain);
              !steps.empty()) {
     ImplicitLocOpBuilder outside = outsideLoops();
-    period =
-        ckks::createPublicSlots(outside, outside.getLoc(), dropRepeats(steps));
+    period = ckks::createPublicSlots(outside, outside.getLoc(),
+                                     dropRepeats(ArrayRef(steps)));
   } else if (std::optional<Slots> slots = getSlots(constant)) {
     period = createPeriod(*slots);
   }
   return period;
 }
 
-Value Plaintexts::createPeriod(ckks::TilesAttr attr) {
-  rt::Tiles tiles = attr.getValue();
+Value Plaintexts::createPeriod(rt::Tiles tiles, bool holdsSteps) {
   tiles.dropRepeats();
-  auto shortened = builder.getAttr<ckks::TilesAttr>(tiles);
   // The slots may repeat though the tiles do not, as when neighbours are equal.
-  if (Slots slots = *getSlots(shortened);
-      dropRepeats(ArrayRef(slots)).size() < slots.size())
-    return createPeriod(slots);
+  if (!holdsSteps)
+    if (Slots slots = *getSlots(builder.getAttr<ckks::TilesAttr>(tiles));
+        dropRepeats(ArrayRef(slots)).size() < slots.size())
+      return createPeriod(slots);
   ImplicitLocOpBuilder outside = outsideLoops();
-  return ckks::TilesOp::create(
-      outside, RankedTensorType::get({tiles.slots}, builder.getF64Type()),
-      shortened);
+  return ckks::createTiles(outside, outside.getLoc(), tiles, holdsSteps);
 }
 
 Value Plaintexts::createPeriod(ArrayRef<Complex> slots) {

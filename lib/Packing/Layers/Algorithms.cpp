@@ -2,17 +2,12 @@
 
 #include "SlotSums.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
 
 namespace weft::packing {
 
 using Diagonal = BlockMatrix::Diagonal;
-
-Value createTiles(ImplicitLocOpBuilder &builder, const rt::Tiles &tiles) {
-  return ckks::TilesOp::create(
-      builder, RankedTensorType::get({tiles.slots}, builder.getF64Type()),
-      ckks::TilesAttr::get(builder.getContext(), tiles));
-}
 
 /// The offsets of the diagonals of each input, or of each output.
 static LayerOffsets::Sets collectOffsets(ArrayRef<Diagonal> diagonals,
@@ -51,12 +46,16 @@ public:
     return rotated;
   }
 
-  Value multiply(Value x, const rt::Tiles &tiles) {
-    return ckks::MulPlainOp::create(builder, x.getType(), x,
-                                    createTiles(builder, tiles));
+  Value multiply(Value x, const rt::Tiles &tiles, bool holdsSteps) {
+    return ckks::MulPlainOp::create(
+        builder, x.getType(), x,
+        ckks::createTiles(builder, builder.getLoc(), tiles, holdsSteps));
   }
 
-  Value multiply(Value x, double factor) {
+  Value multiply(Value x, double factor, bool isStep) {
+    if (isStep)
+      return multiply(x, {getSlots(x), {1}, {0}, {getSlots(x)}, {factor}},
+                      isStep);
     if (factor == 1)
       return x;
     return ckks::MulPlainOp::create(
@@ -191,7 +190,8 @@ public:
     // A sum of scalar multiples grows as a product does, and needs its rescale.
     setPrice(scalars * PackingCosts::kCiphertext +
                  plaintexts * LayerCosts::ofPlaintext(matrix.factorSlots),
-             plaintexts != 0 || scalars > matrix.outputs, costs);
+             plaintexts != 0 || scalars > matrix.outputs || matrix.holdsSteps,
+             costs);
   }
 
 private:
@@ -218,8 +218,10 @@ private:
         Value x = takeBabySteps(builder, inputs[own.input], own.offset, split);
         align(tiles[number], own.offset, split);
         sum = builder.add(
-            sum, isScalar(own) ? builder.multiply(x, tiles[number].values[0])
-                               : builder.multiply(x, tiles[number]));
+            sum, isScalar(own)
+                     ? builder.multiply(x, tiles[number].values[0],
+                                        matrix.holdsSteps)
+                     : builder.multiply(x, tiles[number], matrix.holdsSteps));
       }
       return sum;
     };
@@ -278,10 +280,11 @@ private:
       if (!x) {
         align(mask, own.offset, split);
         x = builder.multiply(
-            takeBabySteps(builder, inputs[own.input], own.offset, split), mask);
+            takeBabySteps(builder, inputs[own.input], own.offset, split), mask,
+            /*holdsSteps=*/false);
       }
-      outputs[own.output] =
-          builder.add(outputs[own.output], builder.multiply(x, weight));
+      outputs[own.output] = builder.add(
+          outputs[own.output], builder.multiply(x, weight, matrix.holdsSteps));
     }
     return outputs;
   }

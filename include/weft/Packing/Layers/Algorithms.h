@@ -41,9 +41,6 @@ public:
   LayerOffsets offsets;
 };
 
-/// A plaintext with these tiles.
-Value createTiles(ImplicitLocOpBuilder &builder, const rt::Tiles &tiles);
-
 } // namespace weft::packing
 
 #endif // WEFT_PACKING_LAYERS_ALGORITHMS_H

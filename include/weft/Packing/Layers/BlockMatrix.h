@@ -76,6 +76,8 @@ public:
   /// The period of the diagonals. It is shorter than their slots if the rows of
   /// a batch are in the highest bits, since all rows have the same weights.
   uint32_t factorSlots = 0;
+  /// Whether the weights are steps of the formula over the public arguments.
+  bool holdsSteps = false;
   /// By output, then input, then offset.
   std::vector<Diagonal> diagonals;
   /// How many points of the loops are visited.

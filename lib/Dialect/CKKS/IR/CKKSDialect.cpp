@@ -239,6 +239,14 @@ rt::Tiles TilesAttr::getValue() const {
                    getValues());
 }
 
+std::vector<double> TilesAttr::getPeriod() const {
+  rt::Tiles tiles = getValue();
+  tiles.dropRepeats();
+  std::vector<double> period(tiles.slots);
+  tiles.forEachSlot([&](size_t slot, double x) { period[slot] += x; });
+  return period;
+}
+
 LogicalResult TilesAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                 uint32_t slots, ArrayRef<uint32_t> strides,
                                 ArrayRef<uint32_t> starts,

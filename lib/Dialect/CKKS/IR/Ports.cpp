@@ -237,23 +237,28 @@ FailureOr<Ports> Ports::get(func::FuncOp function) {
       function.getResultTypes().take_front(readGuards(function, ports)),
       function.getAllResultAttrs()};
   if (failed(arguments.read(ports.inputs)) ||
-      failed(results.read(ports.outputs)))
+      failed(results.read(ports.outputs)) ||
+      failed(insertPublicPorts(function, ports.inputs)))
     return failure();
+  return ports;
+}
 
+LogicalResult insertPublicPorts(func::FuncOp function,
+                                SmallVectorImpl<Port> &inputs) {
   PublicsAttr publics = PublicsAttr::lookup(function);
   if (!publics)
-    return ports;
+    return success();
   for (ArgumentAttr argument : publics.getArguments()) {
-    if (argument.getPosition() > ports.inputs.size())
+    if (argument.getPosition() > inputs.size())
       return emitError(function.getLoc(), "a public argument has position ")
              << argument.getPosition() << ", beyond the function's inputs";
     Port port;
     port.shape.assign(argument.getShape().asArrayRef());
     port.range = *Range::fromAttr(argument.getRange());
     readElementAttrs(port, argument.getElements());
-    ports.inputs.insert(ports.inputs.begin() + argument.getPosition(), port);
+    inputs.insert(inputs.begin() + argument.getPosition(), port);
   }
-  return ports;
+  return success();
 }
 
 } // namespace weft::ckks

@@ -1,6 +1,5 @@
 #include "weft/Dialect/CKKS/IR/Publics.h"
 
-#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
 #include "weft/contract/PublicInputs.h"
 
@@ -45,21 +44,53 @@ rt::Formula getPublicFormula(func::FuncOp function) {
 }
 
 Value createPublicSlots(OpBuilder &builder, Location loc,
-                        ArrayRef<uint32_t> steps, ArrayRef<int64_t> shape) {
+                        ArrayRef<uint32_t> steps,
+                        std::optional<ArrayRef<int64_t>> shape) {
   int64_t length = std::ssize(steps);
-  auto type = RankedTensorType::get(shape.empty() ? ArrayRef(length) : shape,
-                                    builder.getF64Type());
+  auto type =
+      RankedTensorType::get(shape.value_or(length), builder.getF64Type());
   return PublicOp::create(
       builder, loc, type,
-      ArrayRef(reinterpret_cast<const int32_t *>(steps.data()), steps.size()));
+      builder.getDenseI32ArrayAttr(
+          {reinterpret_cast<const int32_t *>(steps.data()), steps.size()}),
+      /*tiles=*/nullptr);
 }
 
-ArrayRef<uint32_t> getPublicSteps(Value plain) {
+Value createTiles(OpBuilder &builder, Location loc, const rt::Tiles &tiles,
+                  bool holdsSteps) {
+  auto type = RankedTensorType::get({tiles.slots}, builder.getF64Type());
+  auto attr = builder.getAttr<TilesAttr>(tiles);
+  if (holdsSteps)
+    return PublicOp::create(builder, loc, type, /*steps=*/nullptr, attr);
+  return TilesOp::create(builder, loc, type, attr);
+}
+
+TilesAttr getTiles(Value plain) {
+  if (auto op = plain.getDefiningOp<PublicOp>())
+    return op.getTilesAttr();
+  auto op = plain.getDefiningOp<TilesOp>();
+  return op ? op.getValue() : TilesAttr();
+}
+
+std::vector<uint32_t> listPublicSteps(Value plain) {
   auto op = plain.getDefiningOp<PublicOp>();
   if (!op)
     return {};
-  return {reinterpret_cast<const uint32_t *>(op.getSteps().data()),
-          op.getSteps().size()};
+  if (std::optional<ArrayRef<int32_t>> steps = op.getSteps())
+    return {steps->begin(), steps->end()};
+  std::vector<uint32_t> steps = {0};
+  llvm::append_range(steps, op.getTilesAttr().getValues().asArrayRef());
+  return steps;
+}
+
+std::vector<uint32_t> getPublicSteps(Value plain) {
+  auto op = plain.getDefiningOp<PublicOp>();
+  if (!op || op.getSteps())
+    return listPublicSteps(plain);
+  std::vector<uint32_t> steps(op.getTilesAttr().getSlots());
+  op.getTilesAttr().getValue().forEachSlot(
+      [&](uint32_t slot, double step) { steps[slot] = step; });
+  return steps;
 }
 
 bool isEncodable(Value plain) {
@@ -109,18 +140,42 @@ PublicsAttr PublicsAttr::lookup(Operation *op) {
   return op ? op->getAttrOfType<PublicsAttr>(kAttrName) : PublicsAttr();
 }
 
+static bool overlap(rt::Tiles tiles) {
+  tiles.dropRepeats();
+  std::vector<uint8_t> isCovered(tiles.slots);
+  bool found = false;
+  tiles.forEachSlot([&](uint32_t slot, double) {
+    found |= std::exchange(isCovered[slot], true) != 0;
+  });
+  return found;
+}
+
 LogicalResult PublicOp::verify() {
-  ArrayRef<uint32_t> steps = getPublicSteps(*this);
-  if (steps.empty() || std::ssize(steps) != getType().getNumElements())
+  TilesAttr tiles = getTilesAttr();
+  if (!tiles == !getSteps())
+    return emitOpError("needs either steps or tiles");
+  int64_t size = tiles ? tiles.getSlots() : getSteps()->size();
+  if (size == 0 || size != getType().getNumElements() ||
+      (tiles && getType().getRank() != 1))
     return emitOpError("needs a step for each element");
   PublicsAttr publics = PublicsAttr::lookup(*this);
-  if (!publics || *llvm::max_element(steps) >= publics.countSteps())
+  auto isStep = [&](double x) {
+    return x >= 0 && x < publics.countSteps() && x == std::floor(x);
+  };
+  if (!publics || !(tiles ? llvm::all_of(tiles.getValues().asArrayRef(), isStep)
+                          : llvm::all_of(*getSteps(), isStep)))
     return emitOpError("needs steps of its function's 'ckks.publics'");
+  if (tiles && overlap(tiles.getValue()))
+    return emitOpError("needs tiles that do not overlap");
   return success();
 }
 
-/// Folds to the array of step numbers. An elements attribute would be mistaken
-/// for the values of the plaintext, which are not known yet.
-OpFoldResult PublicOp::fold(FoldAdaptor) { return getStepsAttr(); }
+/// Folds to an array. An elements or a tiles attribute would be mistaken for
+/// the values of the plaintext, which are not known yet.
+OpFoldResult PublicOp::fold(FoldAdaptor) {
+  if (getSteps())
+    return getStepsAttr();
+  return ArrayAttr::get(getContext(), getTilesAttr());
+}
 
 } // namespace weft::ckks

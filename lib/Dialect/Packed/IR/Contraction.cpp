@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 
 namespace weft::packed {
 
@@ -29,6 +30,12 @@ CompactTensor CompactTensor::compress(ArrayRef<int64_t> shape,
 }
 
 std::optional<CompactTensor> CompactTensor::fromConstant(Value value) {
+  if (auto op = value.getDefiningOp<ckks::PublicOp>()) {
+    std::vector<uint32_t> steps = ckks::getPublicSteps(op);
+    return CompactTensor{llvm::to_vector(op.getType().getShape()),
+                         {steps.begin(), steps.end()},
+                         /*holdsSteps=*/true};
+  }
   DenseFPElementsAttr dense;
   if (!matchPattern(value, m_Constant(&dense)) ||
       !dense.getElementType().isF64())
@@ -39,6 +46,9 @@ std::optional<CompactTensor> CompactTensor::fromConstant(Value value) {
 }
 
 Value CompactTensor::createConstant(OpBuilder &builder, Location loc) const {
+  if (holdsSteps)
+    return ckks::createPublicSlots(
+        builder, loc, llvm::to_vector_of<uint32_t>(elements), ArrayRef(shape));
   auto type = RankedTensorType::get(shape, builder.getF64Type());
   return arith::ConstantOp::create(
       builder, loc, DenseElementsAttr::get(type, ArrayRef(elements)));
@@ -131,6 +141,40 @@ Contraction Contraction::getIdentity(MLIRContext *context,
   AffineMap identity = AffineMap::getMultiDimIdentityMap(shape.size(), context);
   return {llvm::to_vector(shape), identity, identity,
           CompactTensor::getSplat(shape.size(), 1)};
+}
+
+/// Whether the indices that `maps` give, one map after another, tell each point
+/// below `bounds` from all others.
+static bool determinePoint(ArrayRef<AffineMap> maps, ArrayRef<int64_t> bounds) {
+  SmallVector<unsigned> unknown =
+      llvm::filter_to_vector(llvm::seq<unsigned>(bounds.size()),
+                             [&](unsigned loop) { return bounds[loop] > 1; });
+  for (AffineMap map : maps)
+    for (const LinearIndex &index :
+         SmallVector<LinearIndex>(*getLinearIndices(map))) {
+      auto getStep = [&](unsigned loop) {
+        return std::abs(index.factors[loop]);
+      };
+      SmallVector<unsigned> loops = llvm::filter_to_vector(unknown, getStep);
+      std::ranges::sort(loops, {}, getStep);
+      // An index determines its loops if they are like the digits of a number.
+      int64_t span = 1;
+      bool areDigits = true;
+      for (unsigned loop : loops) {
+        areDigits &= getStep(loop) >= span;
+        span += getStep(loop) * (bounds[loop] - 1);
+      }
+      if (areDigits)
+        llvm::erase_if(unknown, getStep);
+    }
+  return unknown.empty();
+}
+
+bool Contraction::isCopy() const { return determinePoint(writes, bounds); }
+
+bool Contraction::hasDistinctEntries() const {
+  return determinePoint({writes, reads}, bounds) ||
+         determinePoint({reads, writes}, bounds);
 }
 
 Contraction Contraction::of(Operation *op) {

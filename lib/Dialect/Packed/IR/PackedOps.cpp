@@ -75,7 +75,13 @@ LogicalResult ContractOp::verify() {
       if (isHuge(index.constant) || llvm::any_of(index.factors, isHuge))
         return emitOpError("has a map with a number beyond ") << kMaxPositions;
   }
-  return verifyPublic(*this, getWeights(), getBounds());
+  if (failed(verifyPublic(*this, getWeights(), getBounds())))
+    return failure();
+  if (getWeights().getDefiningOp<ckks::PublicOp>() &&
+      !Contraction::of(*this).hasDistinctEntries())
+    return emitOpError("may multiply an element by only one weight from a "
+                       "public argument, for each element of its result");
+  return success();
 }
 
 LogicalResult ConvertLayoutOp::verify() { return verifySameShape(*this); }

@@ -6,6 +6,7 @@
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 #include "weft/Cost/Primitives.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
 #include "weft/Dialect/RNS/Transforms/Passes.h"
 #include "weft/Support/Blocks.h"
@@ -54,7 +55,7 @@ static bool commutesWithModDown(Operation *op) {
 static int64_t getRaisedCost(Operation *op) {
   auto isWeights = [](Value value) {
     auto encode = value.getDefiningOp<EncodeOp>();
-    return encode && encode->getOperand(0).getDefiningOp<ckks::TilesOp>();
+    return encode && ckks::getTiles(encode.getSlots());
   };
   return llvm::any_of(op->getOperands(), isWeights) ? kRelativeRaisedWeightsCost
                                                     : 1;

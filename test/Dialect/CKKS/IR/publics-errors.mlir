@@ -38,3 +38,19 @@ func.func @f() {
   %w = ckks.public [0] : tensor<2xf64>
   return
 }
+
+// -----
+
+func.func @f() attributes {ckks.publics = #ckks.publics<(<position = 0, shape = [], range = [0.0, 1.0]>), steps = [1, 0, 0, 0, 0, 0, 0, 0], constants = [0.0]>} {
+  // expected-error @+1 {{needs tiles that do not overlap}}
+  %w = ckks.public tiles <4, strides [1], starts [0, 1], counts [2, 2], values [1.0, 1.0]> : tensor<4xf64>
+  return
+}
+
+// -----
+
+func.func @f() attributes {ckks.publics = #ckks.publics<(<position = 0, shape = [], range = [0.0, 1.0]>), steps = [1, 0, 0, 0, 0, 0, 0, 0], constants = [0.0]>} {
+  // expected-error @+1 {{needs steps of its function's 'ckks.publics'}}
+  %w = ckks.public tiles <4, strides [1], starts [0], counts [2], values [0.5]> : tensor<4xf64>
+  return
+}

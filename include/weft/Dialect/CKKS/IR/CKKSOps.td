@@ -458,10 +458,20 @@ def CKKS_PublicOp : Op<CKKS_Dialect, "public", [Pure, ConstantLike]> {
     Each element is the value of a step of the function's `#ckks.publics`. The
     compiler knows only its range. The evaluator computes and encodes it when it
     is given the public inputs.
+
+    It lists a step for each element, or has `tiles` whose values are steps.
+    Those must not overlap, and the slots outside them are zero.
+
+    ```mlir
+    %a = ckks.public [3, 3, 0, 7] : tensor<4xf64>
+    %b = ckks.public tiles <4, strides [1], starts [0, 3], counts [2, 1],
+                            values [3.0, 7.0]> : tensor<4xf64>
+    ```
   }];
-  let arguments = (ins DenseI32ArrayAttr:$steps);
+  let arguments = (ins OptionalAttr<DenseI32ArrayAttr>:$steps,
+                       OptionalAttr<CKKS_TilesAttr>:$tiles);
   let results = (outs StaticShapeTensorOf<[F64]>:$result);
-  let assemblyFormat = "$steps attr-dict `:` type($result)";
+  let assemblyFormat = "(`tiles` $tiles^):($steps)? attr-dict `:` type($result)";
   let hasVerifier = 1;
   let hasFolder = 1;
 }

@@ -89,6 +89,8 @@ def CKKS_TilesAttr : AttrDef<CKKS_Dialect, "Tiles"> {
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     rt::Tiles getValue() const;
+    /// The slots, as far as they go before the tiles repeat.
+    std::vector<double> getPeriod() const;
   }];
 }
 

@@ -86,6 +86,11 @@ struct Ports {
   SmallVector<Guard, 2> guards;
 };
 
+/// Inserts a port for each public argument of `function` among the ports of its
+/// secret ones. Fails, with a diagnostic, if one's position is beyond them.
+LogicalResult insertPublicPorts(func::FuncOp function,
+                                SmallVectorImpl<Port> &inputs);
+
 /// Works out which element each of `count` slots holds under `layout`, which
 /// may be null. Returns what is wrong with the layout, or an empty string.
 std::string computePacking(rt::Packing &packing, ArrayRef<int64_t> shape,

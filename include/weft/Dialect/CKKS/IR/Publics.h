@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/contract/Formula.h"
 
 namespace weft::ckks {
@@ -35,7 +36,14 @@ void setPublics(func::FuncOp function, ArrayRef<PublicArgument> arguments,
 /// function's formula. It is a vector unless `shape` is given, as it is for the
 /// diagonals of a linear transform.
 Value createPublicSlots(OpBuilder &builder, Location loc,
-                        ArrayRef<uint32_t> steps, ArrayRef<int64_t> shape = {});
+                        ArrayRef<uint32_t> steps,
+                        std::optional<ArrayRef<int64_t>> shape = std::nullopt);
+
+/// Builds a `ckks.tiles`, or a `ckks.public` if the tiles' values are steps.
+Value createTiles(OpBuilder &builder, Location loc, const rt::Tiles &tiles,
+                  bool holdsSteps);
+/// The tiles of either. Null if `plain` has none.
+TilesAttr getTiles(Value plain);
 
 /// The formula that `setPublics` gave the function. It is empty if the function
 /// has no public argument.
@@ -43,7 +51,9 @@ rt::Formula getPublicFormula(func::FuncOp function);
 
 /// The formula step of each element of a `ckks.public`. Empty if `plain` is any
 /// other value.
-ArrayRef<uint32_t> getPublicSteps(Value plain);
+std::vector<uint32_t> getPublicSteps(Value plain);
+/// The same steps, in any order and perhaps with fewer repeats.
+std::vector<uint32_t> listPublicSteps(Value plain);
 
 /// Whether the evaluator can encode `plain`: it must be a `ckks.public`, or a
 /// constant of real or complex numbers.

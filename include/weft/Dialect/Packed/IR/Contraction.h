@@ -18,7 +18,8 @@ struct CompactTensor {
   /// Drops the dimensions along which the row-major `elements` do not vary.
   static CompactTensor compress(ArrayRef<int64_t> shape,
                                 ArrayRef<double> elements);
-  /// The value of an `arith.constant` of `f64`. None for any other value.
+  /// The value of an `arith.constant` of `f64`, or the steps of a
+  /// `ckks.public`. None for any other value.
   static std::optional<CompactTensor> fromConstant(Value value);
   Value createConstant(OpBuilder &builder, Location loc) const;
 
@@ -44,6 +45,10 @@ struct CompactTensor {
 
   SmallVector<int64_t> shape;
   std::vector<double> elements;
+  /// Whether the tensor comes from a public argument. Each element is then the
+  /// number of a step of the function's `ckks.publics`, which may be moved but
+  /// not computed with. Step 0 is zero.
+  bool holdsSteps = false;
 };
 
 /// The shape that both compact shapes broadcast to.
@@ -56,6 +61,12 @@ struct Contraction {
   static Contraction getIdentity(MLIRContext *context, ArrayRef<int64_t> shape);
   /// What a `packed.contract` or a `packed.convert_layout` computes.
   static Contraction of(Operation *op);
+
+  /// Whether no two points write one element.
+  bool isCopy() const;
+  /// Whether no two points both read one element and write one element. Each
+  /// entry of its matrix is then one weight, and no sum of several.
+  bool hasDistinctEntries() const;
 
   SmallVector<int64_t> bounds;
   AffineMap reads;

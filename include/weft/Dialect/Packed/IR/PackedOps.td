@@ -34,7 +34,8 @@ def Packed_ContractOp : Packed_Op<"contract"> {
        -> !packed.tensor<[16, 50]>
     ```
 
-    The input and the result may have any layouts.
+    The input and the result may have any layouts. The weights are a constant, or
+    a `ckks.public` if they come from a public argument.
   }];
   let arguments = (ins Packed_Tensor:$input, StaticShapeTensorOf<[F64]>:$weights,
                        DenseI64ArrayAttr:$bounds, AffineMapAttr:$reads,
@@ -79,7 +80,7 @@ def Packed_AddPlainOp : Packed_Op<"add_plain"> {
   let summary = "Adds a public tensor, such as a bias";
   let description = [{
     `plain` has the rank of the input, and size 1 in the dimensions along which
-    it is broadcast.
+    it is broadcast. It is a constant or a `ckks.public`.
   }];
   let arguments = (ins Packed_Tensor:$input, StaticShapeTensorOf<[F64]>:$plain);
   let assemblyFormat = [{

@@ -19,7 +19,8 @@ def Packed_Dialect : Dialect {
     `--packed-assign-layouts` gives each a layout, and keeps those that are
     written by hand. `--convert-packed-to-ckks` then computes on the slots.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::weft::ckks::CKKSDialect"];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 }

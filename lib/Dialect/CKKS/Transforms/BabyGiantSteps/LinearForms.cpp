@@ -147,15 +147,15 @@ private:
       return success();
     }
 
-    ArrayRef<uint32_t> rows = getPublicSteps(op.getDiagonals());
+    std::vector<uint32_t> rows = getPublicSteps(op.getDiagonals());
     if (rows.empty())
       return op.emitOpError("needs constant diagonals");
     for (auto [row, offset] : llvm::enumerate(op.getOffsets())) {
-      ArrayRef<uint32_t> steps = rows.slice(row * slots, slots);
+      ArrayRef<uint32_t> steps = ArrayRef(rows).slice(row * slots, slots);
       if (*llvm::max_element(steps) == 0)
         continue;
       form.diagonals.try_emplace(offset & (slots - 1));
-      form.publicRows[offset & (slots - 1)].push_back(steps);
+      form.publicRows[offset & (slots - 1)].push_back(steps.vec());
     }
     return success();
   }

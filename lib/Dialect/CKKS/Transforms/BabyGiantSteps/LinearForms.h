@@ -35,7 +35,7 @@ struct LinearForm {
   /// steps of the function's `ckks.publics` formula. This holds, for each
   /// offset, the rows of steps that add up to that diagonal, and `diagonals`
   /// holds only the offsets.
-  std::map<uint32_t, SmallVector<ArrayRef<uint32_t>, 1>> publicRows;
+  std::map<uint32_t, SmallVector<std::vector<uint32_t>, 1>> publicRows;
 };
 
 /// All linear forms of one ciphertext. They can share baby steps.

@@ -2,6 +2,7 @@
 
 #include "weft/Analysis/NoiseSlack.h"
 #include "weft/Analysis/SmallDigits.h"
+#include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Support/Loops.h"
 #include "weft/contract/NumberTheory.h"
 
@@ -153,7 +154,7 @@ private:
       workload.addPlaintext(basis, isRaised,
                             std::ldexp(diagonal.getValue().getValue().period(),
                                        1 - int(chain.ring.logN)));
-    else if (isa<MulPlainOp>(op) && op->getOperand(1).getDefiningOp<TilesOp>())
+    else if (isa<MulPlainOp>(op) && getTiles(op->getOperand(1)))
       workload.addPlaintext(
           basis, /*isRaised=*/false,
           std::ldexp(getCiphertextType(op->getResult(0)).getSlots(),

@@ -1,0 +1,116 @@
+// Lets a public argument be a layer's weights or its bias.
+//
+// The compiler does not know such an argument's values. So the clear
+// interpreter is given each element's *step* in the function's `ckks.publics`
+// in its place. Transposing or broadcasting the steps then works as it does for
+// constants, but no arithmetic may touch them.
+
+#include "LayerFinder.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "weft/Interpreter/Scalars.h"
+
+namespace weft::packed {
+
+/// The most elements that the public arguments may have together.
+constexpr size_t kMaxPublicElements = 1 << 26;
+
+LogicalResult LayerFinder::declarePublicArguments() {
+  publicFormula.constant(0);
+  size_t inputs = 0;
+  for (Value argument : function.getArguments()) {
+    if (secrets.contains(argument))
+      continue;
+    std::optional<rt::Function> rounding =
+        getRoundingFunction(argument.getType());
+    if ((!rounding && isNarrow(argument.getType())) ||
+        inputs + getSize(argument) > kMaxPublicElements)
+      return decline(argument.getLoc(),
+                     "public arguments must be of f16, bf16, f32 or f64, and "
+                     "have at most 2^26 elements in all");
+    Slots &steps = clear.values[argument].floats;
+    while (steps.size() < getSize(argument)) {
+      uint32_t step = publicFormula.input(inputs++);
+      steps.emplace_back(rounding ? publicFormula.apply(*rounding, step)
+                                  : step);
+    }
+  }
+  return success();
+}
+
+LogicalResult LayerFinder::declineSteps(Operation *user) {
+  return decline(user, "may only move a public argument, multiply a secret by "
+                       "it, or add it to a secret");
+}
+
+LogicalResult LayerFinder::runInClear(Operation *op) {
+  auto holdsStepsOrIndex = [&](Value value) {
+    return holdsSteps(value) || value.getType().isIndex();
+  };
+  auto onlyCopies = [&](linalg::LinalgOp structured) {
+    Block &body = *structured.getBlock();
+    return llvm::hasSingleElement(body) &&
+           llvm::all_of(body.getTerminator()->getOperands(),
+                        holdsStepsOrIndex) &&
+           llvm::all_of(structured.getDpsInitsMutable(), [&](OpOperand &init) {
+             return structured.getMatchingIndexingMap(&init).isPermutation();
+           });
+  };
+  if (!fromPublicArguments.involves(op))
+    return clear.run(op);
+  if (op->use_empty())
+    return success();
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  bool onlyMoves = structured
+                       ? onlyCopies(structured)
+                       : Movement::matches(op) && op->getNumRegions() == 0 &&
+                             llvm::all_of(op->getOperands(), holdsStepsOrIndex);
+  return onlyMoves ? clear.run(op) : declineSteps(op);
+}
+
+CompactTensor LayerFinder::getSteps(Value value,
+                                    ArrayRef<int64_t> shape) const {
+  std::vector<double> steps;
+  for (Complex step : clear.values.at(value).floats)
+    steps.push_back(step.real());
+  CompactTensor tensor = steps.size() == 1
+                             ? CompactTensor::getSplat(shape.size(), steps[0])
+                             : CompactTensor::compress(shape, steps);
+  tensor.holdsSteps = true;
+  return tensor;
+}
+
+LayerFinder::Result LayerFinder::contractWithSteps(Operation *user,
+                                                   LazyTensor &x,
+                                                   Contraction contraction,
+                                                   ArrayRef<int64_t> shape) {
+  std::optional<LazyTensor> result =
+      layers.contractWithSteps(x, std::move(contraction), shape);
+  if (!result)
+    return decline(user, "adds up elements of a public argument");
+  return std::move(*result);
+}
+
+LayerFinder::Result LayerFinder::convertWithSteps(Operation *op) {
+  if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
+    return declineSteps(op);
+  bool isFirst = holdsSteps(op->getOperand(0));
+  LazyTensor x = take(op->getOperand(isFirst));
+  if (failed(checkComputable(op, x)))
+    return failure();
+  CompactTensor steps =
+      getSteps(op->getOperand(!isFirst), isInBody(op) ? publicShape : x.shape);
+  if (isa<arith::MulFOp>(op)) {
+    auto scaling = Contraction::getIdentity(op->getContext(), x.shape);
+    scaling.weights = std::move(steps);
+    return contractWithSteps(op, x, std::move(scaling),
+                             SmallVector<int64_t>(x.shape));
+  }
+  if (isa<arith::AddFOp>(op))
+    return layers.addSteps(std::move(x), steps);
+  // x - p is -(p - x).
+  LazyTensor difference =
+      layers.addSteps(layers.multiply(std::move(x), -1), steps);
+  return isFirst ? difference : layers.multiply(std::move(difference), -1);
+}
+
+} // namespace weft::packed
