@@ -250,7 +250,8 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
     return failure();
 
   for (size_t index = 0; index < trace.ports.outputs.size(); ++index)
-    ranges.outputs.push_back(describeOutput(evaluator.getOutput(index)));
+    ranges.outputs.push_back(
+        describeOutput(evaluator.getSlots().getOutput(index)));
   if (!ranges.vanishing.empty() && failed(ranges.checkVanishing(trace)))
     return failure();
   return ranges;

@@ -133,10 +133,11 @@ public:
     if (failed(evaluated))
       return failure();
     for (size_t index = 0; index < trace.ports.outputs.size(); ++index)
-      simulation.outputs.push_back(evaluator.getOutput(index));
+      simulation.outputs.push_back(evaluator.getSlots().getOutput(index));
     for (const Guard &guard : trace.ports.guards)
       if (!selection.skips(trace.results[guard.result]) &&
-          failed(checkGuard(guard, evaluator.getResult(guard.result))))
+          failed(
+              checkGuard(guard, evaluator.getSlots().getResult(guard.result))))
         return failure();
     return std::move(simulation);
   }
@@ -355,7 +356,8 @@ private:
     }
     if (auto resize = dyn_cast<ResizeOp>(op);
         resize && watchesMagnitudes() && !selection[id] &&
-        failed(checkPeriod(resize, evaluator.getOperand(step.operands[0]))))
+        failed(checkPeriod(resize,
+                           evaluator.getSlots().getOperand(step.operands[0]))))
       return failure();
     if (auto promise = dyn_cast<PromiseOp>(op);
         promise && failed(checkPromise(promise, selection[id], result)))
@@ -408,8 +410,9 @@ private:
             result[i].noise += options.noiseGain * each;
           });
     case NoiseSource::EncodedFactor:
-      return addFactorError(evaluator.getOperand(step.operands.front()), result,
-                            getEncodingError(step));
+      return addFactorError(
+          evaluator.getSlots().getOperand(step.operands.front()), result,
+          getEncodingError(step));
     case NoiseSource::Bootstrap:
       return addBootstrapError(result, cast<BootstrapOp>(step.getOp()));
     }

@@ -48,7 +48,7 @@ std::vector<Box> findIntervals(const Trace &trace,
   SlotEvaluator<Box> evaluator(trace, selection, nullptr, nullptr);
   EXPECT_TRUE(succeeded(
       evaluator.run([](size_t, size_t) { return Box({-1, 2}, {}); })));
-  return evaluator.getResult(0);
+  return evaluator.getSlots().getResult(0);
 }
 
 TEST_F(SlotSelectionTest, GivesEachSlotTheIntervalOfItsClass) {

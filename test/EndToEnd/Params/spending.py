@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import numpy as np
-from harness import run
+from harness import check, constant, pipeline, run
 from networks import Network
 
 SAMPLES, TESTS = 200, 32
@@ -32,3 +32,45 @@ for activation, precision in (("relu", 6), ("silu", 6), ("silu", 14)):
 command = ["he-opt", "--he-report=secret=0 target=cuda"]
 report = subprocess.check_output(command, input=write_network("relu")[0], text=True)
 assert int(re.search(r"keys, (\d+) bytes", report)[1]) < 2e9, report
+
+# Programs with little or no approximation, where the noise is the error.
+random = np.random.default_rng(0)
+weights = random.normal(size=(32, 8)) / 10
+W, W_TYPE = constant(weights)
+X, Y = "tensor<1x32xf64>", "tensor<1x8xf64>"
+PRODUCT = f"""
+  %w = {W}
+  %zero = arith.constant dense<0.0> : {Y}
+  %p = linalg.matmul ins(%x, %w : {X}, {W_TYPE}) outs(%zero : {Y}) -> {Y}"""
+SUM_OF_SQUARES = f"""
+  %zero = arith.constant dense<0.0> : tensor<1xf64>
+  %squares = arith.mulf %x, %x : {X}
+  %y = linalg.reduce {{ arith.addf }} ins(%squares : {X})
+      outs(%zero : tensor<1xf64>) dimensions = [1]"""
+
+np.save("samples.npy", random.normal(size=(SAMPLES, 1, 32)))
+x = random.normal(size=(TESTS, 1, 32))
+
+
+def check_spending(body, kind, y, precision):
+    program = f"func.func @f(%x: {X} {{secret.secret}}) -> {kind} {{{body}\n"
+    program += f"return %y : {kind}\n}}"
+    flags = [f"--precision={precision}", "--calibrate=samples.npy", "--check"]
+    flags += ["--target=simulate", pipeline(instances=TESTS)]
+    bits = check(program, [x], [y], flags).report["precision_bits"]
+    # Those bits count from a result's largest element, if that is above 1.
+    unit = max(1, np.abs(y).reshape(TESTS, -1).max(axis=1).min())
+    assert precision < bits <= precision + 5 + np.log2(unit), (body, bits)
+
+
+for precision in 8, 16:
+    for operation, y in (
+        ("arith.negf %p", -x @ weights),
+        ("arith.mulf %p, %p", (x @ weights) ** 2),
+        ("math.tanh %p", np.tanh(x @ weights)),
+    ):
+        check_spending(f"{PRODUCT}\n%y = {operation} : {Y}", Y, y, precision)
+
+# One number, which is never near zero, is planned for a unit above 1. At 16
+# bits this program keeps two spare ones, since its key switches are then cheaper.
+check_spending(SUM_OF_SQUARES, "tensor<1xf64>", (x * x).sum(axis=2), precision=8)
