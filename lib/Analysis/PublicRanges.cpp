@@ -92,7 +92,7 @@ FailureOr<std::vector<Range>> getPublicRanges(func::FuncOp function,
   DenseSet<Value> seen;
   for (const Trace::Step &step : trace.steps)
     if (step.plain && seen.insert(step.plain).second)
-      for (uint32_t number : listPublicSteps(step.plain))
+      for (uint32_t number : getUsedPublicSteps(step.plain))
         if (!intervals[number].isFinite())
           return refuseUnbounded(step.value.getLoc(), formula, intervals,
                                  trace.ports, number);

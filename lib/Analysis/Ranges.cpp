@@ -91,7 +91,7 @@ double Ranges::getGain(const Trace::Step &step, unsigned operand) const {
   double largest = 0;
   for (Complex factor : getConstantSlots(step.plain).value_or(Slots()))
     largest = std::max(largest, std::abs(factor));
-  for (uint32_t number : listPublicSteps(step.plain))
+  for (uint32_t number : getUsedPublicSteps(step.plain))
     largest = std::max({largest, -publics[number].low, publics[number].high});
   return op.getErrorGain() * largest;
 }

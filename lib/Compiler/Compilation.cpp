@@ -141,10 +141,7 @@ LogicalResult Compilation::lower() {
   }
   if (refusal) {
     if (unsigned reach = findPrecisionWithinReach())
-      *refusal << (refusal->str().ends_with("--precision")
-                       ? ""
-                       : "; lower --precision")
-               << " to about " << reach;
+      *refusal << "; --precision=" << reach << " is within reach";
     entry.getContext()->getDiagEngine().emit(std::move(*refusal));
     return failure();
   }

@@ -62,7 +62,7 @@ static Value createConstant(OpBuilder &builder, Operation *reference,
                                rt::readSlots(spec, weights));
   return ckks::createTiles(builder, reference->getLoc(),
                            rt::Tiles::read(weights, spec.offset, spec.slots),
-                           /*holdsSteps=*/false);
+                           /*holdsPublicSteps=*/false);
 }
 
 static void replaceReferencesByConstants(ModuleOp module,

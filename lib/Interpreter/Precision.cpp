@@ -36,11 +36,13 @@ static double floorToPowerOfTwo(double x) {
 /// below m goes as m^k, and estimates k from how close the least lie (Hill,
 /// 1975). So a sum of squares, which is never near zero, gets a large unit.
 static double extrapolateSmallest(std::vector<double> magnitudes) {
-  constexpr size_t kTail = 8;
-  // The estimate of 1 / k is off by about a third.
+  // Fewer samples would often lack a kind of input that is a hundredth of all.
+  constexpr size_t kLeastSamples = 200;
+  constexpr size_t kTail = 14;
+  // The estimate of 1 / k is off by about a quarter.
   constexpr double kSafety = 1.5;
   llvm::sort(magnitudes);
-  if (magnitudes.size() < 2 * kTail || !(magnitudes.front() > 0))
+  if (magnitudes.size() < kLeastSamples || !(magnitudes.front() > 0))
     return 0;
   double exponent = 0;
   for (double magnitude : ArrayRef(magnitudes).take_front(kTail))

@@ -102,7 +102,7 @@ private:
     rt::Formula formula = ckks::getPublicFormula(function);
     std::vector<bool> isNeeded(formula.steps.size());
     function.walk([&](EncodeOp op) {
-      for (uint32_t step : ckks::listPublicSteps(op.getSlots()))
+      for (uint32_t step : ckks::getUsedPublicSteps(op.getSlots()))
         isNeeded[step] = true;
     });
     auto getOperands = [](rt::Formula::Node &step) {

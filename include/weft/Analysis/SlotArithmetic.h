@@ -260,10 +260,10 @@ private:
     };
     if (TilesAttr tiles = getTiles(plain); tiles && rows == 1) {
       std::vector<double> period = tiles.getPeriod();
-      bool holdsSteps = isa<PublicOp>(plain.getDefiningOp());
+      bool holdsPublicSteps = isa<PublicOp>(plain.getDefiningOp());
       for (size_t i = 0, count = store.countSelected(); i < count; ++i)
         if (double x = period[getSlot(subset, i) & (period.size() - 1)]; x != 0)
-          holdsSteps ? visit(i, getPublic(x)) : visit(i, x);
+          holdsPublicSteps ? visit(i, getPublic(x)) : visit(i, x);
       return;
     }
     auto visitAll = [&]<class E>(ArrayRef<E> elements, auto convert) {

@@ -17,6 +17,9 @@ using namespace ckks;
 
 /// How many samples stay with the function, for later passes to simulate.
 constexpr size_t kKeptSamples = 32;
+/// The same, if a sample has at most `kFewElements`.
+constexpr size_t kKeptSmallSamples = 256;
+constexpr size_t kFewElements = 256;
 
 /// The values to calibrate: the factors of products, whose ranges set the
 /// scales, and the values that are returned or carried by a loop, whose ranges
@@ -74,7 +77,11 @@ static void narrowFactor(func::FuncOp function, BlockArgument argument,
 /// Keeps only the samples at the first positions of `order`.
 static void keepSamples(func::FuncOp function, const Samples &samples,
                         ArrayRef<size_t> order) {
-  samples.select(order.take_front(kKeptSamples)).store(function);
+  size_t elements = 0;
+  for (const Slots &input : order.empty() ? SmallVector<Slots>() : samples[0])
+    elements += input.size();
+  size_t kept = elements <= kFewElements ? kKeptSmallSamples : kKeptSamples;
+  samples.select(order.take_front(kept)).store(function);
 }
 
 LogicalResult calibrate(func::FuncOp function) {

@@ -10,6 +10,9 @@ namespace weft::approx {
 /// one falls beyond a given end of the range.
 constexpr double kInputsPerRefusal = 2000;
 constexpr size_t kMostOutliers = 8;
+/// A large program is simulated on at most so many samples, which should be
+/// usual ones.
+constexpr size_t kFirstSamples = 4;
 
 ObservedRange::ObservedRange(size_t samples)
     : extremes(samples, Interval::getEmpty()) {}
@@ -124,8 +127,8 @@ SmallVector<size_t> orderSamples(ArrayRef<size_t> outliers,
       order.insert(outlier);
   for (uint32_t i = 0; order.size() < count; ++i) {
     order.insert(uint64_t{llvm::reverseBits(i)} * count >> 32);
-    if (i == 3)
-      order.insert_range(smallest.take_front(4));
+    if (i + 1 == kFirstSamples)
+      order.insert_range(smallest.take_front(kMostOutliers));
   }
   return SmallVector<size_t>(order.getArrayRef());
 }

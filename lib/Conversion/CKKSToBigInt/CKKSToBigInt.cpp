@@ -162,7 +162,7 @@ private:
     }
     if (!ckks::isEncodable(plain))
       return std::nullopt;
-    for (uint32_t step : ckks::listPublicSteps(plain))
+    for (uint32_t step : ckks::getUsedPublicSteps(plain))
       largest = std::max({largest, -publics[step].low, publics[step].high});
     for (Complex slot : getConstantSlots(plain).value_or(Slots()))
       largest = std::max(largest, std::abs(slot));

@@ -19,8 +19,8 @@ LayerFinder::Result LayerFinder::convertElementwise(Operation *op) {
   if (isa<arith::ExtFOp, arith::TruncFOp>(op) || isExactCast(op))
     return take(op->getOperand(0));
   if (llvm::any_of(op->getOperands(),
-                   [&](Value operand) { return holdsSteps(operand); }))
-    return convertWithSteps(op);
+                   [&](Value operand) { return holdsPublicSteps(operand); }))
+    return convertWithPublicSteps(op);
 
   SmallVector<LazyTensor, 3> operands;
   for (Value value : op->getOperands()) {

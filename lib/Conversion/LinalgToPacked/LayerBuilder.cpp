@@ -63,7 +63,7 @@ std::optional<CompactTensor> LazyTensor::getMultipleOf(Value source) const {
 Value LayerBuilder::computeTerm(const Term &term, TensorType type) {
   const ShapedContraction &layer = term.layer;
   if (layer.isScaling() && layer.weights.getSplat() == 1.0 &&
-      !layer.weights.holdsSteps)
+      !layer.weights.holdsPublicSteps)
     return term.source;
   return ContractOp::create(builder, term.loc, type, term.source,
                             layer.weights.createConstant(builder, term.loc),
@@ -172,8 +172,8 @@ LazyTensor LayerBuilder::contract(LazyTensor &x, Contraction contraction,
 }
 
 std::optional<LazyTensor>
-LayerBuilder::contractWithSteps(LazyTensor &x, Contraction contraction,
-                                ArrayRef<int64_t> shape) {
+LayerBuilder::contractWithPublicSteps(LazyTensor &x, Contraction contraction,
+                                      ArrayRef<int64_t> shape) {
   if (!contraction.hasDistinctEntries())
     return std::nullopt;
   ShapedContraction layer{std::move(contraction), x.shape,
@@ -192,12 +192,13 @@ LayerBuilder::contractWithSteps(LazyTensor &x, Contraction contraction,
     result->terms.push_back({compute(x), std::move(layer), builder.getLoc()});
   }
   for (Term &term : result->terms)
-    term.layer.weights.holdsSteps = true;
+    term.layer.weights.holdsPublicSteps = true;
   compute(*result);
   return result;
 }
 
-LazyTensor LayerBuilder::addSteps(LazyTensor x, const CompactTensor &addend) {
+LazyTensor LayerBuilder::addPublicSteps(LazyTensor x,
+                                        const CompactTensor &addend) {
   Value input = compute(x);
   return LazyTensor::of(
       AddPlainOp::create(builder, input.getType(), input,

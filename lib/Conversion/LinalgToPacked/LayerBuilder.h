@@ -79,11 +79,11 @@ public:
   /// Like `contract`, for weights that hold steps. Those cannot be multiplied
   /// by other weights, so this builds the layer at once. None unless the
   /// contraction `hasDistinctEntries`.
-  std::optional<LazyTensor> contractWithSteps(LazyTensor &x,
-                                              Contraction contraction,
-                                              ArrayRef<int64_t> shape);
+  std::optional<LazyTensor> contractWithPublicSteps(LazyTensor &x,
+                                                    Contraction contraction,
+                                                    ArrayRef<int64_t> shape);
   /// `x` plus a tensor that holds steps.
-  LazyTensor addSteps(LazyTensor x, const CompactTensor &addend);
+  LazyTensor addPublicSteps(LazyTensor x, const CompactTensor &addend);
 
   LazyTensor add(LazyTensor x, LazyTensor y);
   LazyTensor subtract(LazyTensor x, LazyTensor y);

@@ -85,17 +85,19 @@ private:
   LogicalResult declarePublicArguments();
   /// Whether `value` comes from a public argument. Its elements in `clear` are
   /// then steps, and not values.
-  bool holdsSteps(Value value) const {
+  bool holdsPublicSteps(Value value) const {
     return fromPublicArguments.contains(value) && !secrets.contains(value);
   }
+  bool onlyMovesPublicSteps(Operation *op) const;
   /// Runs an operation that involves no secret.
   LogicalResult runInClear(Operation *op);
-  LogicalResult declineSteps(Operation *user);
-  CompactTensor getSteps(Value value, ArrayRef<int64_t> shape) const;
-  Result contractWithSteps(Operation *user, LazyTensor &x,
-                           Contraction contraction, ArrayRef<int64_t> shape);
+  LogicalResult declinePublicSteps(Operation *user);
+  CompactTensor readPublicSteps(Value value, ArrayRef<int64_t> shape) const;
+  Result contractWithPublicSteps(Operation *user, LazyTensor &x,
+                                 Contraction contraction,
+                                 ArrayRef<int64_t> shape);
   /// An element-wise operation with an operand that holds steps.
-  Result convertWithSteps(Operation *op);
+  Result convertWithPublicSteps(Operation *op);
 
   // Elementwise.cpp
   Result convertElementwise(Operation *op);

@@ -265,9 +265,9 @@ LayerFinder::Result LayerFinder::convertSum(linalg::LinalgOp op,
   if (!tensors.contains(terms))
     return decline(op, "must read its secrets from tensors");
   Result total;
-  if (output.weights.size() == 1 && holdsSteps(output.weights.front())) {
-    sum.weights = getSteps(output.weights.front(), publicShape);
-    total = contractWithSteps(op, share(terms), sum, sum.outputShape);
+  if (output.weights.size() == 1 && holdsPublicSteps(output.weights.front())) {
+    sum.weights = readPublicSteps(output.weights.front(), publicShape);
+    total = contractWithPublicSteps(op, share(terms), sum, sum.outputShape);
   } else {
     for (Value weight : output.weights) {
       FailureOr<CompactTensor> known = getPublic(op, weight, publicShape);
@@ -280,8 +280,9 @@ LayerFinder::Result LayerFinder::convertSum(linalg::LinalgOp op,
   if (failed(total))
     return failure();
   Value start = output.init->get();
-  if (holdsSteps(start))
-    return layers.addSteps(std::move(*total), getSteps(start, sum.outputShape));
+  if (holdsPublicSteps(start))
+    return layers.addPublicSteps(std::move(*total),
+                                 readPublicSteps(start, sum.outputShape));
   Result init = getOperand(op, start, sum.outputShape);
   if (failed(init))
     return failure();

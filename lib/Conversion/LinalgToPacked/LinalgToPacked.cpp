@@ -148,8 +148,8 @@ LazyTensor LayerFinder::take(Value value) {
 
 FailureOr<CompactTensor> LayerFinder::getPublic(Operation *user, Value value,
                                                 ArrayRef<int64_t> shape) {
-  if (holdsSteps(value))
-    return declineSteps(user);
+  if (holdsPublicSteps(value))
+    return declinePublicSteps(user);
   const ClearValue &known = clear.values.at(value);
   Type type = getElementTypeOrSelf(value);
   std::vector<double> elements;

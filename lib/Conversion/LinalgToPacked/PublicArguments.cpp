@@ -37,79 +37,82 @@ LogicalResult LayerFinder::declarePublicArguments() {
   return success();
 }
 
-LogicalResult LayerFinder::declineSteps(Operation *user) {
+LogicalResult LayerFinder::declinePublicSteps(Operation *user) {
   return decline(user, "may only move a public argument, multiply a secret by "
                        "it, or add it to a secret");
 }
 
-LogicalResult LayerFinder::runInClear(Operation *op) {
-  auto holdsStepsOrIndex = [&](Value value) {
-    return holdsSteps(value) || value.getType().isIndex();
-  };
-  auto onlyCopies = [&](linalg::LinalgOp structured) {
-    Block &body = *structured.getBlock();
-    return llvm::hasSingleElement(body) &&
-           llvm::all_of(body.getTerminator()->getOperands(),
-                        holdsStepsOrIndex) &&
-           llvm::all_of(structured.getDpsInitsMutable(), [&](OpOperand &init) {
-             return structured.getMatchingIndexingMap(&init).isPermutation();
-           });
-  };
-  if (!fromPublicArguments.involves(op))
-    return clear.run(op);
-  if (op->use_empty())
-    return success();
+bool LayerFinder::onlyMovesPublicSteps(Operation *op) const {
   auto structured = dyn_cast<linalg::LinalgOp>(op);
-  bool onlyMoves = structured
-                       ? onlyCopies(structured)
-                       : Movement::matches(op) && op->getNumRegions() == 0 &&
-                             llvm::all_of(op->getOperands(), holdsStepsOrIndex);
-  return onlyMoves ? clear.run(op) : declineSteps(op);
+  if (!structured)
+    return (Movement::matches(op) || isa<linalg::YieldOp>(op)) &&
+           op->getNumRegions() == 0 &&
+           llvm::all_of(op->getOperands(), [&](Value value) {
+             return holdsPublicSteps(value) || value.getType().isIndex();
+           });
+  // The body may compute indices, as it does to flip a kernel. Each element of
+  // the result must be written, since the initial ones may be numbers.
+  Block &body = *structured.getBlock();
+  return fromPublicArguments.involves(body.getTerminator()) &&
+         llvm::all_of(body,
+                      [&](Operation &inner) {
+                        return !fromPublicArguments.involves(&inner) ||
+                               onlyMovesPublicSteps(&inner);
+                      }) &&
+         llvm::all_of(structured.getDpsInitsMutable(), [&](OpOperand &init) {
+           return structured.getMatchingIndexingMap(&init).isPermutation();
+         });
 }
 
-CompactTensor LayerFinder::getSteps(Value value,
-                                    ArrayRef<int64_t> shape) const {
+LogicalResult LayerFinder::runInClear(Operation *op) {
+  if (!fromPublicArguments.involves(op) || onlyMovesPublicSteps(op))
+    return clear.run(op);
+  return op->use_empty() ? success() : declinePublicSteps(op);
+}
+
+CompactTensor LayerFinder::readPublicSteps(Value value,
+                                           ArrayRef<int64_t> shape) const {
   std::vector<double> steps;
   for (Complex step : clear.values.at(value).floats)
     steps.push_back(step.real());
   CompactTensor tensor = steps.size() == 1
                              ? CompactTensor::getSplat(shape.size(), steps[0])
                              : CompactTensor::compress(shape, steps);
-  tensor.holdsSteps = true;
+  tensor.holdsPublicSteps = true;
   return tensor;
 }
 
-LayerFinder::Result LayerFinder::contractWithSteps(Operation *user,
-                                                   LazyTensor &x,
-                                                   Contraction contraction,
-                                                   ArrayRef<int64_t> shape) {
+LayerFinder::Result
+LayerFinder::contractWithPublicSteps(Operation *user, LazyTensor &x,
+                                     Contraction contraction,
+                                     ArrayRef<int64_t> shape) {
   std::optional<LazyTensor> result =
-      layers.contractWithSteps(x, std::move(contraction), shape);
+      layers.contractWithPublicSteps(x, std::move(contraction), shape);
   if (!result)
     return decline(user, "adds up elements of a public argument");
   return std::move(*result);
 }
 
-LayerFinder::Result LayerFinder::convertWithSteps(Operation *op) {
+LayerFinder::Result LayerFinder::convertWithPublicSteps(Operation *op) {
   if (!isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
-    return declineSteps(op);
-  bool isFirst = holdsSteps(op->getOperand(0));
+    return declinePublicSteps(op);
+  bool isFirst = holdsPublicSteps(op->getOperand(0));
   LazyTensor x = take(op->getOperand(isFirst));
   if (failed(checkComputable(op, x)))
     return failure();
-  CompactTensor steps =
-      getSteps(op->getOperand(!isFirst), isInBody(op) ? publicShape : x.shape);
+  CompactTensor steps = readPublicSteps(op->getOperand(!isFirst),
+                                        isInBody(op) ? publicShape : x.shape);
   if (isa<arith::MulFOp>(op)) {
     auto scaling = Contraction::getIdentity(op->getContext(), x.shape);
     scaling.weights = std::move(steps);
-    return contractWithSteps(op, x, std::move(scaling),
-                             SmallVector<int64_t>(x.shape));
+    return contractWithPublicSteps(op, x, std::move(scaling),
+                                   SmallVector<int64_t>(x.shape));
   }
   if (isa<arith::AddFOp>(op))
-    return layers.addSteps(std::move(x), steps);
+    return layers.addPublicSteps(std::move(x), steps);
   // x - p is -(p - x).
   LazyTensor difference =
-      layers.addSteps(layers.multiply(std::move(x), -1), steps);
+      layers.addPublicSteps(layers.multiply(std::move(x), -1), steps);
   return isFirst ? difference : layers.multiply(std::move(difference), -1);
 }
 

@@ -185,7 +185,8 @@ private:
       Value &sum = sums[diagonal.output];
       sum = ckks::AddPlainOp::create(
           builder, sum.getType(), sum,
-          ckks::createTiles(builder, op.getLoc(), tiles, matrix->holdsSteps));
+          ckks::createTiles(builder, op.getLoc(), tiles,
+                            matrix->holdsPublicSteps));
     }
     return sums;
   }

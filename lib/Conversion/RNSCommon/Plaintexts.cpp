@@ -89,15 +89,15 @@ Value Plaintexts::getPeriod(Value plain) {
   return period;
 }
 
-Value Plaintexts::createPeriod(rt::Tiles tiles, bool holdsSteps) {
+Value Plaintexts::createPeriod(rt::Tiles tiles, bool holdsPublicSteps) {
   tiles.dropRepeats();
   // The slots may repeat though the tiles do not, as when neighbours are equal.
-  if (!holdsSteps)
+  if (!holdsPublicSteps)
     if (Slots slots = *getSlots(builder.getAttr<ckks::TilesAttr>(tiles));
         dropRepeats(ArrayRef(slots)).size() < slots.size())
       return createPeriod(slots);
   ImplicitLocOpBuilder outside = outsideLoops();
-  return ckks::createTiles(outside, outside.getLoc(), tiles, holdsSteps);
+  return ckks::createTiles(outside, outside.getLoc(), tiles, holdsPublicSteps);
 }
 
 Value Plaintexts::createPeriod(ArrayRef<Complex> slots) {

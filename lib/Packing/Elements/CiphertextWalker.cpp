@@ -139,6 +139,9 @@ private:
       ciphertexts[op->getResult(0)] = {op->getResult(0)};
       return success();
     }
+    if (isa<ckks::BootstrapSiteOp>(op))
+      return op->emitOpError("must first be turned into a bootstrap; run "
+                             "he-opt --ckks-manage-levels");
     if (Movement::matches(op) && op->getNumRegions() == 0)
       return move(op);
     if (!ckks::computesCiphertext(op))

@@ -46,16 +46,16 @@ public:
     return rotated;
   }
 
-  Value multiply(Value x, const rt::Tiles &tiles, bool holdsSteps) {
+  Value multiply(Value x, const rt::Tiles &tiles, bool holdsPublicSteps) {
     return ckks::MulPlainOp::create(
         builder, x.getType(), x,
-        ckks::createTiles(builder, builder.getLoc(), tiles, holdsSteps));
+        ckks::createTiles(builder, builder.getLoc(), tiles, holdsPublicSteps));
   }
 
-  Value multiply(Value x, double factor, bool isStep) {
-    if (isStep)
+  Value multiply(Value x, double factor, bool isPublicStep) {
+    if (isPublicStep)
       return multiply(x, {getSlots(x), {1}, {0}, {getSlots(x)}, {factor}},
-                      isStep);
+                      isPublicStep);
     if (factor == 1)
       return x;
     return ckks::MulPlainOp::create(
@@ -190,7 +190,8 @@ public:
     // A sum of scalar multiples grows as a product does, and needs its rescale.
     setPrice(scalars * PackingCosts::kCiphertext +
                  plaintexts * LayerCosts::ofPlaintext(matrix.factorSlots),
-             plaintexts != 0 || scalars > matrix.outputs || matrix.holdsSteps,
+             plaintexts != 0 || scalars > matrix.outputs ||
+                 matrix.holdsPublicSteps,
              costs);
   }
 
@@ -218,10 +219,10 @@ private:
         Value x = takeBabySteps(builder, inputs[own.input], own.offset, split);
         align(tiles[number], own.offset, split);
         sum = builder.add(
-            sum, isScalar(own)
-                     ? builder.multiply(x, tiles[number].values[0],
-                                        matrix.holdsSteps)
-                     : builder.multiply(x, tiles[number], matrix.holdsSteps));
+            sum, isScalar(own) ? builder.multiply(x, tiles[number].values[0],
+                                                  matrix.holdsPublicSteps)
+                               : builder.multiply(x, tiles[number],
+                                                  matrix.holdsPublicSteps));
       }
       return sum;
     };
@@ -281,10 +282,11 @@ private:
         align(mask, own.offset, split);
         x = builder.multiply(
             takeBabySteps(builder, inputs[own.input], own.offset, split), mask,
-            /*holdsSteps=*/false);
+            /*holdsPublicSteps=*/false);
       }
-      outputs[own.output] = builder.add(
-          outputs[own.output], builder.multiply(x, weight, matrix.holdsSteps));
+      outputs[own.output] =
+          builder.add(outputs[own.output],
+                      builder.multiply(x, weight, matrix.holdsPublicSteps));
     }
     return outputs;
   }

@@ -258,7 +258,7 @@ BlockMatrix::compute(const packed::Contraction &contraction,
   matrix.inputSlots = input.getSlots();
   matrix.outputSlots = output.getSlots();
   matrix.weights = contraction.weights.elements;
-  matrix.holdsSteps = contraction.weights.holdsSteps;
+  matrix.holdsPublicSteps = contraction.weights.holdsPublicSteps;
   Builder builder(matrix, contraction, bounds, input, output);
   matrix.points = llvm::product_of(builder.visited, 1.0);
   if (matrix.points > limits.points)

@@ -8,7 +8,7 @@ using packed::getTensorType;
 static bool haveSameDiagonals(const Contraction &a, const Contraction &b) {
   return a.bounds == b.bounds && a.reads == b.reads && a.writes == b.writes &&
          a.weights.shape == b.weights.shape &&
-         a.weights.holdsSteps == b.weights.holdsSteps &&
+         a.weights.holdsPublicSteps == b.weights.holdsPublicSteps &&
          llvm::all_of_zip(
              a.weights.elements, b.weights.elements,
              [](double x, double y) { return (x == 0) == (y == 0); });

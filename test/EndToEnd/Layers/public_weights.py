@@ -49,7 +49,7 @@ def check_dense(rows, inputs, outputs, flags, element="f64"):
 
 
 def check_convolution(channels, size, flags):
-    """A padded convolution with a bias, and a factor for each channel after it."""
+    """A padded convolution with a flipped kernel, a bias, and a factor after it."""
     x, w = draw(1, channels, size), draw(4, channels, 3)
     b, g = draw(4), draw(4)
     X, W, B, Y = map(tensor_type, (x.shape, w.shape, b.shape, (1, 4, size)))
@@ -65,12 +65,25 @@ def check_convolution(channels, size, flags):
       %e = tensor.empty() : {Y}
       %bias = linalg.broadcast ins(%b : {B}) outs(%e : {Y}) dimensions = [0, 2]
       %gain = linalg.broadcast ins(%g : {B}) outs(%e : {Y}) dimensions = [0, 2]
-      %c = linalg.conv_1d_ncw_fcw ins(%padded, %w : {P}, {W}) outs(%bias : {Y}) -> {Y}
+      %flipped = linalg.generic {{
+          indexing_maps = [affine_map<(o, i, k) -> (o, i, k)>],
+          iterator_types = ["parallel", "parallel", "parallel"]}} outs(%w : {W}) {{
+      ^bb0(%old: f64):
+        %o = linalg.index 0 : index
+        %i = linalg.index 1 : index
+        %k = linalg.index 2 : index
+        %last = arith.constant 2 : index
+        %from = arith.subi %last, %k : index
+        %weight = tensor.extract %w[%o, %i, %from] : {W}
+        linalg.yield %weight : f64
+      }} -> {W}
+      %c = linalg.conv_1d_ncw_fcw ins(%padded, %flipped : {P}, {W})
+          outs(%bias : {Y}) -> {Y}
       %y = linalg.mul ins(%gain, %c : {Y}, {Y}) outs(%e : {Y}) -> {Y}
       return %y : {Y}
     }}"""
     padded = np.pad(x[0], ((0, 0), (1, 1)))
-    y = sum(w[:, :, k] @ padded[:, k : k + size] for k in range(3)) + b[:, None]
+    y = sum(w[:, :, 2 - k] @ padded[:, k : k + size] for k in range(3)) + b[:, None]
     check(program, [x, w, b, g], [(g[:, None] * y)[None]], ["--precision=10", *flags])
 
 

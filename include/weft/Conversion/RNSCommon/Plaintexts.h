@@ -35,7 +35,7 @@ private:
   /// A constant with one period of a plaintext's slots. Null if `plain` is not
   /// a constant.
   Value getPeriod(Value plain);
-  Value createPeriod(rt::Tiles tiles, bool holdsSteps);
+  Value createPeriod(rt::Tiles tiles, bool holdsPublicSteps);
   Value createPeriod(ArrayRef<Complex> slots);
 
   /// A builder at the insertion point, or before the outermost loop around it.

@@ -77,7 +77,7 @@ public:
   /// a batch are in the highest bits, since all rows have the same weights.
   uint32_t factorSlots = 0;
   /// Whether the weights are steps of the formula over the public arguments.
-  bool holdsSteps = false;
+  bool holdsPublicSteps = false;
   /// By output, then input, then offset.
   std::vector<Diagonal> diagonals;
   /// How many points of the loops are visited.

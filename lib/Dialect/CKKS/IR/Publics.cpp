@@ -57,10 +57,10 @@ Value createPublicSlots(OpBuilder &builder, Location loc,
 }
 
 Value createTiles(OpBuilder &builder, Location loc, const rt::Tiles &tiles,
-                  bool holdsSteps) {
+                  bool holdsPublicSteps) {
   auto type = RankedTensorType::get({tiles.slots}, builder.getF64Type());
   auto attr = builder.getAttr<TilesAttr>(tiles);
-  if (holdsSteps)
+  if (holdsPublicSteps)
     return PublicOp::create(builder, loc, type, /*steps=*/nullptr, attr);
   return TilesOp::create(builder, loc, type, attr);
 }
@@ -72,7 +72,7 @@ TilesAttr getTiles(Value plain) {
   return op ? op.getValue() : TilesAttr();
 }
 
-std::vector<uint32_t> listPublicSteps(Value plain) {
+std::vector<uint32_t> getUsedPublicSteps(Value plain) {
   auto op = plain.getDefiningOp<PublicOp>();
   if (!op)
     return {};
@@ -86,7 +86,7 @@ std::vector<uint32_t> listPublicSteps(Value plain) {
 std::vector<uint32_t> getPublicSteps(Value plain) {
   auto op = plain.getDefiningOp<PublicOp>();
   if (!op || op.getSteps())
-    return listPublicSteps(plain);
+    return getUsedPublicSteps(plain);
   std::vector<uint32_t> steps(op.getTilesAttr().getSlots());
   op.getTilesAttr().getValue().forEachSlot(
       [&](uint32_t slot, double step) { steps[slot] = step; });
@@ -159,11 +159,12 @@ LogicalResult PublicOp::verify() {
       (tiles && getType().getRank() != 1))
     return emitOpError("needs a step for each element");
   PublicsAttr publics = PublicsAttr::lookup(*this);
-  auto isStep = [&](double x) {
+  auto isPublicStep = [&](double x) {
     return x >= 0 && x < publics.countSteps() && x == std::floor(x);
   };
-  if (!publics || !(tiles ? llvm::all_of(tiles.getValues().asArrayRef(), isStep)
-                          : llvm::all_of(*getSteps(), isStep)))
+  if (!publics ||
+      !(tiles ? llvm::all_of(tiles.getValues().asArrayRef(), isPublicStep)
+              : llvm::all_of(*getSteps(), isPublicStep)))
     return emitOpError("needs steps of its function's 'ckks.publics'");
   if (tiles && overlap(tiles.getValue()))
     return emitOpError("needs tiles that do not overlap");

@@ -26,10 +26,7 @@ static LogicalResult checkManaged(func::FuncOp function, PlanAttr plan) {
   FailureOr<Ranges> ranges = Ranges::compute(function, *trace);
   if (failed(ranges))
     return failure();
-  function.walk([](BootstrapOp op) {
-    op.setReal(true);
-    op.removeBoundAttr();
-  });
+  function.walk([](BootstrapOp op) { op.setReal(true); });
   // A value that only a guard reads may overflow, since that trips the guard.
   std::vector<bool> matters = trace->findSources([&](Trace::Id id) {
     return llvm::is_contained(
@@ -41,6 +38,7 @@ static LogicalResult checkManaged(func::FuncOp function, PlanAttr plan) {
   for (auto [id, step] : llvm::enumerate(trace->steps)) {
     Value value = step.value;
     CiphertextType type = step.getType();
+    // A bound is never lowered, since the plan's levels may be made for it.
     if (auto op = dyn_cast_if_present<BootstrapOp>(step.getOp())) {
       double bound =
           std::max(ranges->getMagnitude(id),

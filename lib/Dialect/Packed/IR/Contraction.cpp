@@ -34,7 +34,7 @@ std::optional<CompactTensor> CompactTensor::fromConstant(Value value) {
     std::vector<uint32_t> steps = ckks::getPublicSteps(op);
     return CompactTensor{llvm::to_vector(op.getType().getShape()),
                          {steps.begin(), steps.end()},
-                         /*holdsSteps=*/true};
+                         /*holdsPublicSteps=*/true};
   }
   DenseFPElementsAttr dense;
   if (!matchPattern(value, m_Constant(&dense)) ||
@@ -46,7 +46,7 @@ std::optional<CompactTensor> CompactTensor::fromConstant(Value value) {
 }
 
 Value CompactTensor::createConstant(OpBuilder &builder, Location loc) const {
-  if (holdsSteps)
+  if (holdsPublicSteps)
     return ckks::createPublicSlots(
         builder, loc, llvm::to_vector_of<uint32_t>(elements), ArrayRef(shape));
   auto type = RankedTensorType::get(shape, builder.getF64Type());

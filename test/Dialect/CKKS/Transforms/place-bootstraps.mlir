@@ -17,7 +17,7 @@
 // RUN: sed '0,/groups .0./s//groups [1]/' %t.placed | he-opt --ckks-manage-levels | grep -c 'ckks.bootstrap ' | grep -x 2
 
 // RUN: sed 's/levels .[12]. groups/levels [0] groups/' %t.placed | not he-opt --ckks-manage-levels 2>&1 | FileCheck %s --check-prefix=FEW
-// FEW: error: the plan has 3 levels, and the program needs
+// FEW: error: the levels run out here; add a bootstrap site before this, or let one leave more levels
 // RUN: sed 's/levels .[12]. groups/levels [3] groups/' %t.placed | not he-opt 2>&1 | FileCheck %s --check-prefix=MANY
 // MANY: error: 'ckks.bootstrap_site' op can leave from 0 to 2 levels
 // RUN: sed 's/groups .0./groups [0, 1]/' %t.placed | not he-opt 2>&1 | FileCheck %s --check-prefix=RUNS

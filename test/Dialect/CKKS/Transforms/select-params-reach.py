@@ -52,6 +52,6 @@ def compile_relu(precision):
 
 error = compile_relu(20).stderr
 assert error.count("error:") == 1, error
-reach = int(re.search(r"lower --precision to about (\d+)", error)[1])
+reach = int(re.search(r"--precision=(\d+) is within reach", error)[1])
 assert compile_relu(reach).returncode == 0, error
 assert compile_relu(reach + 1).returncode == 1, error

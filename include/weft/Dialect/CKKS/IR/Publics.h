@@ -41,7 +41,7 @@ Value createPublicSlots(OpBuilder &builder, Location loc,
 
 /// Builds a `ckks.tiles`, or a `ckks.public` if the tiles' values are steps.
 Value createTiles(OpBuilder &builder, Location loc, const rt::Tiles &tiles,
-                  bool holdsSteps);
+                  bool holdsPublicSteps);
 /// The tiles of either. Null if `plain` has none.
 TilesAttr getTiles(Value plain);
 
@@ -53,7 +53,7 @@ rt::Formula getPublicFormula(func::FuncOp function);
 /// other value.
 std::vector<uint32_t> getPublicSteps(Value plain);
 /// The same steps, in any order and perhaps with fewer repeats.
-std::vector<uint32_t> listPublicSteps(Value plain);
+std::vector<uint32_t> getUsedPublicSteps(Value plain);
 
 /// Whether the evaluator can encode `plain`: it must be a `ckks.public`, or a
 /// constant of real or complex numbers.

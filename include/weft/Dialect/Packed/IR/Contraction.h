@@ -48,7 +48,7 @@ struct CompactTensor {
   /// Whether the tensor comes from a public argument. Each element is then the
   /// number of a step of the function's `ckks.publics`, which may be moved but
   /// not computed with. Step 0 is zero.
-  bool holdsSteps = false;
+  bool holdsPublicSteps = false;
 };
 
 /// The shape that both compact shapes broadcast to.

@@ -1,6 +1,7 @@
 #include "Sites.h"
 
 #include "PlacementBuilder.h"
+#include "weft/Support/Loops.h"
 
 #include <map>
 
@@ -158,7 +159,28 @@ private:
 };
 } // namespace
 
-FailureOr<Placement> readSites(const Trace &trace, unsigned mostLevels) {
+/// Fails, with a diagnostic, if a site would have no effect.
+static LogicalResult checkUsers(BootstrapSiteOp site) {
+  for (Operation *user : site->getUsers()) {
+    if (!computesCiphertext(user))
+      return site.emitOpError("must go before an operation that computes with "
+                              "the value, and not before '")
+             << user->getName() << "'";
+    for (int32_t run : site.getRuns())
+      if (uint64_t count = countRuns(user); run < 0 || uint64_t(run) >= count)
+        return site.emitOpError("names run ")
+               << run << ", but its user has runs from 0 to " << count - 1;
+  }
+  return success();
+}
+
+FailureOr<Placement> readSites(func::FuncOp function, const Trace &trace,
+                               unsigned mostLevels) {
+  if (function
+          .walk(
+              [](BootstrapSiteOp site) { return WalkResult(checkUsers(site)); })
+          .wasInterrupted())
+    return failure();
   return SiteReader(trace, mostLevels).run();
 }
 

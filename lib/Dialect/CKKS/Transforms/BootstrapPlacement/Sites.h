@@ -13,10 +13,12 @@ bool hasSites(func::FuncOp function);
 /// how many values one evaluation bootstraps at them.
 size_t writeSites(const Trace &trace, const Placement &placement);
 
-/// The placement that the sites of the trace's function describe. Fails, with a
-/// diagnostic, if some values cannot share the bootstrap that they are meant
-/// to. `mostLevels` is the plan's levels between bootstraps.
-FailureOr<Placement> readSites(const Trace &trace, unsigned mostLevels);
+/// The placement that the sites of a function describe. Fails, with a
+/// diagnostic, if a site would have no effect, or if some values cannot share
+/// the bootstrap that they are meant to. `mostLevels` is the plan's levels
+/// between bootstraps.
+FailureOr<Placement> readSites(func::FuncOp function, const Trace &trace,
+                               unsigned mostLevels);
 
 } // namespace weft::ckks
 

@@ -126,7 +126,7 @@ FailureOr<Assignment> LevelAssigner::assign(PlanAttr plan) const {
   Widths widths{plan.getValueBits(), plan.getPlainBits()};
   Assignment result;
   if (hasSites(function)) {
-    FailureOr<Placement> placement = readSites(trace, budget.levels);
+    FailureOr<Placement> placement = readSites(function, trace, budget.levels);
     if (failed(placement))
       return failure();
     LevelConsumption::Counts counts;
@@ -143,6 +143,10 @@ FailureOr<Assignment> LevelAssigner::assign(PlanAttr plan) const {
   if (!depth)
     return result;
   InFlightDiagnostic error = emitError(result.reached[*depth]);
+  if (hasSites(function) &&
+      result.demand.capacityBits.size() > budget.levels + 1)
+    return error << "the levels run out here; add a bootstrap site before "
+                    "this, or let one leave more levels";
   if (size_t levels =
           plan.getBootstrap() ? budget.levels + 1 : chain.levels.size();
       *depth >= levels)
