@@ -168,10 +168,10 @@ TEST_F(InterfacesTest, EveryOperationOfTheDialectHasItsInterfaces) {
   size_t checked = 0;
   for (RegisteredOperationName name :
        context.getRegisteredOperationsByDialect("ckks")) {
-    // These choose among values, or are plaintexts.
-    if (llvm::is_contained(
-            {"ckks.pick", "ckks.public", "ckks.diagonal", "ckks.tiles"},
-            name.getStringRef()))
+    // These choose among values, mark one, or are plaintexts.
+    if (llvm::is_contained({"ckks.pick", "ckks.bootstrap_site", "ckks.public",
+                            "ckks.diagonal", "ckks.tiles"},
+                           name.getStringRef()))
       continue;
     SCOPED_TRACE(name.getStringRef().str());
     EXPECT_TRUE(name.hasInterface<SlotsOpInterface>());

@@ -100,6 +100,7 @@ private:
     if (!subset || period.size() == 1)
       return period;
     std::vector<double> weights;
+    weights.reserve(subset->members.size());
     for (uint32_t slot : subset->members)
       weights.push_back(period[slot & (period.size() - 1)]);
     return weights;

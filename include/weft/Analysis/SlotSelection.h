@@ -56,8 +56,9 @@ public:
   /// range guards are left out. It is every slot if that takes little longer.
   static SlotSelection sample(const Trace &trace);
 
-  SlotSelection(SlotSelection &&) = default;
-  SlotSelection &operator=(SlotSelection &&) = default;
+  /// A copy would point into the original's storage.
+  SlotSelection(SlotSelection &&) noexcept = default;
+  SlotSelection &operator=(SlotSelection &&) noexcept = default;
 
   const SlotSubset *operator[](Trace::Id id) const { return subsets[id]; }
   /// Whether no slot of the step is needed.

@@ -54,7 +54,8 @@ static void promiseRange(Value value, Interval seen, Interval margins) {
 }
 
 LogicalResult calibrateLayers(func::FuncOp function, double agreement) {
-  FailureOr<LayerInterpreter> interpreter = LayerInterpreter::create(function);
+  FailureOr<packed::LayerInterpreter> interpreter =
+      packed::LayerInterpreter::create(function);
   if (failed(interpreter))
     return failure();
   const ckks::Samples &samples = interpreter->getSamples();
@@ -67,7 +68,8 @@ LogicalResult calibrateLayers(func::FuncOp function, double agreement) {
       if (isWatched(use))
         watched.try_emplace(use.get(), samples.size());
   interpreter->forEachRun(samples.size(), [&](size_t sample) {
-    LayerInterpreter::Tensors values = interpreter->run(samples[sample]);
+    packed::LayerInterpreter::Tensors values =
+        interpreter->run(samples[sample]);
     for (auto &[value, observed] : watched)
       observed.add(sample, values.at(value));
   });

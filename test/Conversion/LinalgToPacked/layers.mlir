@@ -86,9 +86,16 @@ func.func @two_secrets(%x: tensor<4xf64> {secret.secret}, %y: tensor<4xf64> {sec
 
 // -----
 
-// expected-error @+1 {{every argument must be a secret tensor of floats}}
-func.func @public(%x: tensor<4xf64> {secret.secret}, %w: tensor<4xf64>) -> tensor<4xf64> {
-  %z = arith.mulf %x, %w : tensor<4xf64>
+// expected-error @+1 {{every argument must be a tensor of floats}}
+func.func @scalar(%x: tensor<4xf64> {secret.secret}, %w: f64) -> tensor<4xf64> {
+  return %x : tensor<4xf64>
+}
+
+// -----
+
+func.func @public_divisor(%x: tensor<4xf64> {secret.secret}, %w: tensor<4xf64>) -> tensor<4xf64> {
+  // expected-error @+1 {{may only move a public argument, multiply a secret by it, or add it to a secret}}
+  %z = arith.divf %x, %w : tensor<4xf64>
   return %z : tensor<4xf64>
 }
 

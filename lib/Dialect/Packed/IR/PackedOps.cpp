@@ -5,6 +5,7 @@
 #include "mlir/IR/Builders.h"
 #include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/Packed/IR/Contraction.h"
 #include "weft/Dialect/Utils/Syntax.h"
 #include "weft/Support/FormulaText.h"
