@@ -68,12 +68,15 @@ enum class TrialKind {
 /// The largest errors and the extreme magnitudes that the trials show for one
 /// result.
 struct Extremes {
+  double getSmallestMagnitude() const {
+    return magnitudes.empty() ? INFINITY : *llvm::min_element(magnitudes);
+  }
+  double getLargestMagnitude() const {
+    return magnitudes.empty() ? 0 : *llvm::max_element(magnitudes);
+  }
+
   Errors absolute;
-  /// The least and the greatest magnitude of the result in a typical trial,
-  /// where its magnitude is that of its largest element.
-  double smallestMagnitude = INFINITY;
-  double largestMagnitude = 0;
-  /// That of each typical trial.
+  /// For each typical trial, the magnitude of the result's largest element.
   std::vector<double> magnitudes;
 
   /// The largest error of any element of the result, and the element at the
@@ -100,7 +103,7 @@ public:
   FailureOr<ErrorEstimate> run() {
     if (failed(tryAll()))
       return failure();
-    if (extremes.front().smallestMagnitude == INFINITY) {
+    if (extremes.front().getSmallestMagnitude() == INFINITY) {
       countsTies = true;
       if (failed(tryAll()))
         return failure();
@@ -218,13 +221,14 @@ private:
       fraction = std::max(
           fraction,
           extrapolateSmallest(ArrayRef(worst.magnitudes).take_front(seen)));
-    double usual = std::max(smallest, worst.smallestMagnitude * fraction);
+    double usual = std::max(smallest, worst.getSmallestMagnitude() * fraction);
     if (!std::isfinite(usual))
       usual = smallest;
     // If the samples give results far below 1, the unit shrinks with them, so
     // that they keep their significant digits.
-    if (samples.size() != 0 && worst.largestMagnitude > 0x1p-24 * smallest)
-      usual = std::min(usual, 4 * worst.largestMagnitude);
+    if (double largest = worst.getLargestMagnitude();
+        samples.size() != 0 && largest > 0x1p-24 * smallest)
+      usual = std::min(usual, 4 * largest);
     if (port.errors.unit != 0)
       smallest = port.errors.unit;
     else if (samples.size() != 0)
@@ -311,11 +315,8 @@ private:
           worst.peakElements.push_back(input[index % input.size()]);
       }
     }
-    if (kind != TrialKind::Typical)
-      return;
-    worst.magnitudes.push_back(magnitude);
-    worst.smallestMagnitude = std::min(worst.smallestMagnitude, magnitude);
-    worst.largestMagnitude = std::max(worst.largestMagnitude, magnitude);
+    if (kind == TrialKind::Typical)
+      worst.magnitudes.push_back(magnitude);
   }
 
   func::FuncOp function;

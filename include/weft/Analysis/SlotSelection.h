@@ -49,9 +49,7 @@ public:
   static SlotSelection all(const Trace &trace);
   /// One slot of each class, which stands for the others. A ciphertext that is
   /// small, or has many classes, keeps all of its slots.
-  static SlotSelection findClasses(const Trace &trace) {
-    return findClasses(trace, /*isExact=*/true);
-  }
+  static SlotSelection findClasses(const Trace &trace);
   /// A few slots of each class of the outputs, and all that they depend on. The
   /// range guards are left out. It is every slot if that takes little longer.
   static SlotSelection sample(const Trace &trace);
@@ -80,10 +78,10 @@ public:
 private:
   explicit SlotSelection(const Trace &trace) : subsets(trace.steps.size()) {}
 
-  /// Unless `isExact`, the constants of operations are ignored. A merged
-  /// bootstrap multiplies each slot by another root of unity, and later takes
-  /// that back.
-  static SlotSelection findClasses(const Trace &trace, bool isExact);
+  /// The classes, without the lists of elements. Unless `seesConstants`, the
+  /// constants of operations are ignored. A merged bootstrap multiplies each
+  /// slot by another root of unity, and later takes that back.
+  static SlotSelection classify(const Trace &trace, bool seesConstants);
 
   /// Fills `inputs` from the subsets of the function's arguments.
   void listInputs(const Trace &trace);

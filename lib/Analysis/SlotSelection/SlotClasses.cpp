@@ -166,9 +166,9 @@ private:
 };
 } // namespace
 
-SlotSelection SlotSelection::findClasses(const Trace &trace, bool isExact) {
+SlotSelection SlotSelection::classify(const Trace &trace, bool seesConstants) {
   SlotSelection classes(trace);
-  ClassFinder finder(classes.storage, /*seesConstants=*/isExact);
+  ClassFinder finder(classes.storage, seesConstants);
   for (const Port &port : trace.ports.inputs) {
     rt::TensorSpec spec = port.getSpec();
     for (unsigned part = 0; part < port.parts; ++part)
@@ -177,6 +177,11 @@ SlotSelection SlotSelection::findClasses(const Trace &trace, bool isExact) {
   for (auto [id, step] : llvm::enumerate(trace.steps))
     if (step.getOp())
       classes.subsets[id] = finder.ofResult(step, classes.subsets);
+  return classes;
+}
+
+SlotSelection SlotSelection::findClasses(const Trace &trace) {
+  SlotSelection classes = classify(trace, /*seesConstants=*/true);
   classes.listInputs(trace);
   for (const Port &port : trace.ports.outputs)
     classes.outputs.push_back(classes.pickElements(trace, port, /*count=*/1));

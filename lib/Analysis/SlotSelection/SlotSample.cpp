@@ -110,7 +110,7 @@ SlotSelection SlotSelection::sample(const Trace &trace) {
   if (allSlots < kLeastSlotsToSample)
     return all(trace);
 
-  SlotSelection classes = findClasses(trace, /*isExact=*/false);
+  SlotSelection classes = classify(trace, /*seesConstants=*/false);
   DemandFinder finder(trace, sample.storage);
   for (const Port &port : trace.ports.outputs) {
     const Elements &elements = sample.outputs.emplace_back(

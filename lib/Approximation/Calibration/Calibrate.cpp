@@ -75,11 +75,10 @@ static void narrowFactor(func::FuncOp function, BlockArgument argument,
 }
 
 /// Keeps only the samples at the first positions of `order`.
-static void keepSamples(func::FuncOp function, const Samples &samples,
-                        ArrayRef<size_t> order) {
-  size_t elements = 0;
-  for (const Slots &input : order.empty() ? SmallVector<Slots>() : samples[0])
-    elements += input.size();
+static void keepSamples(func::FuncOp function, ArrayRef<Port> inputs,
+                        const Samples &samples, ArrayRef<size_t> order) {
+  size_t elements =
+      llvm::sum_of(llvm::map_range(inputs, std::mem_fn(&Port::size)));
   size_t kept = elements <= kFewElements ? kKeptSmallSamples : kKeptSamples;
   samples.select(order.take_front(kept)).store(function);
 }
@@ -94,7 +93,8 @@ LogicalResult calibrate(func::FuncOp function) {
   // A function that was calibrated as layers has its samples in order.
   if (llvm::any_of(function.getOps<PromiseOp>(),
                    [](PromiseOp op) { return op.getCalibrated(); })) {
-    keepSamples(function, samples, llvm::to_vector(llvm::seq(samples.size())));
+    keepSamples(function, trace->ports.inputs, samples,
+                llvm::to_vector(llvm::seq(samples.size())));
     return success();
   }
 
@@ -165,7 +165,7 @@ LogicalResult calibrate(func::FuncOp function) {
         padOperand(RealFunction(op).getFormula(), seen, margins, isArgument),
         op.getUsed()));
   }
-  keepSamples(function, samples,
+  keepSamples(function, trace->ports.inputs, samples,
               orderSamples(outliers, smallest, samples.size()));
   return success();
 }

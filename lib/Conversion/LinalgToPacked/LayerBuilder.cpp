@@ -62,8 +62,7 @@ std::optional<CompactTensor> LazyTensor::getMultipleOf(Value source) const {
 
 Value LayerBuilder::computeTerm(const Term &term, TensorType type) {
   const ShapedContraction &layer = term.layer;
-  if (layer.isScaling() && layer.weights.getSplat() == 1.0 &&
-      !layer.weights.holdsPublicSteps)
+  if (layer.isScaling() && layer.weights.getSplat() == 1.0)
     return term.source;
   return ContractOp::create(builder, term.loc, type, term.source,
                             layer.weights.createConstant(builder, term.loc),

@@ -160,8 +160,6 @@ FailureOr<CompactTensor> LayerFinder::getPublic(Operation *user, Value value,
   if (!type.isIntOrIndexOrFloat() ||
       !llvm::all_of(elements, [](double x) { return std::isfinite(x); }))
     return decline(user, "may mix secrets only with finite real numbers");
-  if (elements.size() == 1)
-    return CompactTensor::getSplat(shape.size(), elements.front());
   return CompactTensor::compress(shape, elements);
 }
 

@@ -75,9 +75,7 @@ CompactTensor LayerFinder::readPublicSteps(Value value,
   std::vector<double> steps;
   for (Complex step : clear.values.at(value).floats)
     steps.push_back(step.real());
-  CompactTensor tensor = steps.size() == 1
-                             ? CompactTensor::getSplat(shape.size(), steps[0])
-                             : CompactTensor::compress(shape, steps);
+  CompactTensor tensor = CompactTensor::compress(shape, steps);
   tensor.holdsPublicSteps = true;
   return tensor;
 }

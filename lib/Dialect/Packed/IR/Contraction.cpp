@@ -9,6 +9,8 @@ namespace weft::packed {
 
 CompactTensor CompactTensor::compress(ArrayRef<int64_t> shape,
                                       ArrayRef<double> elements) {
+  if (elements.size() == 1)
+    return getSplat(shape.size(), elements.front());
   CompactTensor whole{llvm::to_vector(shape), elements};
   SmallVector<int64_t> varying(shape);
   size_t inner = elements.size();
@@ -69,8 +71,9 @@ CompactTensor CompactTensor::getReciprocals() const {
 }
 
 std::optional<double> CompactTensor::getSplat() const {
-  return llvm::all_equal(elements) ? std::optional(elements.front())
-                                   : std::nullopt;
+  return !holdsPublicSteps && llvm::all_equal(elements)
+             ? std::optional(elements.front())
+             : std::nullopt;
 }
 
 SmallVector<int64_t>

@@ -15,7 +15,8 @@ struct CompactTensor {
   static CompactTensor getSplat(size_t rank, double value) {
     return {SmallVector<int64_t>(rank, 1), {value}};
   }
-  /// Drops the dimensions along which the row-major `elements` do not vary.
+  /// Drops the dimensions along which the row-major `elements` do not vary. A
+  /// single element stands for all.
   static CompactTensor compress(ArrayRef<int64_t> shape,
                                 ArrayRef<double> elements);
   /// The value of an `arith.constant` of `f64`, or the steps of a
@@ -30,6 +31,7 @@ struct CompactTensor {
   /// Where in `elements` that element is.
   size_t getPosition(ArrayRef<int64_t> indices) const;
   CompactTensor getReciprocals() const;
+  /// The value of every element, if they are known and all equal.
   std::optional<double> getSplat() const;
 
   /// The tensor whose element at each point d below `bounds` is this one's at

@@ -161,9 +161,8 @@ void ScalePolicy::propagateExcessToGuard(const Trace &trace,
 
 void ScalePolicy::findSpareBits(const Trace &trace) {
   std::vector<unsigned> uses = trace.countUses();
-  // For each step, log2 of the magnitude that its error is measured against. In
-  // s = a b + c, an error in a matters as little as if a were as large as s /
-  // b.
+  // For each step, log2 of the magnitude that its error is measured against.
+  // For the factor a in s = a b + c, that magnitude is |s| / |b|.
   auto tolerances = llvm::map_to_vector(facts, std::mem_fn(&Facts::magnitude));
   for (Trace::Id id = trace.steps.size(); id-- > 0;) {
     ArrayRef<Trace::Id> operands = trace.steps[id].operands;

@@ -61,7 +61,7 @@ private:
   bool canWiden(Errors error, bool isCapped);
 
   /// Takes back the bits that the best plan, which has this `error`, does not
-  /// need. Returns whether it took enough for another try.
+  /// need. Returns whether the narrower widths are worth a try.
   bool narrowWidths(Errors error);
 
   /// Sets the widths so that noise and plaintext rounding share the error
