@@ -22,6 +22,10 @@ check_linker_flag(CXX -fuse-ld=lld WEFT_HAS_LLD)
 function(weft_set_flags target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
                          -ffunction-sections -fdata-sections)
+  # The Python module links the libraries too. Executables get the same flag, so
+  # that they can share the precompiled headers.
+  target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 endfunction()
 
 # weft_add_precompiled(NAME [HEADER...]) precompiles MLIR's common headers, and
@@ -57,13 +61,8 @@ set(precompiled WeftDialectHeaders)
 function(weft_set_options target)
   weft_set_flags(${target})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-  # Position-independent executables take other flags than libraries do, and so
-  # cannot share their precompiled headers.
-  get_target_property(type ${target} TYPE)
-  if(NOT (type STREQUAL "EXECUTABLE" AND CMAKE_POSITION_INDEPENDENT_CODE))
-    target_precompile_headers(${target} REUSE_FROM ${precompiled})
-    weft_allow_ccache(${target})
-  endif()
+  target_precompile_headers(${target} REUSE_FROM ${precompiled})
+  weft_allow_ccache(${target})
   add_dependencies(${target} WeftGenerated)
 endfunction()
 

@@ -5,7 +5,7 @@ weft_add_tool(he-translate WeftTranslate)
 
 # The build tree is laid out like an installation, so that emitted source can be
 # built against its include/ and lib/.
-foreach(name Error.h Runtime.h contract detail)
+foreach(name Error.h Interrupt.h Runtime.h contract detail)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include/weft/${name}
        ${PROJECT_BINARY_DIR}/include/weft/${name} SYMBOLIC)
 endforeach()

@@ -14,7 +14,7 @@
 
 #include "weft/Compiler/Diagnostics.h"
 #include "weft/Compiler/Options.h"
-#include "weft/Compiler/Supervisor.h"
+#include "weft/Interrupt.h"
 #include "weft/Runtime.h"
 
 namespace mlir {
@@ -54,8 +54,6 @@ struct EvaluatorOptions {
   /// The most sets that one `evaluateMany` or `evaluateStream` will get, or 0
   /// if neither is called. The check of memory counts their buffers.
   std::uint64_t streamedSets = 0;
-  /// If not null, it is told of a build of kernels, and may stop it.
-  Supervisor *supervisor = nullptr;
 };
 
 /// A compiled program with its code and weights: in memory, what the folder of
@@ -93,8 +91,8 @@ public:
 
   /// Loads the program, its weights and the keys on `target`, by default the
   /// app's own. It refuses a target that cannot run here, or whose memory is
-  /// too small. Kernels that are not in the cache are built first, which takes
-  /// seconds and a C++ or CUDA compiler; `Target::Reference` needs none.
+  /// too small. On a GPU, NVRTC first builds the kernels that are not in the
+  /// cache, which takes seconds.
   Evaluator makeEvaluator(const EvaluationKeys &keys,
                           std::optional<CompileOptions::Target> target = {},
                           const Observer &observer = {}) const;

@@ -200,9 +200,9 @@ private:
              addOperand(Access::PermutedStore, target, permute.getGalois())});
         continue;
       }
-      if (op)
-        addScalar(Access::LiftFactor, cast<LiftOp>(op).getFactor());
-      addInstruction({op ? Kind::StoreLifted : Kind::Store, value, 0,
+      uint32_t factor =
+          op ? addScalar(Access::LiftFactor, cast<LiftOp>(op).getFactor()) : 0;
+      addInstruction({op ? Kind::StoreLifted : Kind::Store, value, factor,
                       addOperand(Access::Direct, target)});
       call.scratch = target;
     }

@@ -313,14 +313,14 @@ void Compilation::check(size_t instance, size_t output,
                         ArrayRef<Complex> elements) const {
   const rt::Signature &signature = program->getSignature();
   const rt::ValueSpec &spec = signature.outputs[output];
-  if (double bits = measureBits(instance, output, elements);
+  Slots wanted = rt::finishResult(
+      spec, referenceResults[instance % referenceResults.size()][output]);
+  if (double bits = getBits(spec, elements, wanted);
       !hasAgreement() && bits < signature.precision)
     throw Error(llvm::formatv(
         "--check failed: result {0} has {1:F1} bits of precision, not {2}",
         output, bits, signature.precision));
-  if (double error = getError(
-          spec, elements,
-          referenceResults[instance % referenceResults.size()][output]);
+  if (double error = getError(spec, elements, wanted);
       hasAgreement() && error > spec.error)
     throw Error(llvm::formatv(
         "--check failed: result {0} is off by {1}, and its bound is {2}",

@@ -7,6 +7,7 @@
 #include "AppState.h"
 #include "Host/Cache.h"
 #include "weft/Cost/ProgramStatistics.h"
+#include "weft/contract/KernelCode.h"
 #include "weft/contract/ScheduleTables.h"
 
 namespace weft {
@@ -31,8 +32,8 @@ struct Executable {
   void addToCache(const AppState &app, Target target, const Cache &cache) const;
 
   Requirements requirements;
-  /// The source of the kernels, from `emitKernels`.
-  std::string kernels;
+  rt::Arithmetic arithmetic;
+  std::vector<rt::KernelCode> kernels;
   rt::ScheduleTables schedule;
   std::vector<double> weights;
 };

@@ -7,8 +7,8 @@
 #include "Options.h"
 #include "weft/Compiler/Activity.h"
 #include "weft/Dialect/CKKS/IR/Instances.h"
-#include "weft/Target/Emit.h"
 #include "weft/detail/api/Handles.h"
+#include "weft/detail/cuda/Gpu.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SHA256.h"
 
@@ -138,18 +138,15 @@ encryptSets(const rns::LoweredProgram &program, const SecretKey &secret,
 static void timeRuns(const App &app, Target target, rt::Backend &backend,
                      unsigned repeat, Execution &execution) {
   bool isInterpreted = target == Target::Reference;
-  if (!isInterpreted) {
-    // Without IFMA, the avx512 target has the arithmetic of avx2.
-    bool fallsBack = target == Target::Avx512 && lacksIfma();
-    execution.arithmetic = getArithmetic(AppState::of(app).getModule().get(),
-                                         fallsBack ? Target::Avx2 : target);
-  }
+  if (!isInterpreted)
+    execution.arithmetic =
+        getArithmeticHere(AppState::of(app).getModule().get(), target);
   // The first evaluation also pays for page faults and for starting threads.
   if (repeat > 1 && !isInterpreted)
     backend.run();
   execution.milliseconds = measure(repeat, [&] { backend.run(); });
   if (target == Target::Cuda)
-    if (std::optional<GpuMemory> gpu = getGpuMemory())
+    if (auto gpu = rt::cuda::getGpuMemory())
       execution.gpuBytes = gpu->total - gpu->free;
 }
 
@@ -199,11 +196,10 @@ Execution execute(const App &app, ArrayRef<Tensors> sets,
     activity.reset();
     return *keys;
   };
-  LoadedEvaluator loaded = loadEvaluator(
-      app, encryptAndMakeKeys,
-      {.streamedSets = options.stream ? UINT64_MAX : 0,
-       .supervisor = options.supervisor},
-      observer, /*keptEvaluations=*/options.stream ? options.repeat : 0);
+  LoadedEvaluator loaded =
+      loadEvaluator(app, encryptAndMakeKeys,
+                    {.streamedSets = options.stream ? UINT64_MAX : 0}, observer,
+                    /*keptEvaluations=*/options.stream ? options.repeat : 0);
   execution.setupMilliseconds +=
       loaded.milliseconds + measure(1, [&] {
         loaded.evaluator.setPublicInputs(

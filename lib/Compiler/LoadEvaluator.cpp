@@ -1,8 +1,8 @@
 #include "LoadEvaluator.h"
 
 #include "Executable.h"
+#include "Host/Engines.h"
 #include "Host/Host.h"
-#include "Host/KernelCache.h"
 #include "Host/Memory.h"
 #include "Options.h"
 #include "ReferenceBackend.h"
@@ -73,8 +73,10 @@ LoadedEvaluator loadEvaluator(const App &app,
   auto keys = checkAndGetKeys(executable.requirements);
   rt::CompiledProgram program{signature, executable.schedule.view(),
                               rt::weightsChecksum(executable.weights),
-                              loadKernels(executable.kernels, target, cache,
-                                          observer, options.supervisor),
+                              prepareEngine(std::move(executable.kernels),
+                                            target, executable.arithmetic,
+                                            signature.ring.logN, cache,
+                                            observer),
                               executable.requirements.instances};
   return timeLoading(state.program, observer, [&] {
     return rt::makeEngineBackend(program, *keys, executable.weights);

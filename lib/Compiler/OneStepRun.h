@@ -29,7 +29,6 @@ struct ExecutionOptions {
   /// Whether to also time each launch, and a stream of evaluations.
   bool profile = false;
   bool stream = false;
-  Supervisor *supervisor = nullptr;
 };
 
 struct Execution {

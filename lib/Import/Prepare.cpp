@@ -33,9 +33,14 @@ static LogicalResult checkAttribute(Location loc, NamedAttribute attr,
   }
   if (name == kRangeAttr && !Range::fromAttr(attr.getValue()))
     return emitError(loc, "he.range must be two finite numbers, [low, high]");
-  if (llvm::is_contained({kSecretAttr, kComplexAttr, kPackedAttr}, name) &&
+  if (llvm::is_contained({kSecretAttr, kComplexAttr, kPackedAttr, kBatchAttr},
+                         name) &&
       !isa<UnitAttr>(attr.getValue()))
     return emitError(loc) << name << " takes no value";
+  if (auto text = dyn_cast<StringAttr>(attr.getValue());
+      name == kFinishAttr &&
+      !(text && (text == "sigmoid" || text == "softmax")))
+    return emitError(loc, R"(he.finish must be "sigmoid" or "softmax")");
   if (name == kColumnsAttr)
     return checkColumns(loc, attr.getValue());
   if (name == kResolutionAttr)
@@ -62,6 +67,12 @@ static LogicalResult checkPort(Location loc, Type type, DictionaryAttr attrs,
     allowed.push_back(kRangeAttr);
   if (isArgument)
     allowed.append({kColumnsAttr, kResolutionAttr});
+  if (auto tensor = dyn_cast<RankedTensorType>(type);
+      ciphertext || (tensor && tensor.getRank() != 0)) {
+    allowed.push_back(kBatchAttr);
+    if (!isArgument)
+      allowed.push_back(kFinishAttr);
+  }
   if (ciphertext)
     allowed.append({kComplexAttr, kShapeAttr, kLayoutAttr, kPartsAttr});
   if (ciphertext && !isArgument)

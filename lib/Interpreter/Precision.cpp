@@ -209,6 +209,11 @@ private:
 
   ErrorEstimate::Result summarize(const Extremes &worst,
                                   const Port &port) const {
+    if (port.getSpec().finish != rt::Finish::None) {
+      double unit = port.errors.unit != 0 ? port.errors.unit : 1;
+      return {worst.absolute * selection.tailFactor, floorToPowerOfTwo(unit),
+              floorToPowerOfTwo(unit)};
+    }
     double smallest =
         port.range.bound() > 0 ? std::min(port.range.bound(), 1.0) : 1.0;
     // The k elements of a result all fall below a fraction f of their usual

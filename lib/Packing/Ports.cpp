@@ -67,9 +67,11 @@ void describePorts(func::FuncOp function, Region &body, ArrayRef<Layout> inputs,
   for (unsigned index = 0; index < function.getNumArguments(); ++index)
     if (function.getArgAttr(index, kSecretAttr))
       describe(arguments, builder, function.getArgAttrDict(index), *layout++);
-  NamedAttribute packed(kPackedAttr, builder.getUnitAttr());
-  for (const Layout &output : outputs)
-    describe(results, builder, ArrayRef(packed), output);
+  for (auto [index, output] : llvm::enumerate(outputs)) {
+    NamedAttrList attrs(getElementAttrs(function.getResultAttrDict(index)));
+    attrs.append(kPackedAttr, builder.getUnitAttr());
+    describe(results, builder, attrs, output);
+  }
 
   function.setFunctionType(
       builder.getFunctionType(body.getArgumentTypes(),

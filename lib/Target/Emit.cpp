@@ -23,6 +23,10 @@ static std::string capitalize(StringRef name) {
   return llvm::convertToCamelFromSnakeCase(name, /*capitalizeFirst=*/true);
 }
 
+std::string getEnumerator(rt::Arithmetic arithmetic) {
+  return "Arithmetic::" + capitalize(getName(arithmetic));
+}
+
 static std::string toIdentifier(StringRef name) {
   std::string identifier = name.empty() || llvm::isDigit(name[0]) ? "p" : "";
   for (char c : name)
@@ -38,7 +42,7 @@ static std::string getEngineArguments(ModuleOp module, Target target) {
   std::string text =
       arithmetic == rt::Arithmetic::Ifma && !getRequestedArithmetic(module)
           ? "cpu::kFastestAvx512"
-          : "Arithmetic::" + capitalize(getName(arithmetic));
+          : getEnumerator(arithmetic);
   if (target != Target::Cuda)
     text = "cpu::Isa::" + capitalize(getName(target)) + ", " + text;
   return text + ", /*LogN=*/" +
@@ -61,10 +65,6 @@ constexpr const char *kFactory =
 
 } // namespace
 
-)";
-
-constexpr const char *kKernelsEnd =
-    R"(extern "C" EngineFactory {0}() {{ return makeEngine; }
 )";
 
 constexpr const char *kProgramEnd =
@@ -111,14 +111,6 @@ static FailureOr<std::string> printSource(ModuleOp module, Target target,
         (index % 6 ? ", Kernel" : ",\n    Kernel") + std::to_string(index);
   }
   os << data << llvm::formatv(kFactory, backEnd, engineArguments);
-  return source;
-}
-
-FailureOr<std::string> emitKernels(ModuleOp module, Target target,
-                                   const Tables &tables) {
-  FailureOr<std::string> source = printSource(module, target, tables, "");
-  if (succeeded(source))
-    *source += llvm::formatv(kKernelsEnd, kKernelsSymbol);
   return source;
 }
 

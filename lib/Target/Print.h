@@ -7,6 +7,9 @@
 
 namespace weft {
 
+/// The arithmetic as C++ names it, such as "Arithmetic::Int32".
+std::string getEnumerator(rt::Arithmetic arithmetic);
+
 /// Prints a struct `Kernel<index>`, as weft/contract/Kernel.h describes.
 void printKernel(raw_ostream &os, const rns::KernelCode &code, size_t index);
 

@@ -10,7 +10,7 @@ using rns::Instruction;
 using Kind = Instruction::Kind;
 
 /// The text of an instruction. {0} to {3} are its `lhs`, `rhs`, `operand` and
-/// `count`, and {4} is `operand - 1`.
+/// `count`.
 static const char *getFormat(Kind kind) {
   switch (kind) {
   case Kind::Load:
@@ -48,7 +48,7 @@ static const char *getFormat(Kind kind) {
   case Kind::StorePermuted:
     return "limb.storePermuted({2}, v{0})";
   case Kind::StoreLifted:
-    return "limb.storeLifted({2}, v{0}, {4})";
+    return "limb.storeLifted({2}, v{0}, {1})";
   }
   llvm_unreachable("unknown instruction");
 }
@@ -64,7 +64,7 @@ static void printFunction(raw_ostream &os, const Twine &declaration,
       os << "auto v" << index << " = ";
     os << llvm::formatv(/*Validate=*/false, getFormat(instruction.kind),
                         instruction.lhs, instruction.rhs, instruction.operand,
-                        instruction.count, instruction.operand - 1)
+                        instruction.count)
        << ";\n";
   }
   os << "  }\n";
@@ -78,9 +78,7 @@ void printKernel(raw_ostream &os, const rns::KernelCode &code, size_t index) {
      << shapes[llvm::to_underlying(code.shape)] << ";\n";
 
   ArrayRef<Instruction> instructions = code.instructions;
-  size_t core =
-      std::ranges::find(instructions, Kind::Core, &Instruction::kind) -
-      instructions.begin();
+  size_t core = code.findCore();
   if (code.shape == rt::Shape::Pointwise) {
     printFunction(os, "void run(const auto &limb)", instructions, 0,
                   instructions.size());

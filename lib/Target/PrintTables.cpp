@@ -116,9 +116,13 @@ struct Initializer {
     return std::string("{GuardSpec::Kind::") +
            names[llvm::to_underlying(x.kind)] + ", " + of(x.threshold) + '}';
   }
+  static std::string of(rt::Finish finish) {
+    constexpr std::array names = {"None", "Sigmoid", "Softmax"};
+    return std::string("Finish::") + names[llvm::to_underlying(finish)];
+  }
   static std::string of(const rt::TensorSpec &x) {
     return braces(x.shape, x.isComplex, x.low, x.high, x.columns, x.resolution,
-                  x.featureAxis, x.featureRanges);
+                  x.featureAxis, x.featureRanges, x.isBatched, x.finish);
   }
   static std::string of(const rt::ValueSpec &x) {
     return braces<rt::TensorSpec>(x, x.slots, x.parts, x.layout, x.isPacked,

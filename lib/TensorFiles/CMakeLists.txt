@@ -13,5 +13,6 @@ add_library(WeftTensorFiles STATIC
 target_include_directories(WeftTensorFiles PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/../../include>)
 target_compile_options(WeftTensorFiles PRIVATE -Wall -Wextra)
+set_target_properties(WeftTensorFiles PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(WeftTensorFiles PUBLIC WeftRuntime)
 weft_precompile(WeftTensorFiles)

@@ -5,8 +5,6 @@ cmake_minimum_required(VERSION 3.21)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
 file(STRINGS ${root}/CMakeLists.txt layers REGEX "^add_subdirectory.lib/")
 list(TRANSFORM layers REPLACE ".*lib/([a-z]+).*" "\\1")
-# The back ends are headers alone, which emitted source includes.
-list(APPEND layers cpu cuda)
 
 # Sets `rank` to the place in `layers` of a header such as ring/Ntt.h or
 # weft/detail/ckks/Scheme.h, or to -1 if its path names no layer.

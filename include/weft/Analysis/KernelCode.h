@@ -4,66 +4,13 @@
 #define WEFT_ANALYSIS_KERNELCODE_H
 
 #include "weft/Dialect/RNS/IR/RNSOps.h"
-#include "weft/contract/Kernel.h"
+#include "weft/contract/KernelCode.h"
 #include "weft/contract/Schedule.h"
-
-#include <compare>
-#include <vector>
 
 namespace weft::rns {
 
-/// One line of an emitted kernel: a call of a function that
-/// weft/contract/Kernel.h lists, such as `v2 = limb.add(v0, v1)`.
-struct Instruction {
-  enum class Kind : uint8_t {
-    Load,
-    LoadPeriodic,
-    LoadPermuted,
-    Convert,
-    ConvertExact,
-    Dot,
-    DotPeriodic,
-    /// Result number `count` of the dot `lhs`.
-    Sum,
-    Add,
-    Sub,
-    Mul,
-    Neg,
-    Scale,
-    Offset,
-    /// The kernel's NTT or basis conversion. Earlier instructions are emitted
-    /// as the function `before`, and later ones as `after`.
-    Core,
-    Store,
-    StorePermuted,
-    /// Stores the result of an `rns.lift`, whose factor is operand `operand -
-    /// 1`.
-    StoreLifted,
-  };
-
-  Kind kind;
-  /// The indices of the earlier instructions whose values this one takes.
-  uint32_t lhs = 0;
-  uint32_t rhs = 0;
-  /// An index into `KernelCall::operands`.
-  uint32_t operand = 0;
-  /// For a dot, the number of its results.
-  uint32_t count = 0;
-
-  auto operator<=>(const Instruction &) const = default;
-};
-
-/// Everything that a kernel's emitted code depends on. Bases, constants, Galois
-/// elements and numbers of terms are left out, so a program has few distinct
-/// codes.
-struct KernelCode {
-  rt::Shape shape = rt::Shape::Pointwise;
-  /// For `Shape::Convert`, whether the basis conversion is exact.
-  bool isExact = false;
-  std::vector<Instruction> instructions;
-
-  auto operator<=>(const KernelCode &) const = default;
-};
+using rt::Instruction;
+using rt::KernelCode;
 
 struct KernelOperand {
   rt::Access access = rt::Access::Direct;

@@ -32,6 +32,7 @@ LogicalResult choosePrecision(func::FuncOp function, double agreement) {
   std::vector<double> margins;
   // A result's precision is relative to its largest element, or to 1.
   double unit = 1;
+  bool isFinished = ports->outputs.front().getSpec().finish != rt::Finish::None;
   for (size_t i = 0; i < count; ++i) {
     FailureOr<Simulation> run = simulate(
         function, samples[i * samples.size() / count], {rt::kMaxLogN, {}});
@@ -40,7 +41,8 @@ LogicalResult choosePrecision(func::FuncOp function, double agreement) {
     std::vector<double> scores;
     for (const SimulatedSlot &slot : run->outputs.front()) {
       scores.push_back(slot.exact.real());
-      unit = std::max(unit, std::abs(scores.back()));
+      if (!isFinished)
+        unit = std::max(unit, std::abs(scores.back()));
     }
     for (Decision decision : Decision::ofRows(scores, *classes))
       margins.push_back(decision.getMargin(scores));

@@ -15,6 +15,8 @@ using namespace ckks;
 
 /// With fewer samples than this, features get no ranges of their own.
 constexpr size_t kLeastSamplesOfFeatures = 16;
+/// Rows are repeated up to about this many, to make more samples of a batch.
+constexpr size_t kRowsOfSamples = 1 << 13;
 
 /// A range that holds the elements at `positions` of every sample, with a
 /// margin. A sample has `size` elements. If all elements have one sign, so has
@@ -103,6 +105,31 @@ static void calibrateFeatures(func::FuncOp function, const Port &port,
                         getFeaturesAttr(Builder(function), axis, ranges));
 }
 
+/// The port that one sample is for: that of a single row, if it has a batch.
+static Port getPortOfSample(Port port) {
+  if (port.getSpec().isBatched)
+    port.shape.front() = 1;
+  return port;
+}
+
+/// Deals rows out to whole batches. A batch that is left short repeats its own
+/// rows, so that no two batches have a row in common. Few rows still make
+/// several batches, since ranges take their margins from how batches differ.
+static Slots fillBatches(ArrayRef<Complex> rows, size_t rowSize, size_t batch) {
+  size_t count = rows.size() / rowSize;
+  size_t wanted = std::clamp<size_t>(kRowsOfSamples / batch, 16, 256);
+  size_t batches =
+      std::min(count, std::max(wanted, llvm::divideCeil(count, batch)));
+  Slots filled;
+  for (size_t i = 0; i < batches; ++i) {
+    size_t first = i * count / batches, own = (i + 1) * count / batches - first;
+    for (size_t row = 0; row < batch; ++row)
+      llvm::append_range(filled,
+                         rows.slice((first + row % own) * rowSize, rowSize));
+  }
+  return filled;
+}
+
 /// Checks an argument's samples, and takes its range from them if it has none.
 /// `name` stands for the samples in a message.
 static void adoptSamples(func::FuncOp function, const Port &port,
@@ -156,7 +183,8 @@ LogicalResult loadSamples(func::FuncOp function, ArrayRef<std::string> paths,
 
   SmallVector<Slots> samples;
   size_t most = 1;
-  for (auto [index, port, path] : llvm::enumerate(ports->inputs, paths)) {
+  for (auto [index, whole, path] : llvm::enumerate(ports->inputs, paths)) {
+    Port port = getPortOfSample(whole);
     try {
       if (index < inMemory.size() && inMemory[index]) {
         samples.push_back(*inMemory[index]);
@@ -174,6 +202,9 @@ LogicalResult loadSamples(func::FuncOp function, ArrayRef<std::string> paths,
              << path << " has " << count << " samples, but an earlier file has "
              << most << "; give each argument as many, or just one";
     most = std::max(most, count);
+    if (port.size() != whole.size())
+      samples.back() =
+          fillBatches(samples.back(), port.size(), whole.shape.front());
   }
   Samples(ports->inputs, std::move(samples)).store(function);
   return success();

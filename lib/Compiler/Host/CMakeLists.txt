@@ -1,7 +1,7 @@
-# This machine: its targets, its free memory, and the building of kernels on it.
+# This machine: its targets, its free memory, and the engines that run on it.
 
-# Kernels include the runtime's headers. The library carries their text, so it
-# needs no installation to find them in.
+# CUDA kernels include some of the runtime's headers. The library carries their
+# text, so it needs no installation to find them in.
 set(include ${PROJECT_SOURCE_DIR}/runtime/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${include}/*.h)
 add_custom_command(OUTPUT RuntimeHeaders.inc
@@ -11,12 +11,12 @@ add_custom_command(OUTPUT RuntimeHeaders.inc
 
 weft_add_library(WeftHost
   Cache.cpp
+  Engines.cpp
   Host.cpp
-  KernelCache.cpp
   Memory.cpp
+  Nvrtc.cpp
   PrivatePath.cpp
   RuntimeHeaders.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/RuntimeHeaders.inc
-  Subprocess.cpp
-  LINK WeftCost WeftTarget ${CMAKE_DL_LIBS})
+  LINK WeftCost WeftPrebuilt WeftTarget ${CMAKE_DL_LIBS})
 target_include_directories(WeftHost PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

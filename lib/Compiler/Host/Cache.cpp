@@ -66,27 +66,29 @@ std::optional<std::string> Cache::read(const std::string &name) const {
 }
 
 void Cache::write(const std::string &name, const std::string &bytes) const {
-  fs::path entry = *folder / name;
+  if (!isWritable())
+    return;
   // Whatever the umask, others must never be able to write the file. So it
   // stays in a private folder until it has its final permissions. Runs that
   // race for one entry all store the same.
   std::string staging = *folder / "weft-build-XXXXXX";
   if (!mkdtemp(staging.data()))
-    throw Error("cannot write '" + entry.string() +
-                "': " + std::generic_category().message(errno));
+    return;
   std::error_code error;
   llvm::scope_exit cleanUp([&] { fs::remove_all(staging, error); });
   fs::path staged = fs::path(staging) / name;
-  detail::NewFile file(staged);
-  file.write(bytes);
-  file.write(hash(bytes));
-  file.publish();
+  try {
+    detail::NewFile file(staged);
+    file.write(bytes);
+    file.write(hash(bytes));
+    file.publish();
+  } catch (const Error &) {
+    return;
+  }
   fs::permissions(staged, fs::perms::group_write | fs::perms::others_write,
                   fs::perm_options::remove, error);
   if (!error)
-    fs::rename(staged, entry, error);
-  if (error)
-    throw Error("cannot write '" + entry.string() + "': " + error.message());
+    fs::rename(staged, *folder / name, error);
 }
 
 } // namespace weft

@@ -20,19 +20,16 @@ public:
   static std::string getName(std::string_view ingredients,
                              std::string_view extension);
 
-  /// Empty if there is no folder that is safe to use.
-  const std::optional<std::filesystem::path> &getFolder() const {
-    return folder;
-  }
   bool isWritable() const;
 
   /// Gives nothing if the entry is missing or damaged, or others can write it.
   std::optional<std::string> read(const std::string &name) const;
-  /// Writes the whole entry, or throws `weft::Error`. Its file has the bytes
-  /// and then their hash. The cache must be writable.
+  /// Writes the whole entry, or nothing: on a full disk, the next run only
+  /// has to make it again. Its file has the bytes and then their hash.
   void write(const std::string &name, const std::string &bytes) const;
 
 private:
+  /// Empty if there is no folder that is safe to use.
   std::optional<std::filesystem::path> folder;
 };
 

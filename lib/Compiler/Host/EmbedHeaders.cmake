@@ -1,10 +1,20 @@
-# Writes the headers under FOLDER to OUTPUT, each as the C++ initializer
-# {"path", "text"}.
+# Writes weft/detail/cuda/Kernels.h under FOLDER, and all that it includes from
+# there, to OUTPUT. Each becomes the C++ initializer {"path", "text"}.
+cmake_minimum_required(VERSION 3.25)
 
-file(GLOB_RECURSE headers RELATIVE ${FOLDER} ${FOLDER}/*.h)
+set(pending weft/detail/cuda/Kernels.h)
+set(done "")
 set(initializers "")
-foreach(header IN LISTS headers)
+while(pending)
+  list(POP_FRONT pending header)
+  if(header IN_LIST done)
+    continue()
+  endif()
+  list(APPEND done ${header})
   file(READ ${FOLDER}/${header} text)
   string(APPEND initializers "{\"${header}\", R\"embedded(${text})embedded\"},\n")
-endforeach()
+  file(STRINGS ${FOLDER}/${header} included REGEX "^#include \"")
+  list(TRANSFORM included REPLACE "^#include \"([^\"]+)\".*" "\\1")
+  list(APPEND pending ${included})
+endwhile()
 file(WRITE ${OUTPUT} "${initializers}")

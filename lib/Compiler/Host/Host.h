@@ -1,12 +1,13 @@
-// What this machine can run, and how it builds emitted code.
+// What this machine can run.
 
 #ifndef WEFT_LIB_COMPILER_HOST_HOST_H
 #define WEFT_LIB_COMPILER_HOST_HOST_H
 
+#include "mlir/IR/BuiltinOps.h"
 #include "weft/Params/Target.h"
+#include "weft/detail/cpu/Prebuilt.h"
 
 #include <string>
-#include <vector>
 
 namespace weft {
 
@@ -17,25 +18,14 @@ void checkAvailable(Target target, llvm::StringRef arithmetic);
 /// The fastest target that can run here.
 Target getFastestTarget();
 
-struct GpuMemory {
-  size_t free = 0;
-  size_t total = 0;
-};
+/// The arithmetic of the module's kernels when they run here on `target`.
+rt::Arithmetic getArithmeticHere(ModuleOp module, Target target);
 
-/// The memory of the first GPU, which the cuda target uses. Empty if there is
-/// no GPU or no driver.
-std::optional<GpuMemory> getGpuMemory();
+/// The instruction set of a target that runs on a CPU's engine.
+rt::cpu::Isa getIsa(Target target);
 
-/// Whether this CPU lacks AVX-512 IFMA, so that the avx512 target uses fp64.
-bool lacksIfma();
-
-/// A compiler's path and its flags, to build a shared library from the source
-/// of an available target.
-std::vector<std::string> getCompileCommand(Target target);
-
-/// Text that changes whenever the program or library at `path` is built again.
-std::string describeBuild(const std::string &path);
-/// The same for the file that holds this code. Empty if that cannot be found.
+/// Text that changes whenever the file that holds this code is built again.
+/// Empty if that file cannot be found.
 std::optional<std::string> describeOwnBuild();
 
 } // namespace weft

@@ -1,7 +1,7 @@
 #include "Memory.h"
 
-#include "Host.h"
 #include "weft/Error.h"
+#include "weft/detail/cuda/Gpu.h"
 #include "weft/detail/engine/Engine.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -226,7 +226,7 @@ void checkMemory(const rt::Signature &signature, rns::Footprint memory,
     check(client, getHostRoom(), /*keyShare=*/2);
   } else if (target != Target::Cuda) {
     check(client + engine, getHostRoom());
-  } else if (std::optional<GpuMemory> gpu = getGpuMemory()) {
+  } else if (auto gpu = rt::cuda::getGpuMemory()) {
     // A bound on a stream's buffers, which the host and the GPU both have.
     uint64_t buffers = underWay * countSetBytes(signature);
     check(engine + buffers, {gpu->free, "on the GPU"});

@@ -77,8 +77,7 @@ void run(const RunOptions &options) {
                       .testSeed = options.testSeed,
                       .check = options.check,
                       .profile = options.profile.has_value(),
-                      .stream = options.stream,
-                      .supervisor = &getSignalSupervisor()},
+                      .stream = options.stream},
                      getTerminalObserver());
   func::FuncOp entry = oneStep.getEntry();
   checkOutputCount(entry.getName(), oneStep.getPorts().outputs.size(),

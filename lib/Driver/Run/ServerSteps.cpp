@@ -100,12 +100,9 @@ void eval(const EvalOptions &options) {
   // The set that is timed runs alone, before the others.
   size_t first = isTimed;
   size_t sets = options.inputs.size() - first;
-  Evaluator evaluator =
-      app.makeEvaluator(getKeys,
-                        {.target = target,
-                         .streamedSets = sets > 1 ? sets : 0,
-                         .supervisor = &getSignalSupervisor()},
-                        observer);
+  Evaluator evaluator = app.makeEvaluator(
+      getKeys, {.target = target, .streamedSets = sets > 1 ? sets : 0},
+      observer);
   evaluator.setPublicInputs(publics);
 
   Activity activity(observer, "Evaluating");

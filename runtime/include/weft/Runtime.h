@@ -107,7 +107,12 @@ public:
   /// The names of a table's columns, as in a CSV header. Empty if it has none.
   std::vector<std::string> inputColumns(std::size_t input) const;
   std::vector<std::string> publicInputColumns(std::size_t input) const;
+  bool isInputComplex(std::size_t input) const;
   bool isOutputComplex(std::size_t output) const;
+  /// Whether the first dimension counts the rows of a batch, as `he.batch`
+  /// says.
+  bool isInputBatched(std::size_t input) const;
+  bool isOutputBatched(std::size_t output) const;
 
   /// Throws if `encrypt`, or `Evaluator::setPublicInputs`, would refuse these
   /// elements. Neither check needs a key.

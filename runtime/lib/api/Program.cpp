@@ -90,6 +90,18 @@ std::vector<std::string> Program::publicInputColumns(size_t input) const {
   return publicInputSpec(compiled->signature, input).columns;
 }
 
+bool Program::isInputBatched(size_t input) const {
+  return inputSpec(compiled->signature, input).isBatched;
+}
+
+bool Program::isOutputBatched(size_t output) const {
+  return outputSpec(compiled->signature, output).isBatched;
+}
+
+bool Program::isInputComplex(size_t input) const {
+  return inputSpec(compiled->signature, input).isComplex;
+}
+
 bool Program::isOutputComplex(size_t output) const {
   return outputSpec(compiled->signature, output).isComplex;
 }

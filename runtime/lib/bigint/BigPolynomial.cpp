@@ -1,7 +1,7 @@
 #include "BigPolynomial.h"
 
-#include "support/Parallel.h"
 #include "support/Random.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <bit>
 

@@ -29,6 +29,15 @@ std::string nameOf(size_t output) { return "output " + std::to_string(output); }
               "was promised or calibrated for it");
 }
 
+/// The largest element, or else 1, or else the bound of a range below 1.
+double magnitudeOf(const TensorSpec &spec, std::span<const Complex> elements) {
+  double bound = std::max(std::abs(spec.low), std::abs(spec.high));
+  double magnitude = bound > 0 && bound < 1 ? bound : 1;
+  for (Complex element : elements)
+    magnitude = std::max(magnitude, std::abs(element));
+  return magnitude;
+}
+
 /// A lower bound on the `errorUnit` of the true result, given elements that may
 /// be off by the planned error.
 double leastUnit(const ValueSpec &spec, std::span<const Complex> elements) {
@@ -109,7 +118,7 @@ UnroundedResult readResult(size_t output, const ValueSpec &spec,
       result.noise = std::max(result.noise, std::abs(element.imag()));
     result.elements.push_back(spec.isComplex ? element : element.real());
   }
-  if (!(result.noise <= kGarbage * errorUnit(spec, result.elements)))
+  if (!(result.noise <= kGarbage * magnitudeOf(spec, result.elements)))
     throw Error(nameOf(output) +
                 " decrypts to garbage: its imaginary parts, which should be "
                 "zero, are as large as the result. The ciphertext was altered, "
@@ -140,11 +149,30 @@ unsigned countBitsLeft(const Signature &signature, size_t output,
 }
 
 double errorUnit(const TensorSpec &spec, std::span<const Complex> elements) {
-  double bound = std::max(std::abs(spec.low), std::abs(spec.high));
-  double unit = bound > 0 && bound < 1 ? bound : 1;
-  for (Complex element : elements)
-    unit = std::max(unit, std::abs(element));
-  return unit;
+  // The error of a probability is below that of the scores behind it, however
+  // large they are.
+  return spec.finish == Finish::None ? magnitudeOf(spec, elements) : 1;
+}
+
+std::vector<Complex> finishResult(const TensorSpec &spec,
+                                  std::vector<Complex> elements) {
+  if (spec.finish == Finish::Sigmoid)
+    for (Complex &element : elements)
+      element = 1 / (1 + std::exp(-element.real()));
+  if (spec.finish != Finish::Softmax)
+    return elements;
+  auto classes = static_cast<size_t>(spec.shape.back());
+  for (size_t first = 0; first < elements.size(); first += classes) {
+    std::span row = std::span(elements).subspan(first, classes);
+    double best = -INFINITY, sum = 0;
+    for (Complex score : row)
+      best = std::max(best, score.real());
+    for (Complex &score : row)
+      sum += (score = std::exp(score.real() - best)).real();
+    for (Complex &score : row)
+      score /= sum;
+  }
+  return elements;
 }
 
 bool meetsPrecision(const Signature &signature, size_t output,
@@ -160,7 +188,7 @@ bool meetsPrecision(const Signature &signature, size_t output,
 std::vector<Complex> roundResult(const Signature &signature, size_t output,
                                  std::span<const Complex> elements) {
   const ValueSpec &spec = outputSpec(signature, output);
-  if (!std::isfinite(errorUnit(spec, elements)))
+  if (!std::isfinite(magnitudeOf(spec, elements)))
     throw Error("a decrypted result is not finite");
   // Adding zero turns -0 into 0. The sign would reveal that of the noise.
   auto snap = [grid = gridExponent(signature, spec, elements)](double x) {
@@ -179,7 +207,7 @@ std::vector<Complex> roundResult(const Signature &signature, size_t output,
         counted(signature.precision, "bit") +
         " of precision beside that; compile it with narrower ranges, or with "
         "inputs like these among the samples of --calibrate");
-  return rounded;
+  return finishResult(spec, std::move(rounded));
 }
 
 } // namespace weft::detail

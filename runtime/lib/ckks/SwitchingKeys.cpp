@@ -4,8 +4,8 @@
 #include "Keys.h"
 #include "contract/Specs.h"
 #include "rlwe/Representation.h"
-#include "support/Parallel.h"
 #include "weft/Error.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <algorithm>
 #include <string>

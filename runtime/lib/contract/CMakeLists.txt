@@ -4,6 +4,7 @@ target_sources(WeftRuntime PRIVATE
   ClearValues.cpp
   Dft.cpp
   Formula.cpp
+  KernelCode.cpp
   Names.cpp
   NumberTheory.cpp
   Packing.cpp

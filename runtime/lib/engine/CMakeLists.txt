@@ -2,9 +2,11 @@
 target_sources(WeftRuntime PRIVATE
   BitPacking.cpp
   CarryTable.cpp
+  Engine.cpp
   Instances.cpp
   Linker.cpp
   LoadedProgram.cpp
   Stages.cpp
   Streamer.cpp
+  Team.cpp
 )

@@ -4,13 +4,13 @@
 #include "contract/Checks.h"
 #include "rlwe/Rlwe.h"
 #include "support/Messages.h"
-#include "support/Parallel.h"
 #include "weft/Error.h"
 #include "weft/contract/Names.h"
 #include "weft/contract/PublicInputs.h"
 #include "weft/contract/ScheduleTables.h"
 #include "weft/detail/engine/Instances.h"
 #include "weft/detail/store/Store.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <algorithm>
 #include <functional>

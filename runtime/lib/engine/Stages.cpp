@@ -1,7 +1,7 @@
 #include "Stages.h"
 
-#include "support/Parallel.h"
 #include "weft/Error.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <algorithm>
 #include <condition_variable>

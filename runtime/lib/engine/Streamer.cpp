@@ -2,8 +2,8 @@
 
 #include "contract/Checks.h"
 #include "rlwe/Rlwe.h"
-#include "support/Parallel.h"
 #include "weft/detail/engine/BitPacking.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <algorithm>
 #include <unistd.h>

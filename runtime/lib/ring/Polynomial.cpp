@@ -1,6 +1,6 @@
 #include "Polynomial.h"
 
-#include "support/Parallel.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <numeric>
 

@@ -5,8 +5,8 @@
 // divided by that prime, which leaves only the rounding's sqrt(N / 18).
 
 #include "RnsRepresentation.h"
-#include "support/Parallel.h"
 #include "weft/Error.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <algorithm>
 #include <set>

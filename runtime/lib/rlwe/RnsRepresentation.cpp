@@ -1,6 +1,6 @@
 #include "RnsRepresentation.h"
 
-#include "support/Parallel.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <bit>
 

@@ -4,8 +4,8 @@
 #include "ckks/Keys.h"
 #include "contract/Specs.h"
 #include "rlwe/Representation.h"
-#include "support/Parallel.h"
 #include "weft/detail/store/Store.h"
+#include "weft/detail/support/Parallel.h"
 
 #include <algorithm>
 

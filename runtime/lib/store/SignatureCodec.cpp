@@ -19,6 +19,8 @@ void transfer(auto &io, TensorSpec &x) {
   io(x.shape, x.isComplex, x.low, x.high);
   if (io.version >= 2)
     io(x.columns, x.resolution, x.featureAxis, x.featureRanges);
+  if (io.version >= 4)
+    io(x.isBatched, x.finish);
 }
 void transfer(auto &io, ValueSpec &x) {
   io(static_cast<TensorSpec &>(x), x.slots, x.isPacked, x.parts, x.layout);

@@ -1,4 +1,8 @@
-#include "Parallel.h"
+#include "weft/detail/support/Parallel.h"
+
+#include "weft/Interrupt.h"
+
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -21,6 +25,13 @@ thread_local size_t threadShare = 0;
 
 } // namespace
 
+size_t countCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) == 0)
+    return CPU_COUNT(&cores);
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
 size_t availableThreads() {
   if (threadShare != 0)
     return threadShare;
@@ -28,8 +39,7 @@ size_t availableThreads() {
   // The variable may be a list, whose first entry is for the outermost level.
   if (const char *text = std::getenv("OMP_NUM_THREADS"))
     std::from_chars(text, text + std::strlen(text), threads);
-  static const size_t cores = std::max(1U, std::thread::hardware_concurrency());
-  return threads != 0 ? threads : cores;
+  return threads != 0 ? threads : countCores();
 }
 
 void parallelFor(size_t count, size_t wordsEach,
@@ -46,6 +56,7 @@ void parallelFor(size_t count, size_t wordsEach,
     size_t outerShare = std::exchange(threadShare, available / threads);
     for (size_t i = next++; i < count; i = next++) {
       try {
+        InterruptScope::check();
         body(i);
       } catch (...) {
         next = count;

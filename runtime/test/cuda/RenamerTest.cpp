@@ -93,7 +93,7 @@ protected:
       }
   }
 
-  const std::vector<KernelRoles> kernels = {
+  const std::vector<DeviceKernel> kernels = {
       {Shape::Pointwise, {Role::Read, Role::Read, Role::Write}}};
   Image image;
 };
@@ -103,7 +103,7 @@ TEST(CudaCarries, StayWholeAndKeepTheirSources) {
   using enum Role;
   Program program = makeCarries(10, primesBelow(1 << 30, 10, 5), nullptr);
   Image image = program.link().image;
-  std::vector<KernelRoles> kernels(indexOf<Carry>(Kernels{}) + 1);
+  std::vector<DeviceKernel> kernels(indexOf<Carry>(Kernels{}) + 1);
   kernels[indexOf<Lift>(Kernels{})] = {Shape::Pointwise, {Read, None, Write}};
   kernels[indexOf<Carry>(Kernels{})] = {Shape::Carry, {Sources, None, Write}};
   kernels[indexOf<FusedConvert>(Kernels{})] = {Shape::Pointwise,

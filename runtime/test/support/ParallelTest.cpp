@@ -1,6 +1,6 @@
 // How many threads `parallelFor` uses, and how it passes on exceptions.
 
-#include "support/Parallel.h"
+#include "weft/detail/support/Parallel.h"
 #include "../Support.h"
 
 #include <chrono>

@@ -52,7 +52,8 @@ Range Range::roundOutwards() const {
 
 DictionaryAttr getElementAttrs(DictionaryAttr attrs) {
   NamedAttrList kept;
-  for (StringRef name : {kColumnsAttr, kResolutionAttr, kFeaturesAttr})
+  for (StringRef name :
+       {kColumnsAttr, kResolutionAttr, kBatchAttr, kFinishAttr, kFeaturesAttr})
     if (Attribute attr = attrs ? attrs.get(name) : nullptr)
       kept.append(name, attr);
   return kept.empty() ? nullptr : kept.getDictionary(attrs.getContext());
@@ -67,6 +68,10 @@ void describeElements(DictionaryAttr attrs, rt::TensorSpec &spec) {
         spec.columns.push_back(name.str());
   if (Attribute resolution = attrs.get(kResolutionAttr))
     spec.resolution = getDecimal(resolution);
+  spec.isBatched = attrs.contains(kBatchAttr);
+  if (auto finish = attrs.getAs<StringAttr>(kFinishAttr))
+    spec.finish =
+        finish == "softmax" ? rt::Finish::Softmax : rt::Finish::Sigmoid;
 
   auto features = attrs.getAs<DictionaryAttr>(kFeaturesAttr);
   auto axis = features ? features.getAs<IntegerAttr>("axis") : nullptr;

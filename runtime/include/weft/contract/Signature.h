@@ -78,6 +78,15 @@ struct FeatureRange {
   double high = 0;
 };
 
+/// A function that the client applies to a result after decryption. Files hold
+/// these numbers, so new ones go last.
+enum class Finish : uint8_t {
+  None,
+  Sigmoid,
+  /// Along the last dimension.
+  Softmax,
+};
+
 struct TensorSpec {
   std::vector<int64_t> shape;
   bool isComplex = false;
@@ -93,6 +102,10 @@ struct TensorSpec {
   /// dimension `featureAxis`, such as one for each column of a table.
   uint32_t featureAxis = 0;
   std::vector<FeatureRange> featureRanges{};
+  /// Whether the first dimension counts the rows of a batch.
+  bool isBatched = false;
+  /// Only an output has one. Its range and errors are those before it.
+  Finish finish = Finish::None;
 
   /// The range of an element's feature, or else of the whole tensor.
   FeatureRange rangeOf(size_t element) const;

@@ -22,6 +22,11 @@ constexpr StringLiteral kColumnsAttr = "he.columns";
 /// On an argument: a number that all of its elements are multiples of, such as
 /// 1 for integers or 0.01 for prices.
 constexpr StringLiteral kResolutionAttr = "he.resolution";
+/// On an argument or a result: its first dimension counts the rows of a batch,
+/// which are all alike. Samples are then given as rows.
+constexpr StringLiteral kBatchAttr = "he.batch";
+/// On a result: "sigmoid" or "softmax", which the client applies to it.
+constexpr StringLiteral kFinishAttr = "he.finish";
 /// On an argument, from calibration: a range for each index along one axis, as
 /// `{axis = 1, ranges = array<f64: low, high, low, high, ...>}`.
 constexpr StringLiteral kFeaturesAttr = "ckks.features";
@@ -66,11 +71,11 @@ struct Range {
   Range roundOutwards() const;
 };
 
-/// Picks `he.columns`, `he.resolution` and `ckks.features` out of an argument's
-/// attributes. Null if it has none of them.
+/// Picks `he.columns`, `he.resolution`, `he.batch`, `he.finish` and
+/// `ckks.features` out of the attributes of an argument or a result. Null if it
+/// has none of them.
 DictionaryAttr getElementAttrs(DictionaryAttr attrs);
-/// Copies the columns, resolution and feature ranges from `attrs`, which may be
-/// null, into `spec`.
+/// Copies what those say from `attrs`, which may be null, into `spec`.
 void describeElements(DictionaryAttr attrs, rt::TensorSpec &spec);
 /// The value of a `ckks.features` attribute.
 DictionaryAttr getFeaturesAttr(Builder builder, unsigned axis,

@@ -48,7 +48,7 @@ struct Port {
   SmallVector<int64_t> shape;
   Range range;
   bool isComplex = false;
-  /// For an input: its attributes from `getElementAttrs`, and the column names
+  /// Its attributes from `getElementAttrs`, and the column names
   /// and the resolution that they give.
   DictionaryAttr elementAttrs;
   std::vector<std::string> columns;

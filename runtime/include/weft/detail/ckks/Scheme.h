@@ -91,6 +91,10 @@ std::vector<Complex> roundResult(const Signature &signature, size_t output,
 /// takes the place of that 1, unless it is 0.
 double errorUnit(const TensorSpec &spec, std::span<const Complex> elements);
 
+/// Applies the result's `finish`, if it has one. `roundResult` ends with this.
+std::vector<Complex> finishResult(const TensorSpec &spec,
+                                  std::vector<Complex> elements);
+
 /// A secret key, which encrypts, decrypts and makes the other keys. Every key
 /// may be used from several threads at once.
 class Secret : public Encryptor {

@@ -9,29 +9,22 @@
 #define WEFT_DETAIL_CPU_ENGINE_H
 
 #include "weft/detail/cpu/Fields.h"
-#include "weft/detail/cpu/Fork.h"
 #include "weft/detail/cpu/Limb.h"
 #include "weft/detail/cpu/Worker.h"
-
-#ifdef _OPENMP
-#include <omp.h>
-#define WEFT_OMP(directive) _Pragma(directive)
-#else
-#define WEFT_OMP(directive)
-#endif
+#include "weft/detail/engine/Team.h"
 
 namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 
-template <class Field> class CpuEngine final : public Engine {
+template <class Field> class CpuEngine : public Engine {
   using Word = typename Field::Word;
 
 public:
   /// `kernels` must outlive the engine.
-  CpuEngine(const Image &image, const KernelCode<Field> *kernels,
+  CpuEngine(const Image &image, const KernelLoops<Field> *kernels,
             const KernelUses &uses)
-      : tables(image, kernels, uses, maxThreads()),
+      : tables(image, kernels, uses, Team::getDefaultSize()),
         launches(image.launches.size()) {
-    reserveWorkspaces();
+    reserveWorkspaces(Team::getDefaultSize());
   }
 
   void write(uint64_t offset, uint32_t prime,
@@ -52,13 +45,14 @@ public:
       residue = field.decode(wordAt(offset++));
   }
 
-  void run() override { evaluate(nullptr); }
+  void run() override { evaluate(Team::getDefaultSize(), nullptr); }
 
   /// One job runs parts of several launches, so a launch's time is the mean,
   /// over the threads, of the time that they spend in it.
   std::vector<double> timeLaunches() override {
-    Buffer<double> byThread(maxThreads() * launches);
-    size_t threads = evaluate(byThread.begin());
+    size_t threads = Team::getDefaultSize();
+    Buffer<double> byThread(threads * launches);
+    evaluate(threads, byThread.begin());
     std::vector<double> times(launches);
     for (size_t i = 0; i < byThread.size(); ++i)
       times[i % launches] += byThread[i] / static_cast<double>(threads);
@@ -66,45 +60,21 @@ public:
   }
 
 private:
-#ifdef _OPENMP
-  static size_t maxThreads() { return omp_get_max_threads(); }
-  static size_t countThreads() { return omp_get_num_threads(); }
-  static size_t threadIndex() { return omp_get_thread_num(); }
-#else
-  static size_t maxThreads() { return 1; }
-  static size_t countThreads() { return 1; }
-  static size_t threadIndex() { return 0; }
-#endif
-
-  /// Evaluates once, and returns the number of threads that took part.
-  size_t evaluate(double *timesByThread) {
-    reserveWorkspaces();
-    size_t wanted = maxThreads();
-    size_t threads = 1;
-    runParallelRegion(wanted,
-                      [&] { threads = runTeam(wanted, timesByThread); });
-    return threads;
-  }
-
-  size_t runTeam([[maybe_unused]] size_t wanted, double *timesByThread) {
+  void evaluate(size_t threads, double *timesByThread) {
+    reserveWorkspaces(threads);
     JobCounter counter;
-    size_t threads = 1;
-    WEFT_OMP("omp parallel num_threads(wanted)") {
-      size_t thread = threadIndex();
-      if (thread == 0)
-        threads = countThreads();
-      Worker<Field> worker(tables, counter, countThreads(),
-                           &workspaces[thread * workspaceWords()],
-                           timesByThread ? timesByThread + thread * launches
-                                         : nullptr);
+    Team::run(threads, [&](Team &team, size_t thread) {
+      Worker<Field> worker(
+          tables, counter, threads, &workspaces[thread * workspaceWords()],
+          timesByThread ? timesByThread + thread * launches : nullptr);
       for (Slice phase : tables.plan.sequence)
         for (const Plan::BarrierStage &stage : tables.plan.stages[phase]) {
           worker.run(stage);
-          WEFT_OMP("omp barrier")
+          if (!team.meet(thread))
+            return;
           worker.clock();
         }
-    }
-    return threads;
+    });
   }
 
   Word &wordAt(uint64_t offset) const {
@@ -117,9 +87,9 @@ private:
 
   /// Makes room for each thread's workspace. The number of threads may change
   /// between evaluations.
-  void reserveWorkspaces() {
-    if (workspaces.size() < maxThreads() * workspaceWords())
-      workspaces = Buffer<Word>(maxThreads() * workspaceWords());
+  void reserveWorkspaces(size_t threads) {
+    if (workspaces.size() < threads * workspaceWords())
+      workspaces = Buffer<Word>(threads * workspaceWords());
   }
 
   const Field &fieldOfLimb(uint64_t offset, uint32_t prime,
@@ -141,19 +111,10 @@ private:
 /// An `EngineFactory`. `RowLaunch::kernel` indexes `Kernels`.
 template <Isa Target, Arithmetic Kind, unsigned LogN, class... Kernels>
 std::unique_ptr<Engine> makeEngine(const Image &image) {
-  static_assert(LogN >= 10 && LogN <= 17, "N must be from 2^10 to 2^17");
-  if (image.logN != LogN)
-    refuse("the program was compiled for N = 2^%llu, not 2^%llu", LogN,
-           image.logN);
-  for (uint64_t q : image.primes)
-    if (q >> maxPrimeBits(Kind) != 0)
-      refuse("the prime %llu is too large for this program's arithmetic, "
-             "which takes primes below 2^%llu",
-             q, maxPrimeBits(Kind));
-
+  checkImage(image, Kind, LogN, sizeof...(Kernels));
   // The array ends with an unused entry, since it cannot be empty.
   using Field = FieldFor<Target, Kind>;
-  static constexpr KernelCode<Field> kCode[] = {
+  static constexpr KernelLoops<Field> kCode[] = {
       Limb<Field>::template compile<Kernels>()..., {}};
   KernelUses uses;
   (uses.add<Kernels>(), ...);

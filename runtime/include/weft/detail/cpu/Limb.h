@@ -8,6 +8,7 @@
 namespace weft::detail::cpu::inline WEFT_CPU_FLAGS {
 
 template <class Field> class Limb {
+  template <class> friend class Interpreter;
   using S = typename Field::Vectors;
   using Word = typename Field::Word;
   using Vec = typename Field::Vec;
@@ -24,16 +25,18 @@ public:
     unsigned bound;
   };
 
-  template <class Kernel> static constexpr KernelCode<Field> compile() {
+  template <class Kernel> static constexpr KernelLoops<Field> compile() {
     if constexpr (Kernel::shape == Shape::Pointwise)
-      return {Kernel::shape, false, nullptr, runAfter<Kernel>};
+      return {Kernel::shape, false, {}, {runAfter<Kernel>}};
     else if constexpr (Kernel::shape == Shape::Carry)
       return {Kernel::shape};
     else if constexpr (Kernel::shape == Shape::Convert)
-      return {Kernel::shape, std::is_same_v<typename Kernel::Rounding, Exact>,
-              nullptr, runAfter<Kernel>};
+      return {Kernel::shape,
+              std::is_same_v<typename Kernel::Rounding, Exact>,
+              {},
+              {runAfter<Kernel>}};
     else
-      return {Kernel::shape, false, runBefore<Kernel>, runAfter<Kernel>};
+      return {Kernel::shape, false, {runBefore<Kernel>}, {runAfter<Kernel>}};
   }
 
   WEFT_INLINE Value load(unsigned k) const {
@@ -143,30 +146,37 @@ private:
 
   template <class Kernel>
   WEFT_OUTLINE static void runBefore(const Row<Field> &row, size_t first,
-                                     size_t count, Word *words) {
+                                     size_t count, Word *words, const void *) {
     Limb limb(row);
     limb.sweep(first, count, [&](size_t done) WEFT_LAMBDA {
-      write(words + done, limb.within(Kernel::before(limb), 2));
+      limb.writeInput(words + done, Kernel::before(limb));
     });
   }
 
   template <class Kernel>
   WEFT_OUTLINE static void runAfter(const Row<Field> &row, size_t first,
-                                    size_t count, Word *words) {
+                                    size_t count, Word *words, const void *) {
     Limb limb(row);
     limb.sweep(first, count, [&](size_t done) WEFT_LAMBDA {
-      auto vector = [&](unsigned i) WEFT_LAMBDA {
-        return S::load(words + done + i * S::kLanes);
-      };
       if constexpr (Kernel::shape == Shape::Pointwise)
         Kernel::run(limb);
-      else if constexpr (Kernel::shape == Shape::Convert)
-        Kernel::after(limb, make(Field::kSumBound, vector));
       else
-        Kernel::after(limb,
-                      make(Field::kSettledBound, [&](unsigned i) WEFT_LAMBDA {
-                        return limb.field.settle(vector(i));
-                      }));
+        Kernel::after(limb, limb.readResult(Kernel::shape, words + done));
+    });
+  }
+
+  /// Hands a strip to the NTT.
+  WEFT_INLINE void writeInput(Word *words, const Value &v) const {
+    write(words, within(v, 2));
+  }
+  /// Takes a strip from the NTT or the conversion.
+  WEFT_INLINE Value readResult(Shape shape, const Word *words) const {
+    auto vector = [&](unsigned i)
+                      WEFT_LAMBDA { return S::load(words + i * S::kLanes); };
+    if (shape == Shape::Convert)
+      return make(Field::kSumBound, vector);
+    return make(Field::kSettledBound, [&](unsigned i) WEFT_LAMBDA {
+      return field.settle(vector(i));
     });
   }
 
@@ -216,11 +226,13 @@ private:
     }
   }
 
+  /// Computes `Count` of the `sums` sums of a dot, from number `first` on.
   template <unsigned Count, bool IsPeriodic>
-  WEFT_INLINE Totals<Count> dot(unsigned k) const {
+  WEFT_INLINE Totals<Count> dot(unsigned k, unsigned sums = Count,
+                                unsigned first = 0) const {
     Totals<Count> totals;
     dotStrip<Field, Count, IsPeriodic>(shared, row.operands[k], place, position,
-                                       totals.results);
+                                       totals.results, sums, first);
     return totals;
   }
 

@@ -36,6 +36,8 @@ template <class Field> struct Row {
   const Field *field;
   const Tile<typename Field::Word> *tile;
   Lookahead *lookahead;
+  /// Memory of this thread's own, aligned to a cache line.
+  void *scratch;
   /// Plaintexts and permuted operands lie outside the tile, and are found
   /// through `tiling` and `memory`.
   Tiling tiling;
@@ -50,16 +52,27 @@ template <class Field> struct Row {
 /// A kernel's `before` and `after`, as loops over whole strips of a tile. The
 /// NTTs and conversions are shared between kernels, so they are compiled only
 /// once.
-template <class Field> struct KernelCode {
+template <class Field> struct KernelLoops {
   /// `before` fills `words` with the NTT's input, of bound 2. `after` reads the
   /// result of the NTT or conversion from `words`. For a point-wise kernel,
   /// `after` is its `run`, and ignores `words`.
-  using Half = void (*)(const Row<Field> &, size_t first, size_t count,
-                        typename Field::Word *words);
+  struct Half {
+    void (*loop)(const Row<Field> &, size_t first, size_t count,
+                 typename Field::Word *words, const void *code) = nullptr;
+    /// What an interpreter's loop runs. Emitted kernels have none.
+    const void *code = nullptr;
+
+    void operator()(const Row<Field> &row, size_t first, size_t count,
+                    typename Field::Word *words) const {
+      loop(row, first, count, words, code);
+    }
+  };
   Shape shape = Shape::Pointwise;
   bool isExact = false;
-  Half before = nullptr;
-  Half after = nullptr;
+  Half before{};
+  Half after{};
+  /// The memory that the loops need at `Row::scratch`.
+  size_t scratchBytes = 0;
 };
 
 } // namespace weft::detail::cpu::inline WEFT_CPU_FLAGS

@@ -110,9 +110,6 @@ private:
 
   void addLaunch(uint32_t index) {
     const RowLaunch &launch = image.launches[index];
-    if (launch.kernel >= uses.kernels.size())
-      refuse("the schedule launches kernel %llu of a program that has %llu",
-             launch.kernel, uses.kernels.size());
     Shape shape = uses.kernels[launch.kernel].shape;
     auto add = [&](Slice rows, bool isSecondHalf, Cut cut) {
       addWorkItem({index, launch.kernel,

@@ -31,12 +31,14 @@ private:
   unsigned room = Field::kFirstTerms;
 };
 
-/// Computes one strip of each of the `Count` sums of `dot` or `dotPeriodic`.
+/// Computes one strip of `Count` sums of a `dot` or `dotPeriodic` that has
+/// `allSums`, from number `firstSum` on.
 template <class Field, unsigned Count, bool IsPeriodic>
 WEFT_OUTLINE void
 dotStrip(const Row<Field> &row, const Cell &terms,
          Place<typename Field::Word> place, size_t position,
-         typename Field::Vec (&results)[Count][Strip<Field>::kVectors]) {
+         typename Field::Vec (&results)[Count][Strip<Field>::kVectors],
+         size_t allSums, size_t firstSum) {
   using S = typename Field::Vectors;
   using Vec = typename Field::Vec;
   // A sum takes two registers. With only 16 registers, spilling a few sums is
@@ -50,14 +52,14 @@ dotStrip(const Row<Field> &row, const Cell &terms,
 
   for (unsigned done = 0; done < kVectors; done += kWidth) {
     Accumulators<Field, Count * kWidth> sums;
-    for (const Cell *term = first; term != end; term += Count + 1) {
+    for (const Cell *term = first; term != end; term += allSums + 1) {
       sums.makeRoom(*row.field);
       PeriodicStrip<Field> plaintext(row, *term, position);
       const typename Field::Word *factors[Count + 1] = {};
       unroll<Count + 1>([&](unsigned r) WEFT_LAMBDA {
         if (IsPeriodic && r == 0)
           return done == 0 ? plaintext.prefetchNext() : void();
-        factors[r] = place.of(term[r]);
+        factors[r] = place.of(term[r == 0 ? 0 : firstSum + r]);
         if (done == 0)
           prefetch<Field>(factors[r]);
       });

@@ -16,7 +16,7 @@ template <class Field> class Tables {
 
 public:
   /// Tiles are sized for `threads`. `kernels` must outlive the tables.
-  Tables(const Image &image, const KernelCode<Field> *kernels,
+  Tables(const Image &image, const KernelLoops<Field> *kernels,
          const KernelUses &uses, size_t threads)
       : tiling(image.logN, sizeof(Word),
                Passes<Field, true, true>::kLogTailWords, threads),
@@ -31,8 +31,11 @@ public:
     }
     for (uint32_t i = 0; i < reversedStrips.size(); ++i)
       reversedStrips[i] = reverseBits(i, image.logN - Strip<Field>::kLogWords);
-    for (size_t i = 0; i < copies.size(); ++i)
+    for (size_t i = 0; i < copies.size(); ++i) {
       copies[i] = uses.kernels[i].copies;
+      raiseTo(scratchWords, (kernels[i].scratchBytes + kCacheLine - 1) /
+                                kCacheLine * (kCacheLine / sizeof(Word)));
+    }
     prepareCells(image);
     JobPlanner(image, uses, tiling, cells.begin(), plan).run();
     if (threads == 1)
@@ -49,11 +52,12 @@ public:
             &memory[indexOfLimb(plan.twiddleLimb(prime, isForward))]};
   }
 
-  Row<Field> rowAt(size_t cell, const Tile<Word> &tile,
-                   Lookahead &lookahead) const {
+  Row<Field> rowAt(size_t cell, const Tile<Word> &tile, Lookahead &lookahead,
+                   void *scratch) const {
     return {&fields[cells[cell].word],
             &tile,
             &lookahead,
+            scratch,
             tiling,
             memory.begin(),
             cells.begin(),
@@ -62,7 +66,7 @@ public:
   }
 
   Tiling tiling;
-  const KernelCode<Field> *kernels;
+  const KernelLoops<Field> *kernels;
   Buffer<KernelUses::Copies> copies;
   uint64_t imageWords;
   Buffer<uint64_t> primes;
@@ -72,6 +76,8 @@ public:
   Plan plan;
   /// The most source limbs that any conversion has.
   size_t maxSources = 0;
+  /// The most scratch memory that any kernel needs.
+  size_t scratchWords = 0;
 
 private:
   /// Spare words at the end of memory, since prefetches reach past the last

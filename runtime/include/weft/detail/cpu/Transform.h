@@ -52,8 +52,8 @@ template <class Field> struct HalfTransform {
   const typename Field::Word *tree;
   typename Field::Word *source, *work, *target;
   /// The kernel's `before`, which fills `source`, and its `after`, which reads
-  /// `target`. Either may be null.
-  typename KernelCode<Field>::Half before = nullptr, after = nullptr;
+  /// `target`. Either may have no loop.
+  typename KernelLoops<Field>::Half before{}, after{};
   /// For a forward NTT: whether the first half's `source` is spread over a
   /// limb's blocks too, and whether the second half's `target` is the kernel's
   /// result, which must be fully reduced.
@@ -97,10 +97,10 @@ private:
   }
 
   void withKernel(size_t first, size_t count, const auto &stages) const {
-    if (half.before)
+    if (half.before.loop)
       half.before(row, first, count, half.work + first);
     stages();
-    if (half.after)
+    if (half.after.loop)
       half.after(row, first, count, half.work + first);
   }
 

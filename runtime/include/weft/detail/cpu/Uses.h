@@ -33,29 +33,39 @@ public:
 
   template <class Kernel> void add() {
     constexpr Shape kShape = Kernel::shape;
+    using Value = UseRecorder::Value;
+    add(kShape, [](const UseRecorder &limb, bool isBefore) -> Value {
+      if constexpr (kShape == Shape::Forward || kShape == Shape::Inverse)
+        if (isBefore)
+          return Kernel::before(limb);
+      if constexpr (kShape == Shape::Pointwise)
+        Kernel::run(limb);
+      else if constexpr (kShape != Shape::Carry)
+        Kernel::after(limb, Value{.isArgument = true});
+      return {};
+    });
+  }
+
+  /// `call(recorder, isBefore)` must run one of the kernel's functions.
+  void add(Shape shape, const auto &call) {
     UseRecorder recorder = {{uses}};
-    uint32_t first = uses.size();
+    uint32_t first = uses.size(), second = first;
     Copies copies;
-    if constexpr (kShape == Shape::Forward || kShape == Shape::Inverse) {
-      UseRecorder::Value result = Kernel::before(recorder);
+    if (shape == Shape::Forward || shape == Shape::Inverse) {
+      UseRecorder::Value result = call(recorder, /*isBefore=*/true);
       copies.from = uses.size() == first + 1 ? result.copied : 0;
       recorder.store(0, {});
+      second = uses.size();
+      recorder.load(0);
     }
-    uint32_t second = uses.size();
-    if constexpr (kShape == Shape::Pointwise) {
-      Kernel::run(recorder);
-    } else if constexpr (kShape == Shape::Carry) {
+    uint32_t own = uses.size();
+    if (shape == Shape::Carry)
       recorder.store(kCarryResult, {});
-    } else {
-      if constexpr (kShape != Shape::Convert)
-        recorder.load(0);
-      uint32_t own = uses.size();
-      Kernel::after(recorder, UseRecorder::Value{.isArgument = true});
-      if (uses.size() == own + 1 && uses.back().storesArgument)
-        copies.to = uses.back().operand;
-    }
+    call(recorder, /*isBefore=*/false);
+    if (uses.size() == own + 1 && uses.back().storesArgument)
+      copies.to = uses.back().operand;
     kernels.push_back(
-        {kShape,
+        {shape,
          {{first, second - first}, {second, uses.size() - second}},
          copies});
   }

@@ -22,17 +22,18 @@ template <class Field> class Worker {
   static constexpr size_t kBatchWords = kBatchBytes / sizeof(Word);
 
 public:
-  /// The size of a thread's workspace: a tile for an NTT or batches for a
-  /// conversion, and then the locals.
+  /// The size of a thread's workspace: the kernels' scratch memory, a tile for
+  /// an NTT or batches for a conversion, and then the locals.
   static size_t workspaceWords(const Tables<Field> &tables) {
-    return workWords(tables) + tables.plan.localWords;
+    return tables.scratchWords + workWords(tables) + tables.plan.localWords;
   }
 
   /// Adds to `times`, unless it is null, the microseconds of each launch.
   Worker(const Tables<Field> &tables, JobCounter &counter, size_t threads,
          Word *workspace, double *times)
       : tables(tables), plan(tables.plan), tiling(tables.tiling),
-        counter(counter), threads(threads), work(workspace), times(times) {
+        counter(counter), threads(threads), scratch(workspace),
+        work(workspace + tables.scratchWords), times(times) {
     if (times)
       lastTime = Clock::now();
   }
@@ -138,8 +139,9 @@ private:
 
   void runWorkItem(const WorkItem &item, const Tile<Word> &tile,
                    Lookahead &lookahead) const {
-    const KernelCode<Field> &kernel = tables.kernels[item.kernel];
-    const Row<Field> row = tables.rowAt(item.firstCell, tile, lookahead);
+    const KernelLoops<Field> &kernel = tables.kernels[item.kernel];
+    const Row<Field> row =
+        tables.rowAt(item.firstCell, tile, lookahead, scratch);
     size_t words = tiling.words(stage.cut);
     switch (kernel.shape) {
     case Shape::Pointwise:
@@ -158,7 +160,7 @@ private:
 
   template <bool IsForward>
   void transform(const WorkItem &item, const Row<Field> &row) const {
-    const KernelCode<Field> &kernel = tables.kernels[item.kernel];
+    const KernelLoops<Field> &kernel = tables.kernels[item.kernel];
     Twiddles<Word> twiddles =
         tables.twiddles(tables.cells[item.firstCell].word, IsForward);
     HalfTransform<Field> half = {row, twiddles.columns, work, work, work};
@@ -202,13 +204,14 @@ private:
 
   void convertBatch(const WorkItem &item, const Row<Field> &firstRow,
                     size_t first) const {
-    const KernelCode<Field> &kernel = tables.kernels[item.kernel];
+    const KernelLoops<Field> &kernel = tables.kernels[item.kernel];
     Word *results = work, *batch = work + kBatchWords;
     Conversion<Field>(firstRow, firstRow.operands[0])
         .gather(kernel.isExact, *firstRow.tile, first, kBatchWords, batch);
     for (uint32_t i = 0; i < item.rows; ++i) {
-      Row<Field> row = tables.rowAt(item.firstCell + i * item.cellsPerRow,
-                                    *firstRow.tile, *firstRow.lookahead);
+      Row<Field> row =
+          tables.rowAt(item.firstCell + i * item.cellsPerRow, *firstRow.tile,
+                       *firstRow.lookahead, scratch);
       const Cell &target = row.operands[tables.copies[item.kernel].to];
       Conversion<Field>(row, row.operands[0])
           .apply(kernel.isExact, batch, kBatchWords,
@@ -224,7 +227,7 @@ private:
   const Tiling &tiling;
   JobCounter &counter;
   size_t threads;
-  Word *work;
+  Word *scratch, *work;
 
   Plan::BarrierStage stage = {};
   uint64_t firstNumber = 0, endNumber = 0;

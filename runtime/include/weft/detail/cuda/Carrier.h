@@ -28,11 +28,6 @@ template <class P> struct CarryExchange {
   QuotientSum<typename P::Field> quotients[kCarryWarps][kWarpSize];
 };
 
-template <class P> constexpr size_t carryBytes(size_t sources) {
-  return sizeof(CarryExchange<P>) +
-         (sources + 1) * kWarpSize * sizeof(CarryWord<P>);
-}
-
 /// `arguments.work` has a `Cell` for each task: the index of the task's first
 /// row among the image's `Cell`s, and the length of a row.
 template <class P>
@@ -91,11 +86,6 @@ __launch_bounds__(kCarryThreads) void carryKernel(Arguments arguments) {
       __syncthreads();
     }
   }
-}
-
-template <class P> Grid carryGrid(const Work &work) {
-  return {carryKernel<P>, work.count * kCarryBlocks<P>, kCarryThreads,
-          work.sharedBytes};
 }
 
 } // namespace weft::detail::cuda

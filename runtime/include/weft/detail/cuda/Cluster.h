@@ -20,7 +20,7 @@ struct Cluster {
 
   /// Lets every block read what each has written to its own shared memory.
   WEFT_INLINE static void publish() {
-#if CUDART_VERSION >= 12080
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
     // A full fence would also wait for global memory.
     asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::
                      : "memory");

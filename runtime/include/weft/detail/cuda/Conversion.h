@@ -4,40 +4,17 @@
 #ifndef WEFT_DETAIL_CUDA_CONVERSION_H
 #define WEFT_DETAIL_CUDA_CONVERSION_H
 
+#include "weft/detail/cuda/AsyncCopy.h"
 #include "weft/detail/cuda/Limb.h"
 
-#include <cuda_pipeline_primitives.h>
-
-#include <vector>
-
 namespace weft::detail::cuda {
-
-/// Rows that convert the same source limbs, each to its own prime. Each block
-/// copies the task's table to shared memory:
-///
-///   | rows | each source's offset and estimate | weights |
-///
-/// The weights are in the order that the product reads them.
-struct alignas(Cell) ConversionTask {
-  uint32_t firstCell;
-  uint32_t cells;
-  uint32_t rows;
-  uint32_t sources;
-};
-static_assert(sizeof(ConversionTask) == sizeof(Cell));
-
-/// A row's weights on the host: one for each source, and then -Q.
-struct WeightRow {
-  uint64_t prime = 0;
-  std::vector<uint64_t> weights;
-};
 
 /// A task whose table is on its way to shared memory.
 template <class P> struct Conversion {
   /// Waits for the table. Only `earlySource`, which reads global memory, may be
   /// called before this.
   WEFT_INLINE static void awaitTable() {
-    __pipeline_wait_prior(0);
+    awaitCopies();
     __syncthreads();
   }
 
@@ -75,18 +52,11 @@ __global__ __launch_bounds__(
   auto task = fetch<ConversionTask>(arguments.work + blockIdx.x / kBlocks);
 #pragma unroll 1
   for (unsigned i = threadIdx.x; i < task.cells; i += Product::kThreads)
-    __pipeline_memcpy_async(sharedMemory<Cell>() + i,
-                            arguments.cells + task.firstCell + i, sizeof(Cell));
-  __pipeline_commit();
+    startCopy<sizeof(Cell)>(sharedMemory<Cell>() + i,
+                            arguments.cells + task.firstCell + i);
+  commitCopies();
   Product::template run<Kernel>(Conversion<P>{arguments, task},
                                 blockIdx.x % kBlocks * Product::kPositions);
-}
-
-template <class P, class Product, class Kernel>
-Grid conversionGrid(const Work &work) {
-  return {conversionKernel<P, Product, Kernel>,
-          work.count * ((1U << P::kLogN) / Product::kPositions),
-          Product::kThreads, work.sharedBytes};
 }
 
 } // namespace weft::detail::cuda

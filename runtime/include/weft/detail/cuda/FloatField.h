@@ -3,36 +3,18 @@
 #ifndef WEFT_DETAIL_CUDA_FLOATFIELD_H
 #define WEFT_DETAIL_CUDA_FLOATFIELD_H
 
-#include "weft/contract/NumberTheory.h"
 #include "weft/detail/cuda/Pack.h"
+#include "weft/detail/cuda/Primes.h"
 
 namespace weft::detail::cuda {
 
 /// A value of bound b is an integer in (-b q, b q), and a factor is within q /
 /// 2 of zero. Each operation is an intrinsic, which the compiler never
 /// contracts. The interface is that of `IntegerField`.
-class FloatField {
+class FloatField : public FloatPrime {
 public:
-  using Word = double;
   using Signed = int64_t;
-  using Factor = double;
 
-  static FloatField forPrime(uint64_t prime) {
-    FloatField field;
-    field.q = static_cast<double>(prime);
-    field.qInverse = 1 / field.q;
-    return field;
-  }
-
-  uint64_t radix() const { return 1; }
-  Word makeWord(uint64_t residue) const {
-    return fromInteger(centre(residue, static_cast<uint64_t>(q)));
-  }
-  Factor makeFactor(uint64_t residue) const { return makeWord(residue); }
-
-  __host__ __device__ static Word fromInteger(int64_t y) {
-    return static_cast<double>(y);
-  }
   WEFT_INLINE static Signed toInteger(Word y) { return __double2ll_rn(y); }
 
   /// Doubles hold every integer up to 8q.
@@ -119,9 +101,6 @@ private:
     double quotient = __dsub_rn(__fma_rn(a, qInverse, kRounder), kRounder);
     return __fma_rn(-quotient, q, a);
   }
-
-  double q;
-  double qInverse;
 };
 
 } // namespace weft::detail::cuda

@@ -3,52 +3,26 @@
 #ifndef WEFT_DETAIL_CUDA_INTEGERFIELD_H
 #define WEFT_DETAIL_CUDA_INTEGERFIELD_H
 
-#include "weft/contract/NumberTheory.h"
 #include "weft/detail/cuda/MulWide.h"
 #include "weft/detail/cuda/Pack.h"
+#include "weft/detail/cuda/Primes.h"
 
 namespace weft::detail::cuda {
 
 /// With R = 2^kBits, a residue x is held as x R mod q, in [0, b q) for a bound
 /// b. Products of two values are Montgomery's; products by a known factor are
 /// Shoup's.
-template <class Unsigned> class IntegerField {
-  static constexpr unsigned kBits = 8 * sizeof(Unsigned);
-  using Wide = std::conditional_t<kBits == 32, uint64_t, Uint128>;
+template <class Unsigned> class IntegerField : public IntegerPrime<Unsigned> {
+  using Prime = IntegerPrime<Unsigned>;
+  using Prime::kBits, Prime::q, Prime::qInverse, Prime::minusQ,
+      Prime::minusTwoQ;
+  using typename Prime::Wide;
 
 public:
   using Word = Unsigned;
-  using Signed = std::make_signed_t<Word>;
+  using Signed = std::conditional_t<kBits == 32, int32_t, int64_t>;
+  using typename Prime::Factor;
 
-  struct alignas(2 * sizeof(Word)) Factor {
-    Word value;
-    Word quotient; ///< floor(value R / q)
-  };
-
-  static IntegerField forPrime(uint64_t prime) {
-    IntegerField field;
-    field.q = field.qInverse = static_cast<Word>(prime);
-    field.minusQ = -field.q;
-    field.minusTwoQ = 2 * field.minusQ;
-    // An odd number is its own inverse modulo 8, and a step doubles the bits.
-    for (unsigned bits = 3; bits < kBits; bits *= 2)
-      field.qInverse *= 2 - field.q * field.qInverse;
-    return field;
-  }
-
-  /// R mod q: memory holds a residue times this.
-  uint64_t radix() const {
-    return static_cast<uint64_t>((Wide{1} << kBits) % q);
-  }
-  Word makeWord(uint64_t residue) const { return static_cast<Word>(residue); }
-  Factor makeFactor(uint64_t residue) const {
-    return {makeWord(residue), static_cast<Word>((Wide{residue} << kBits) / q)};
-  }
-
-  /// Lifted words and the weights of a conversion are signed integers.
-  __host__ __device__ static Word fromInteger(int64_t y) {
-    return static_cast<Word>(y);
-  }
   WEFT_INLINE static Signed toInteger(Word y) { return static_cast<Signed>(y); }
 
   /// Primes are below R / kMaxBound, so a word holds any value of this bound.
@@ -166,14 +140,6 @@ private:
   WEFT_INLINE Word divide(Wide a) const {
     return high(a) + q - mulHigh(static_cast<Word>(a) * qInverse, q);
   }
-
-  Word q;
-  Word qInverse; ///< Modulo R.
-  // -q and -2q are stored, since deriving them from q costs a butterfly two
-  // more instructions: the compiler recomputes them, and does not fuse a
-  // subtraction with `min`.
-  Word minusQ;
-  Word minusTwoQ;
 };
 
 } // namespace weft::detail::cuda

@@ -5,8 +5,6 @@
 
 #include "weft/contract/Kernel.h"
 
-#include <cuda_runtime.h>
-
 #include <cstring>
 #include <type_traits>
 

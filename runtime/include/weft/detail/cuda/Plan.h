@@ -5,10 +5,13 @@
 
 #include "weft/detail/cuda/FloatField.h"
 #include "weft/detail/cuda/IntegerField.h"
-
-#include <algorithm>
+#include "weft/detail/cuda/Layout.h"
 
 namespace weft::detail::cuda {
+
+template <unsigned First, unsigned... Others>
+inline constexpr unsigned kLeast = kMin<First, kLeast<Others...>>;
+template <unsigned Only> inline constexpr unsigned kLeast<Only> = Only;
 
 /// The kernels use only features of the oldest architecture that they are
 /// compiled for. Defining WEFT_CUDA_PORTABLE selects the code for sm_75 on any
@@ -16,10 +19,8 @@ namespace weft::detail::cuda {
 #ifdef WEFT_CUDA_PORTABLE
 inline constexpr unsigned kOldestArchitecture = 750;
 #else
-inline constexpr unsigned kOldestArchitecture = std::min({__CUDA_ARCH_LIST__});
+inline constexpr unsigned kOldestArchitecture = kLeast<__CUDA_ARCH_LIST__>;
 #endif
-
-inline constexpr unsigned kWarpSize = 32;
 
 /// An NTT has an outer pass over the high bits of a position, and inner passes
 /// within tiles of consecutive positions. A thread block holds one tile. The

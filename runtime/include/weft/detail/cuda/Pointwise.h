@@ -23,11 +23,6 @@ __launch_bounds__(P::kPointThreads) void pointwiseKernel(Arguments arguments) {
       thread * P::kVectorWords));
 }
 
-template <class P, class Kernel> Grid pointwiseGrid(const Work &work) {
-  return {pointwiseKernel<P, Kernel>, work.count * kPointwiseBlocks<P>,
-          P::kPointThreads, work.sharedBytes};
-}
-
 } // namespace weft::detail::cuda
 
 #endif // WEFT_DETAIL_CUDA_POINTWISE_H

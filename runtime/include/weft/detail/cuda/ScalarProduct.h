@@ -5,8 +5,6 @@
 
 #include "weft/detail/cuda/Conversion.h"
 
-#include <vector>
-
 namespace weft::detail::cuda {
 
 /// A block copies `kPositions` positions of each source limb to shared memory,
@@ -23,20 +21,8 @@ template <class P> struct ScalarProduct {
   static constexpr unsigned kPositions = kWarpSize * kRun;
   static_assert(kPositions <= kThreads);
 
-  /// The shared memory that a block needs beyond its table.
-  static size_t tileBytes(size_t sources) {
-    return (sources + 1) * kPositions * sizeof(Word);
-  }
-
-  /// Lays out the weights of a group of rows: a `Cell` for each source and one
-  /// for -Q, each with a word for every row.
-  static std::vector<Word> layOut(std::span<const WeightRow> group) {
-    std::vector<Word> words;
-    for (size_t i = 0; i < group[0].weights.size(); ++i)
-      for (const WeightRow &row : group)
-        words.push_back(Field::fromInteger(centre(row.weights[i], row.prime)));
-    return words;
-  }
+  /// The shared memory that a block needs for each source.
+  static constexpr unsigned kSourceBytes = kPositions * sizeof(Word);
 
   template <class Kernel>
   WEFT_INLINE static void run(const Conversion<P> &conversion, unsigned first) {
@@ -50,10 +36,10 @@ template <class P> struct ScalarProduct {
     awaitInputs<P>();
 #pragma unroll 1
     for (unsigned i = warp; i < task.sources; i += kWarps)
-      __pipeline_memcpy_async(tile + i * kPositions + lane * kRun,
-                              conversion.source(i) + position, kVectorBytes);
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
+      startCopy<kVectorBytes>(tile + i * kPositions + lane * kRun,
+                              conversion.source(i) + position);
+    commitCopies();
+    awaitCopies();
     __syncthreads();
     if constexpr (kExact) {
       if (threadIdx.x < kPositions)

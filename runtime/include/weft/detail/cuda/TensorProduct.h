@@ -6,8 +6,6 @@
 
 #include "weft/detail/cuda/Conversion.h"
 
-#include <vector>
-
 namespace weft::detail::cuda {
 
 /// A lifted word y is four signed bytes y_j, so y w is the sum of y_j (256^j w
@@ -23,38 +21,12 @@ template <class P> struct TensorProduct {
   using Word = uint32_t;
   using Words = Pack<Word, 4>;
   static constexpr unsigned kGroupRows = 4;
-  static constexpr unsigned kStepSources = 8;
   /// Each block copies the table, so large limbs get large blocks.
   static constexpr unsigned kThreads = P::kSmall ? 128 : 512;
   static constexpr unsigned kResidentBlocks = P::kSmall ? 6 : 2;
   static constexpr unsigned kPositions = kThreads;
 
-  static size_t tileBytes(size_t /*sources*/) { return 0; }
-
-  /// Lays out the weights of a group of rows. First comes a `Cell` with each
-  /// row's weight -Q. Then each step has a `Cell` for each lane, with its
-  /// fragments of the weights' low two bytes and of their high two.
-  static std::vector<Word> layOut(std::span<const WeightRow> group) {
-    size_t sources = group[0].weights.size() - 1;
-    size_t steps = (sources + kStepSources - 1) / kStepSources;
-    std::vector<Word> words(4 * (1 + steps * kWarpSize));
-    for (size_t r = 0; r < kGroupRows; ++r) {
-      uint64_t p = group[r].prime;
-      words[r] = Field::fromInteger(centre(group[r].weights.back(), p));
-      for (size_t i = 0; i < sources; ++i)
-        for (unsigned j = 0; j < 4; ++j) {
-          Word bytes = signedBytes(Field::fromInteger(
-              centre((group[r].weights[i] << 8 * j) % p, p)));
-          for (unsigned byte = 0; byte < 4; ++byte) {
-            size_t lane = 4 * (2 * r + byte % 2) + i % 4;
-            size_t cell = 1 + i / kStepSources * kWarpSize + lane;
-            words[4 * cell + byte / 2 * 2 + i / 4 % 2] |=
-                (bytes >> 8 * byte & 0xff) << 8 * j;
-          }
-        }
-    }
-    return words;
-  }
+  static constexpr unsigned kSourceBytes = 0;
 
   template <class Kernel>
   WEFT_INLINE static void run(const Conversion<P> &conversion, unsigned first) {
@@ -105,11 +77,6 @@ private:
   /// A lane's part of two steps: sources t, t + 4, t + 8 and t + 12.
   using Chunk = Pack<Words, 4>;
   using Partials = Pack<int32_t, 4>;
-
-  /// The digits of `y` in base 256, each from -128 to 127.
-  __host__ __device__ static Word signedBytes(Word y) {
-    return (y + 0x808080) ^ 0x808080;
-  }
 
   WEFT_INLINE static Chunk toBytes(const Chunk &chunk) {
     return makePack<4>([&](unsigned i) {

@@ -3,10 +3,9 @@
 #ifndef WEFT_DETAIL_CUDA_TILE_H
 #define WEFT_DETAIL_CUDA_TILE_H
 
+#include "weft/detail/cuda/AsyncCopy.h"
 #include "weft/detail/cuda/Limb.h"
 #include "weft/detail/cuda/Twiddles.h"
-
-#include <cuda_pipeline_primitives.h>
 
 namespace weft::detail::cuda {
 
@@ -69,14 +68,12 @@ public:
 #pragma unroll
       for (unsigned first = 0; first < kGroups; first += P::kThreads) {
         unsigned node = first + threadIdx.x, depth = 31 - __clz(node | 1);
-        __pipeline_memcpy_async(tree() + node,
-                                table + ((kCount + index - 1) << depth) + node,
-                                sizeof(Factor));
+        startCopy<sizeof(Factor)>(
+            tree() + node, table + ((kCount + index - 1) << depth) + node);
       }
       if (threadIdx.x < kTopSize)
-        __pipeline_memcpy_async(top() + threadIdx.x, table + threadIdx.x,
-                                sizeof(Factor));
-      __pipeline_commit();
+        startCopy<sizeof(Factor)>(top() + threadIdx.x, table + threadIdx.x);
+      commitCopies();
       if constexpr (!kLateFactors)
         loadFactors(0);
     });
@@ -101,7 +98,7 @@ public:
   template <class Kernel, class Ready> WEFT_INLINE void forward(Ready ready) {
     if constexpr (kLateFactors)
       loadFactors(0);
-    __pipeline_wait_prior(0);
+    awaitCopies();
     __syncthreads();
     ready();
     blockPasses<2 * kBits>();
@@ -122,7 +119,7 @@ public:
     for (unsigned first = 0; first < kGroups; first += P::kThreads) {
       fill<Kernel>(first + threadIdx.x);
       if (first == 0) {
-        __pipeline_wait_prior(0);
+        awaitCopies();
         __syncthreads();
       }
       __syncwarp();

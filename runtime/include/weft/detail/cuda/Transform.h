@@ -6,8 +6,6 @@
 #include "weft/detail/cuda/Cluster.h"
 #include "weft/detail/cuda/Tile.h"
 
-#include <vector>
-
 namespace weft::detail::cuda {
 
 /// The limb is a matrix of 2^kOuterBits rows, and the outer pass transforms its
@@ -62,8 +60,7 @@ inline constexpr unsigned kResidentBlocks =
 /// The NTT in one kernel, for `Form::Block` and `Form::Cluster`. Each block
 /// holds one tile, and also does a share of the columns, which cross all tiles.
 template <class P, class Kernel>
-__global__ __launch_bounds__(
-    P::kThreads, kResidentBlocks<P>) void transformKernel(Arguments arguments) {
+WEFT_INLINE void transformWhole(const Arguments &arguments) {
   using Own = Tile<P, Kernel::shape>;
   using Team =
       std::conditional_t<P::kForm == Form::Cluster, Cluster, LoneBlock>;
@@ -125,8 +122,7 @@ template <class P>
 inline constexpr unsigned kOuterBlocks = kColumns<P> / P::kThreads;
 
 template <class P, class Kernel>
-__global__
-__launch_bounds__(P::kThreads) void outerKernel(Arguments arguments) {
+WEFT_INLINE void transformColumns(const Arguments &arguments) {
   using Field = typename P::Field;
   Cell *row = sharedMemory<Cell>();
   enterRow<P>(arguments, blockIdx.x / kOuterBlocks<P>, row, [] {});
@@ -148,9 +144,7 @@ __launch_bounds__(P::kThreads) void outerKernel(Arguments arguments) {
 }
 
 template <class P, class Kernel>
-__global__
-__launch_bounds__(P::kThreads,
-                  kResidentBlocks<P>) void innerKernel(Arguments arguments) {
+WEFT_INLINE void transformTile(const Arguments &arguments) {
   Tile<P, Kernel::shape> tile(arguments);
   auto *scratch = scratchLimb<P>(arguments, tile.row());
   if constexpr (Kernel::shape == Shape::Forward) {
@@ -167,26 +161,23 @@ __launch_bounds__(P::kThreads,
   }
 }
 
+/// The whole NTT, or in `Form::TwoKernels` its inner passes.
 template <class P, class Kernel>
-std::vector<Grid> transformGrids(const Work &work) {
-  using Own = Tile<P, Kernel::shape>;
-  Grid tiles{nullptr, work.count * Own::kCount, P::kThreads,
-             Own::kRowOffset + work.sharedBytes};
-  if constexpr (P::kForm == Form::TwoKernels) {
-    tiles.function = innerKernel<P, Kernel>;
-    Grid outer{outerKernel<P, Kernel>, work.count * kOuterBlocks<P>,
-               P::kThreads, work.sharedBytes};
-    if (Kernel::shape == Shape::Forward)
-      return {outer, tiles};
-    return {tiles, outer};
-  } else {
-    tiles.function = transformKernel<P, Kernel>;
-    tiles.clusterBlocks = Own::kCount;
-    // A cluster needs room for all of its blocks at once. Without priority, the
-    // blocks of other kernels would keep taking that room.
-    tiles.isUrgent = P::kForm == Form::Cluster;
-    return {tiles};
-  }
+__global__
+__launch_bounds__(P::kThreads,
+                  kResidentBlocks<P>) void tileKernel(Arguments arguments) {
+  if constexpr (P::kForm == Form::TwoKernels)
+    transformTile<P, Kernel>(arguments);
+  else
+    transformWhole<P, Kernel>(arguments);
+}
+
+/// The outer pass of `Form::TwoKernels`. In other forms it is not launched.
+template <class P, class Kernel>
+__global__
+__launch_bounds__(P::kThreads) void outerKernel(Arguments arguments) {
+  if constexpr (P::kForm == Form::TwoKernels)
+    transformColumns<P, Kernel>(arguments);
 }
 
 } // namespace weft::detail::cuda

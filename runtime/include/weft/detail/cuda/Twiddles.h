@@ -6,8 +6,6 @@
 
 #include "weft/detail/cuda/Plan.h"
 
-#include <vector>
-
 namespace weft::detail::cuda {
 
 /// Let w[k] be psi^reverseBits(k, logN). The butterflies form a binary tree:
@@ -18,37 +16,12 @@ namespace weft::detail::cuda {
 /// would be more memory traffic than the limb itself, so that pass multiplies
 /// twice, by the factors of w[(k << level) + i] = w[k << level] w[i].
 template <class P> struct Twiddles {
-  using Field = typename P::Field;
-  using Factor = typename Field::Factor;
-
   /// The lowest pass starts at nodes `kGroups` to `2 kGroups - 1`.
   static constexpr unsigned kGroups = 1U << (P::kLogN - P::kInnerBits);
 
   /// The table holds w[k] for k below `kGroups`, and then for each level of the
   /// lowest pass, w[k << level] for each node k that the pass starts at.
   static constexpr unsigned kSize = (1 + P::kInnerBits) * kGroups;
-
-  static std::vector<Factor> build(uint64_t q, uint64_t psi) {
-    // powers[k] is psi^reverseBits(k, log2 kGroups).
-    std::vector<uint64_t> powers(kGroups, 1);
-    for (unsigned bit = 1; bit < kGroups; bit *= 2) {
-      uint64_t step = powMod(psi, kGroups / 2 / bit, q);
-      for (unsigned k = 0; k < bit; ++k)
-        powers[bit + k] = mulMod(powers[k], step, q);
-    }
-
-    Field field = Field::forPrime(q);
-    std::vector<Factor> table(kSize);
-    for (unsigned k = 0; k < kGroups; ++k) {
-      // A node's twiddle is the square of its first child's.
-      uint64_t even = mulMod(powers[k], powers[k], q);
-      uint64_t w = mulMod(even, psi, q);
-      for (unsigned level = P::kInnerBits; level-- > 0; w = mulMod(w, w, q))
-        table[(1 + level) * kGroups + k] = field.makeFactor(w);
-      table[k] = field.makeFactor(powMod(even, 1U << (P::kInnerBits - 1), q));
-    }
-    return table;
-  }
 };
 
 /// Runs `Bits` NTT stages on values whose positions are 2^LogStride apart.

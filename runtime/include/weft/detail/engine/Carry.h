@@ -20,9 +20,7 @@
 
 #include "weft/contract/Kernel.h"
 #include "weft/contract/NumberTheory.h"
-#include "weft/detail/engine/Engine.h"
-
-#include <span>
+#include "weft/detail/engine/Cell.h"
 
 namespace weft::detail {
 
@@ -103,8 +101,8 @@ template <class Get, class Put>
 void carryCoefficient(const Cell *table, Get get, Put put) {
   auto sum = [&](const Cell *terms, unsigned count) {
     Int128 total = 0;
-    for (const Cell &term : std::span(terms, count))
-      total += Int128{get(uint32_t(term.word))} * int64_t(term.extra);
+    for (const Cell *term = terms; term != terms + count; ++term)
+      total += Int128{get(uint32_t(term->word))} * int64_t(term->extra);
     return total;
   };
 

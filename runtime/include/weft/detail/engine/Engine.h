@@ -4,43 +4,18 @@
 #ifndef WEFT_DETAIL_ENGINE_ENGINE_H
 #define WEFT_DETAIL_ENGINE_ENGINE_H
 
+#include "weft/contract/Kernel.h"
 #include "weft/contract/Schedule.h"
+#include "weft/detail/engine/Cell.h"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace weft::detail {
-
-/// One entry of an image's table: an operand, resolved for one prime. By the
-/// operand's `Access`, `word` and `extra` are:
-///
-///   Direct                  an offset in words into the engine's memory
-///   Periodic                an offset; a position's shift, and maybe kMirrored
-///   PermutedLoad            an offset; g, to load at automorphismSource(i, g)
-///   PermutedStore           an offset; g, to store at automorphismSource(i, g)
-///   Addend, (Lift)Factor    a canonical residue
-///   Terms                   the index of its first `Cell`; their number
-///   Conversion              the index of its `Cell`s; the number of sources
-///   Digits .. Summands      as a conversion
-///   Carry                   the index of its table
-///
-/// A conversion has two `Cell`s for each source limb, and one more:
-///
-///   | offset, estimate | Q / q_0 | offset, estimate | Q / q_1 | ... | -Q |
-///
-/// An estimate is a `QuotientEstimate`, as `shift << 32 | reciprocal`. Summands
-/// have no weights, and only those of an exact conversion have estimates. The
-/// rows of a carry's task share their summands' `Cell`s.
-struct alignas(16) Cell {
-  /// Marks the shift of a limb that `LimbAddress::isMirrored`.
-  static constexpr uint32_t kMirrored = uint32_t{1} << 31;
-
-  uint64_t word = 0;
-  uint64_t extra = 0;
-};
 
 /// Marks a `Cell` that holds a residue, so that an engine can rewrite it in the
 /// form that its arithmetic wants. A conversion's weights have the access
@@ -91,17 +66,6 @@ struct Image {
   std::vector<uint64_t> temporaries;
 };
 
-/// A limb in an engine's memory. Position i is in word `i >> shift`.
-struct LimbAddress {
-  uint64_t offset = 0;
-  uint32_t prime = 0;
-  uint32_t shift = 0;
-  /// Whether only the first half of the words is stored, since position
-  /// N - 1 - i equals position i. The two are the values at a root of unity and
-  /// at its inverse, so that holds for any plaintext of real slots.
-  bool isMirrored = false;
-};
-
 /// The words that a limb of a plaintext takes, unless it is an output. Tiles
 /// are real and are most of a network's memory, so they are mirrored. Those of
 /// N / 2 slots are not: reading a shift of 0 backwards takes more registers
@@ -112,17 +76,10 @@ constexpr uint64_t countPlaintextWords(uint64_t slots, bool isTiled,
   return words > Image::kAlignment ? words : Image::kAlignment;
 }
 
-/// Limbs that follow each other in a buffer, packed as BitPacking.h says. Each
+/// Limbs that follow each other in a buffer, packed as PackedWords.h says. Each
 /// instance has `limbsEach` limbs in `wordsEach` words.
 struct PackedLimbs {
-  struct Limb {
-    LimbAddress address;
-    uint32_t bits = 0;
-    /// The index of the limb's first word in the buffer.
-    uint64_t start = 0;
-  };
-
-  std::vector<Limb> limbs;
+  std::vector<PackedLimb> limbs;
   size_t limbsEach = 0;
   size_t wordsEach = 0;
 };
@@ -187,7 +144,15 @@ public:
   }
 };
 
+/// Makes the engine of the kernels that a C++ or CUDA compiler has built.
 using EngineFactory = std::unique_ptr<Engine> (*)(const Image &);
+/// The same, for kernels that may also be data.
+using EngineMaker = std::function<std::unique_ptr<Engine>(const Image &)>;
+
+/// Throws unless `kernels` kernels, with this arithmetic and for this degree,
+/// can run the image.
+void checkImage(const Image &image, Arithmetic arithmetic, unsigned logN,
+                size_t kernels);
 
 /// All that an emitted source file defines.
 struct CompiledProgram {
@@ -195,7 +160,7 @@ struct CompiledProgram {
   Schedule schedule;
   /// `weightsChecksum` of the weights that the schedule was emitted with.
   uint64_t weightsChecksum = 0;
-  EngineFactory makeEngine = nullptr;
+  EngineMaker makeEngine{};
   /// How many independent sets of inputs one evaluation takes.
   uint32_t instances = 1;
   /// If set, `schedule` is empty, and the weights end with its `ScheduleTables`

@@ -1,9 +1,9 @@
 // Times each launch of an evaluation on the GPU's own clock.
 
-#ifndef WEFT_DETAIL_CUDA_TIMELINE_H
-#define WEFT_DETAIL_CUDA_TIMELINE_H
+#ifndef WEFT_RUNTIME_LIB_CUDA_TIMELINE_H
+#define WEFT_RUNTIME_LIB_CUDA_TIMELINE_H
 
-#include "weft/detail/cuda/Graph.h"
+#include "Graph.h"
 
 #include <vector>
 
@@ -14,30 +14,23 @@ struct LoadedLaunch {
   Arguments arguments;
 };
 
-/// Stores the time in nanoseconds once the kernels before it are over.
-template <class P> __global__ void clockKernel(Arguments arguments) {
-  awaitInputs<P>();
-  uint64_t now;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now)::"memory");
-  *static_cast<uint64_t *>(arguments.memory) = now;
-}
-
 /// A graph that runs the launches of a phase in a chain, with a `clockKernel`
 /// on both sides of each. A kernel reads the clock, rather than a CUDA event,
 /// because it can already be running when it is due. On an H100 a launch takes
 /// about a microsecond more here than in a plain chain.
-template <class P> class Timeline {
+class Timeline {
 public:
-  Timeline(std::span<const LoadedLaunch> launches, const Stream &stream)
+  Timeline(std::span<const LoadedLaunch> launches, const DeviceCode &code,
+           const Stream &stream)
       : count(launches.size()), readings(allocate<uint64_t>(count + 1)) {
-    GraphBuilder builder(P::kEarly);
+    GraphBuilder builder(code.geometry.isEarly);
     size_t added = 0;
     auto append = [&](std::span<const Grid> grids, const Arguments &arguments) {
       size_t last = added - 1;
       builder.addLaunch(grids, arguments, {&last, added == 0 ? 0U : 1U});
       ++added;
     };
-    const Grid clock{clockKernel<P>, /*blocks=*/1, /*threads=*/1};
+    const Grid clock{code.clock, {.blocks = 1, .threads = 1}, /*count=*/1};
     append({&clock, 1}, {readings.get()});
     for (size_t i = 0; i < count; ++i) {
       append(launches[i].grids, launches[i].arguments);
@@ -66,4 +59,4 @@ private:
 
 } // namespace weft::detail::cuda
 
-#endif // WEFT_DETAIL_CUDA_TIMELINE_H
+#endif // WEFT_RUNTIME_LIB_CUDA_TIMELINE_H

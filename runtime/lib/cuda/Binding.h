@@ -1,13 +1,13 @@
 // Binds an engine to the GPU that it was made on.
 //
-// CUDA keeps a current GPU for each thread, and a new thread starts with GPU 0.
+// CUDA keeps a current context for each thread, and a new thread has none.
 // An engine may be called from any thread, so each call selects the engine's
-// GPU, and then gives the caller its own back.
+// context, and then gives the caller its own back.
 
-#ifndef WEFT_DETAIL_CUDA_BINDING_H
-#define WEFT_DETAIL_CUDA_BINDING_H
+#ifndef WEFT_RUNTIME_LIB_CUDA_BINDING_H
+#define WEFT_RUNTIME_LIB_CUDA_BINDING_H
 
-#include "weft/detail/cuda/Device.h"
+#include "Device.h"
 #include "weft/detail/engine/Engine.h"
 
 #include <unistd.h>
@@ -17,31 +17,9 @@ namespace weft::detail::cuda {
 /// Owns an object whose resources are on the GPU that is current when this is
 /// made.
 template <class T> class OnGpu {
-  /// Makes a GPU current while it lives.
-  class Selection {
-  public:
-    explicit Selection(int gpu) : gpu(gpu), status(cudaGetDevice(&previous)) {
-      if (status == cudaSuccess && previous != gpu)
-        status = cudaSetDevice(gpu);
-    }
-    Selection(const Selection &) = delete;
-    Selection &operator=(const Selection &) = delete;
-    ~Selection() {
-      if (status == cudaSuccess && previous != gpu)
-        cudaSetDevice(previous);
-    }
-
-    cudaError_t getStatus() const { return status; }
-
-  private:
-    int gpu;
-    int previous = 0;
-    cudaError_t status;
-  };
-
 public:
   explicit OnGpu(std::unique_ptr<T> object) : object(std::move(object)) {
-    check(cudaGetDevice(&gpu), "find the current GPU");
+    driver::getCurrentContext(&context, "find the current GPU");
   }
   OnGpu(const OnGpu &) = delete;
   OnGpu &operator=(const OnGpu &) = delete;
@@ -51,7 +29,7 @@ public:
       [[maybe_unused]] T *abandoned = object.release();
       return;
     }
-    Selection selection(gpu);
+    ContextScope scope(context);
     object.reset();
   }
 
@@ -60,8 +38,8 @@ public:
     if (isInForkedChild())
       throw Error("a CUDA evaluator cannot be used in a forked child; fork "
                   "before the first one is made");
-    Selection selection(gpu);
-    check(selection.getStatus(), "select the evaluator's GPU");
+    ContextScope scope(context);
+    scope.check();
     return work(*object);
   }
 
@@ -69,7 +47,7 @@ private:
   bool isInForkedChild() const { return getpid() != process; }
 
   std::unique_ptr<T> object;
-  int gpu = 0;
+  driver::Context context = nullptr;
   pid_t process = getpid();
 };
 
@@ -127,4 +105,4 @@ private:
 
 } // namespace weft::detail::cuda
 
-#endif // WEFT_DETAIL_CUDA_BINDING_H
+#endif // WEFT_RUNTIME_LIB_CUDA_BINDING_H

@@ -1,7 +1,7 @@
-// A parallel loop that needs no OpenMP.
+// A parallel loop, and how many threads Weft may use.
 
-#ifndef WEFT_RUNTIME_LIB_SUPPORT_PARALLEL_H
-#define WEFT_RUNTIME_LIB_SUPPORT_PARALLEL_H
+#ifndef WEFT_DETAIL_SUPPORT_PARALLEL_H
+#define WEFT_DETAIL_SUPPORT_PARALLEL_H
 
 #include <cstddef>
 #include <functional>
@@ -12,13 +12,17 @@ namespace weft::detail {
 /// costs about as much as their NTT.
 constexpr size_t kWordsPerThread = 8192;
 
+/// The processors that this thread may be scheduled on.
+size_t countCores();
+
 /// How many threads a `parallelFor` on this thread may use.
 size_t availableThreads();
 
 /// Calls `body` with each index below `count`, on at most `OMP_NUM_THREADS`
 /// threads in all: nested loops share them. `wordsEach` is roughly how many
 /// words one call works on, so that small loops start no thread. If calls
-/// throw, the exception of the lowest index is rethrown.
+/// throw, the exception of the lowest index is rethrown. It can be interrupted
+/// between calls.
 ///
 /// No thread outlives the call, so a process may fork between calls.
 void parallelFor(size_t count, size_t wordsEach,
@@ -26,4 +30,4 @@ void parallelFor(size_t count, size_t wordsEach,
 
 } // namespace weft::detail
 
-#endif // WEFT_RUNTIME_LIB_SUPPORT_PARALLEL_H
+#endif // WEFT_DETAIL_SUPPORT_PARALLEL_H

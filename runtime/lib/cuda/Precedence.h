@@ -1,8 +1,8 @@
 // Leaves out the edges of a graph that other edges imply: a transitive
 // reduction.
 
-#ifndef WEFT_DETAIL_CUDA_PRECEDENCE_H
-#define WEFT_DETAIL_CUDA_PRECEDENCE_H
+#ifndef WEFT_RUNTIME_LIB_CUDA_PRECEDENCE_H
+#define WEFT_RUNTIME_LIB_CUDA_PRECEDENCE_H
 
 #include <algorithm>
 #include <bitset>
@@ -50,4 +50,4 @@ private:
 
 } // namespace weft::detail::cuda
 
-#endif // WEFT_DETAIL_CUDA_PRECEDENCE_H
+#endif // WEFT_RUNTIME_LIB_CUDA_PRECEDENCE_H

@@ -1,9 +1,9 @@
 // Cuts long launches by prime, so that unlike kernels run side by side.
 
-#ifndef WEFT_DETAIL_CUDA_PIECES_H
-#define WEFT_DETAIL_CUDA_PIECES_H
+#ifndef WEFT_RUNTIME_LIB_CUDA_PIECES_H
+#define WEFT_RUNTIME_LIB_CUDA_PIECES_H
 
-#include "weft/detail/cuda/Touches.h"
+#include "Touches.h"
 
 namespace weft::detail::cuda {
 
@@ -23,7 +23,7 @@ struct Piece {
 /// The last primes come first. They are the special primes, which a ModDown has
 /// to transform and convert before it needs the others.
 inline std::vector<Piece> cutPhase(const Image &image,
-                                   std::span<const KernelRoles> kernels,
+                                   std::span<const DeviceKernel> kernels,
                                    Slice phase, uint64_t longLimbs) {
   constexpr size_t kPieces = 4;
   std::vector<Piece> pieces;
@@ -59,4 +59,4 @@ inline std::vector<Piece> cutPhase(const Image &image,
 
 } // namespace weft::detail::cuda
 
-#endif // WEFT_DETAIL_CUDA_PIECES_H
+#endif // WEFT_RUNTIME_LIB_CUDA_PIECES_H

@@ -1,23 +1,23 @@
 // Rewrites an image's cells in the form that the kernels read.
 
-#ifndef WEFT_DETAIL_CUDA_CELLTABLE_H
-#define WEFT_DETAIL_CUDA_CELLTABLE_H
+#ifndef WEFT_RUNTIME_LIB_CUDA_CELLTABLE_H
+#define WEFT_RUNTIME_LIB_CUDA_CELLTABLE_H
 
-#include "weft/detail/cuda/Carrier.h"
-#include "weft/detail/cuda/ScalarProduct.h"
-#include "weft/detail/cuda/TensorProduct.h"
-#include "weft/detail/cuda/Touches.h"
+#include "CarryColumns.h"
+#include "Touches.h"
+#include "Weights.h"
 
 #include <algorithm>
+#include <cstring>
 #include <unordered_map>
 #include <vector>
 
 namespace weft::detail::cuda {
 
 /// A prime, with the factors that take residues to and from memory.
-template <class Field> struct Modulus {
-  explicit Modulus(uint64_t q)
-      : q(q), field(Field::forPrime(q)), radix(field.radix()),
+template <class Prime> struct DeviceModulus {
+  explicit DeviceModulus(uint64_t q)
+      : q(q), prime(Prime::of(q)), radix(prime.radix()),
         radixInverse(invMod(radix, q)) {}
 
   /// A conversion's weight times the radix squared. One factor is for the
@@ -28,25 +28,49 @@ template <class Field> struct Modulus {
   }
 
   uint64_t q;
-  Field field;
+  Prime prime;
   uint64_t radix;
   uint64_t radixInverse;
 };
 
-template <class P>
-using ProductFor = std::conditional_t<P::kTensorConversion, TensorProduct<P>,
-                                      ScalarProduct<P>>;
+inline uint32_t deviceCellsPerRow(const RowLaunch &launch) {
+  return launch.cellsPerRow - 1 + kHeaderCells;
+}
+
+/// What a launch's kernel finds at `Arguments::work`.
+struct Work {
+  uint32_t firstCell = 0;
+  /// The number of rows or of `ConversionTask`s.
+  size_t count = 0;
+  /// The shared memory that a row or the largest task takes.
+  size_t sharedBytes = 0;
+  /// Whether the rows go from the last prime to the first.
+  bool descending = false;
+};
+
+/// The part of `work` for some of a launch's rows, which are counted in
+/// ascending order of their primes. A conversion or a carry is never cut into
+/// parts.
+inline Work partOf(Work work, const RowLaunch &launch, Slice rows) {
+  if (rows.count == launch.rows)
+    return work;
+  uint32_t skipped =
+      work.descending ? launch.rows - rows.first - rows.count : rows.first;
+  work.firstCell += skipped * deviceCellsPerRow(launch);
+  work.count = rows.count;
+  return work;
+}
 
 /// The table that the kernels read: the image's `Cell`s at their own indices,
 /// followed by each launch's `Work`.
-template <class P> class CellTable {
-  using Field = typename P::Field;
-  using Word = typename P::Word;
-  using Product = ProductFor<P>;
+template <class Prime> class CellTable {
+  using Word = typename Prime::Word;
+  using CarryWord = std::conditional_t<sizeof(Word) == 4, int32_t, int64_t>;
 
 public:
-  CellTable(const Image &image, std::span<const Modulus<Field>> moduli)
-      : image(image), moduli(moduli), cells(image.cells) {
+  CellTable(const Image &image, const Geometry &geometry,
+            std::span<const DeviceModulus<Prime>> moduli)
+      : image(image), geometry(geometry), moduli(moduli), cells(image.cells) {
     for (const ConstantCell &constant : image.constants)
       cells[constant.cell] = encode(constant);
   }
@@ -77,7 +101,8 @@ public:
       append(std::span(&task, 1));
       work.sharedBytes =
           std::max(work.sharedBytes, task.cells * sizeof(Cell) +
-                                         Product::tileBytes(task.sources));
+                                         size_t{task.sources + 1} *
+                                             geometry.conversion.sourceBytes);
     }
     return work;
   }
@@ -90,7 +115,8 @@ public:
     for (Slice rows : launch.tasks) {
       cells.push_back({firstCellOf(launch, rows.first), launch.cellsPerRow});
       size_t sources = rowCell(launch, rows.first, 1 + kCarrySources).extra;
-      work.sharedBytes = std::max(work.sharedBytes, carryBytes<P>(sources));
+      work.sharedBytes = std::max(work.sharedBytes,
+                                  (sources + 1) * geometry.carry.sourceBytes);
     }
     return work;
   }
@@ -114,23 +140,23 @@ private:
     uint64_t table = image.cells[operand].word;
     auto [grouped, isNew] = carryTables.try_emplace(table, end());
     if (isNew)
-      append<Cell>(groupColumns<CarryWord<P>>(&image.cells[table]));
+      append<Cell>(groupColumns<CarryWord>(&image.cells[table]));
     cells[operand].word = grouped->second;
   }
 
   Cell encode(const ConstantCell &constant) const {
-    const Modulus<Field> &modulus = moduli[constant.prime];
-    const auto &[q, field, radix, radixInverse] = modulus;
+    const DeviceModulus<Prime> &modulus = moduli[constant.prime];
+    const auto &[q, prime, radix, radixInverse] = modulus;
     uint64_t residue = cells[constant.cell].word;
     switch (constant.access) {
     case Access::Addend:
-      return asCell(field.makeWord(mulMod(residue, radix, q)));
+      return asCell(prime.makeWord(mulMod(residue, radix, q)));
     case Access::LiftFactor:
-      return asCell(field.makeFactor(mulMod(residue, radixInverse, q)));
+      return asCell(prime.makeFactor(mulMod(residue, radixInverse, q)));
     case Access::Conversion:
-      return asCell(Field::fromInteger(centre(modulus.weight(residue), q)));
+      return asCell(Prime::fromInteger(centre(modulus.weight(residue), q)));
     default:
-      return asCell(field.makeFactor(residue));
+      return asCell(prime.makeFactor(residue));
     }
   }
 
@@ -144,16 +170,16 @@ private:
   }
 
   void addRow(const RowLaunch &launch, uint32_t row) {
-    static_assert(sizeof(Field) <= kPrimeCell * sizeof(Cell));
+    static_assert(sizeof(Prime) <= kPrimeCell * sizeof(Cell));
     size_t first = cells.size();
-    append(std::span(&moduli[rowCell(launch, row, 0).word].field, 1));
+    append(std::span(&moduli[rowCell(launch, row, 0).word].prime, 1));
     cells.resize(first + kPrimeCell);
     for (uint32_t i = 0; i < launch.cellsPerRow; ++i)
       cells.push_back(rowCell(launch, row, i));
   }
 
   WeightRow weightRow(const RowLaunch &launch, uint32_t row) const {
-    const Modulus<Field> &modulus = moduli[rowCell(launch, row, 0).word];
+    const DeviceModulus<Prime> &modulus = moduli[rowCell(launch, row, 0).word];
     auto [first, sources] = rowCell(launch, row, 1);
     WeightRow result{modulus.q, {}};
     for (uint64_t i = 0; i <= sources; ++i)
@@ -162,23 +188,29 @@ private:
     return result;
   }
 
+  std::vector<Word> layOut(std::span<const WeightRow> group) const {
+    if constexpr (std::is_same_v<Word, uint32_t>)
+      if (geometry.usesTensorCores)
+        return layOutTensorWeights(group);
+    return layOutScalarWeights<Prime>(group);
+  }
+
   /// Appends a task for the first of `rows`: as many as have a table of about
   /// 24 KB.
   ConversionTask addConversion(const RowLaunch &launch, Slice rows) {
     constexpr size_t kMostBytes = 24 << 10;
-    constexpr uint32_t kGroupRows = Product::kGroupRows;
     size_t rowBytes = deviceCellsPerRow(launch) * sizeof(Cell);
     std::vector<Word> weights;
     uint32_t count = 0;
     while (count < rows.count &&
            count * rowBytes + weights.size() * sizeof(Word) < kMostBytes) {
       std::vector<WeightRow> group;
-      for (uint32_t r = count; r < count + kGroupRows; ++r)
+      for (uint32_t r = count; r < count + geometry.groupRows; ++r)
         group.push_back(
             weightRow(launch, rows.first + std::min(r, rows.count - 1)));
-      std::vector<Word> words = Product::layOut(group);
+      std::vector<Word> words = layOut(group);
       weights.insert(weights.end(), words.begin(), words.end());
-      count = std::min(count + kGroupRows, rows.count);
+      count = std::min(count + geometry.groupRows, rows.count);
     }
 
     uint32_t first = end();
@@ -192,7 +224,8 @@ private:
   }
 
   const Image &image;
-  std::span<const Modulus<Field>> moduli;
+  const Geometry &geometry;
+  std::span<const DeviceModulus<Prime>> moduli;
   std::vector<Cell> cells;
   /// Maps the index of each of the image's carry tables to that of its grouped
   /// form.
@@ -201,4 +234,4 @@ private:
 
 } // namespace weft::detail::cuda
 
-#endif // WEFT_DETAIL_CUDA_CELLTABLE_H
+#endif // WEFT_RUNTIME_LIB_CUDA_CELLTABLE_H

@@ -1,8 +1,9 @@
 // The limbs that each row of a launch reads and writes.
 
-#ifndef WEFT_DETAIL_CUDA_TOUCHES_H
-#define WEFT_DETAIL_CUDA_TOUCHES_H
+#ifndef WEFT_RUNTIME_LIB_CUDA_TOUCHES_H
+#define WEFT_RUNTIME_LIB_CUDA_TOUCHES_H
 
+#include "weft/detail/cuda/DeviceCode.h"
 #include "weft/detail/engine/Carry.h"
 #include "weft/detail/engine/Dataflow.h"
 
@@ -12,14 +13,6 @@
 #include <vector>
 
 namespace weft::detail::cuda {
-
-/// What a kernel does with the limbs of one operand.
-enum class Role : uint8_t { None, Read, Write, Terms, Sources };
-
-struct KernelRoles {
-  Shape shape = Shape::Pointwise;
-  std::vector<Role> operands;
-};
 
 inline uint32_t firstCellOf(const RowLaunch &launch, uint32_t row) {
   return launch.firstCell + row * launch.cellsPerRow;
@@ -44,10 +37,10 @@ inline std::vector<uint32_t> rowsByPrime(const Image &image,
 /// Calls `touch(cell, writes)` with the index of each of a row's `Cell`s that
 /// holds the offset of a limb, including those of its terms and sources.
 template <class Touch>
-void forEachTouch(const Image &image, std::span<const KernelRoles> kernels,
+void forEachTouch(const Image &image, std::span<const DeviceKernel> kernels,
                   const RowLaunch &launch, uint32_t row, Touch touch) {
   const std::vector<Role> &roles = kernels[launch.kernel].operands;
-  for (uint32_t k = 0; k + 1 < launch.cellsPerRow; ++k) {
+  for (uint32_t k = 0; k + 1 < launch.cellsPerRow && k < roles.size(); ++k) {
     Role role = roles[k];
     if (role == Role::None)
       continue;
@@ -62,4 +55,4 @@ void forEachTouch(const Image &image, std::span<const KernelRoles> kernels,
 
 } // namespace weft::detail::cuda
 
-#endif // WEFT_DETAIL_CUDA_TOUCHES_H
+#endif // WEFT_RUNTIME_LIB_CUDA_TOUCHES_H

@@ -1,12 +1,12 @@
 // Register renaming for limbs: moves temporary values, so that the pieces of a
 // phase wait for little but the values that they read.
 
-#ifndef WEFT_DETAIL_CUDA_RENAMER_H
-#define WEFT_DETAIL_CUDA_RENAMER_H
+#ifndef WEFT_RUNTIME_LIB_CUDA_RENAMER_H
+#define WEFT_RUNTIME_LIB_CUDA_RENAMER_H
 
+#include "Pieces.h"
+#include "Precedence.h"
 #include "weft/contract/LimbPool.h"
-#include "weft/detail/cuda/Pieces.h"
-#include "weft/detail/cuda/Precedence.h"
 
 #include <set>
 #include <unordered_map>
@@ -22,7 +22,7 @@ public:
   /// `place` will rewrite the offsets in `image`, and add limbs to its memory.
   /// Running the launches whole and in order stays correct. No two launches may
   /// share `Cell`s.
-  Renamer(Image &image, std::span<const KernelRoles> kernels)
+  Renamer(Image &image, std::span<const DeviceKernel> kernels)
       : image(image), kernels(kernels), flow(image),
         pool(image.temporaries.size() + image.temporaries.size() / 4) {
     for (Slice phase : image.phases) {
@@ -146,7 +146,7 @@ private:
   }
 
   Image &image;
-  std::span<const KernelRoles> kernels;
+  std::span<const DeviceKernel> kernels;
   Flow flow;
   LimbPool<std::vector> pool;
   /// For each limb of `pool`, its limb in the image: the spare limbs, and then
@@ -162,4 +162,4 @@ private:
 
 } // namespace weft::detail::cuda
 
-#endif // WEFT_DETAIL_CUDA_RENAMER_H
+#endif // WEFT_RUNTIME_LIB_CUDA_RENAMER_H
