@@ -7,15 +7,18 @@
 // From there on, weft/Runtime.h encrypts, evaluates and decrypts. The library
 // prints nothing, installs no handlers and never exits. Several threads may
 // compile at once. `compile` returns its errors, and all other functions throw
-// `weft::Error`.
+// `weft::Error`. Any long call may throw `weft::Interrupted`.
 
 #ifndef WEFT_COMPILER_H
 #define WEFT_COMPILER_H
 
 #include "weft/Compiler/Diagnostics.h"
 #include "weft/Compiler/Options.h"
+#include "weft/Compiler/Report.h"
 #include "weft/Interrupt.h"
 #include "weft/Runtime.h"
+
+#include <map>
 
 namespace mlir {
 class ModuleOp;
@@ -37,6 +40,10 @@ public:
   /// they are, and need not outlive the result.
   static Source fromModule(mlir::ModuleOp module);
 
+  /// Gives the raw elements of a `dense_resource<blobName>` that the MLIR has
+  /// no data for, so that weights need never be text.
+  void addBlob(std::string blobName, std::string bytes);
+
 private:
   friend class ParsedModule;
   Source(std::string name, std::optional<std::string> text)
@@ -45,6 +52,7 @@ private:
   std::string name;
   /// Empty if `name` is a file to read.
   std::optional<std::string> text;
+  std::map<std::string, std::shared_ptr<const std::string>> blobs;
 };
 
 /// How `App::makeEvaluator` loads an app.
@@ -75,12 +83,16 @@ public:
   Program program() const;
   /// The target that the app was compiled to run on.
   CompileOptions::Target target() const;
+  /// The positions of the public arguments among all of the source's.
+  std::vector<unsigned> publicArguments() const;
+  Report report() const;
 
   /// Computes in the clear what decryption would give, with the noise that
   /// `seed` draws. It takes all arguments, secret and public, in the order of
   /// the source. It refuses what encryption or decryption would, and throws a
   /// `SourceError` at the line of a broken promise. An app that was loaded
-  /// cannot be simulated, since its files lack the `ckks` program.
+  /// cannot be simulated, since its files lack the `ckks` program. A network of
+  /// layers runs as tensors, about as fast as in the clear.
   std::vector<std::vector<double>>
   simulate(const std::vector<std::vector<double>> &arguments,
            std::uint64_t seed = 0) const;
@@ -88,6 +100,10 @@ public:
   std::vector<std::vector<std::complex<double>>> simulateComplex(
       const std::vector<std::vector<std::complex<double>>> &arguments,
       std::uint64_t seed = 0) const;
+  /// Follows the error of a simulation from layer to layer. It counts noise,
+  /// and the error of the polynomials that an agreement has chosen.
+  std::vector<LayerAccuracy> measureAccuracy(
+      const std::vector<std::vector<std::complex<double>>> &arguments) const;
 
   /// Loads the program, its weights and the keys on `target`, by default the
   /// app's own. It refuses a target that cannot run here, or whose memory is

@@ -39,11 +39,33 @@ void Refiner::explain(Diagnostic &diagnostic) const {
                                       "they need more bits than were asked for";
 }
 
-Location findNoisiest(func::FuncOp function, ArrayRef<Slots> inputs,
-                      ckks::SimulationOptions options) {
+/// The operations of the function's own block that only its guards depend on.
+static DenseSet<Operation *> findGuardWork(func::FuncOp function) {
+  Operation *terminator = function.front().getTerminator();
+  DenseSet<Operation *> needed, others;
+  for (Value result : terminator->getOperands().drop_back(
+           ckks::Ports::get(function)->guards.size()))
+    needed.insert(result.getDefiningOp());
+  for (Operation &op : llvm::reverse(function.front().without_terminator()))
+    if (needed.contains(&op))
+      op.walk([&](Operation *inner) {
+        for (Value operand : inner->getOperands())
+          needed.insert(operand.getDefiningOp());
+      });
+    else
+      others.insert(&op);
+  return others;
+}
+
+SmallVector<std::pair<Location, double>>
+followNoise(func::FuncOp function, ArrayRef<Slots> inputs,
+            ckks::SimulationOptions options) {
+  DenseSet<Operation *> guardWork = findGuardWork(function);
   // Only a line's last value counts, since errors within a line may cancel.
   SmallVector<std::pair<Location, double>> lines;
   auto observe = [&](Value value, ArrayRef<ckks::SimulatedSlot> slots) {
+    if (guardWork.contains(value.getDefiningOp()))
+      return;
     double error = 0;
     double magnitude = 0x1p-1000;
     for (const ckks::SimulatedSlot &slot : slots) {
@@ -56,11 +78,15 @@ Location findNoisiest(func::FuncOp function, ArrayRef<Slots> inputs,
   };
   options.observe = observe;
   (void)ckks::simulate(function, inputs, options);
+  return lines;
+}
 
+Location findNoisiest(func::FuncOp function, ArrayRef<Slots> inputs,
+                      ckks::SimulationOptions options) {
   Location noisiest = function.getLoc();
   double worst = 0x1p-53;
   double largestGrowth = 0;
-  for (auto [loc, error] : lines) {
+  for (auto [loc, error] : followNoise(function, inputs, std::move(options))) {
     if (error / worst > largestGrowth) {
       largestGrowth = error / worst;
       noisiest = loc;

@@ -27,8 +27,13 @@ private:
   bool hasGuessed = false;
 };
 
-/// Simulates a `ckks` function with levels, and returns the source line at
-/// which the relative error grows by the largest factor.
+/// Simulates a `ckks` function with levels. Returns each source line that the
+/// results depend on, in order, with the relative error of its last value.
+SmallVector<std::pair<Location, double>>
+followNoise(func::FuncOp function, ArrayRef<Slots> inputs,
+            ckks::SimulationOptions options);
+
+/// The line of `followNoise` at which the error grows by the largest factor.
 Location findNoisiest(func::FuncOp function, ArrayRef<Slots> inputs,
                       ckks::SimulationOptions options);
 

@@ -3,7 +3,6 @@
 #include "AppState.h"
 #include "LoadEvaluator.h"
 #include "Options.h"
-#include "weft/Pipelines/SourceProgram.h"
 #include "weft/Support/WithFolder.h"
 #include "weft/detail/api/Handles.h"
 #include "weft/detail/store/NewFile.h"
@@ -92,9 +91,17 @@ CompileOptions::Target App::target() const {
   return parseCompileTarget(state->targetName);
 }
 
-Tensors roundResults(const rt::Signature &signature,
-                     const ckks::Simulation &simulation) {
-  Tensors results = simulation.getNoisy();
+std::vector<unsigned> App::publicArguments() const {
+  const rt::Signature &signature = rt::signatureOf(state->program);
+  std::vector<unsigned> positions;
+  // A stored app is parsed only if it has any.
+  for (unsigned i = 0; positions.size() < signature.publicInputs.size(); ++i)
+    if (state->getLowered().isPublic(i))
+      positions.push_back(i);
+  return positions;
+}
+
+Tensors roundResults(const rt::Signature &signature, Tensors results) {
   for (auto [output, result] : llvm::enumerate(results))
     result = rt::roundResult(signature, output, result);
   return results;
@@ -115,22 +122,25 @@ static void checkArguments(const rns::LoweredProgram &program,
     }
 }
 
-std::vector<Slots> App::simulateComplex(const std::vector<Slots> &arguments,
-                                        uint64_t seed) const {
-  if (!state->managed)
+static const AppSimulator &getSimulator(AppState &state,
+                                        ArrayRef<Slots> arguments) {
+  if (!state.simulator)
     throw Error("an app that was loaded cannot be simulated; compile its "
                 "source instead");
-  checkArguments(state->getLowered(), arguments);
-  std::scoped_lock lock(state->mutex);
-  ckks::SimulationOptions model =
-      ckks::modelPlan(ckks::PlanAttr::lookup(*state->managed));
-  model.seed = seed;
-  ckks::Simulation simulation = state->getModule().require(
-      ckks::simulate(getOnlyFunction(*state->managed), arguments, model));
-  if (simulation.metTie)
-    throw Error("on these arguments a comparison is so near a tie that "
-                "decryption would refuse the results");
-  Tensors results = roundResults(rt::signatureOf(state->program), simulation);
+  checkArguments(state.getLowered(), arguments);
+  return *state.simulator;
+}
+
+std::vector<LayerAccuracy>
+App::measureAccuracy(const std::vector<Slots> &arguments) const {
+  return getSimulator(*state, arguments).measureAccuracy(*state, arguments);
+}
+
+std::vector<Slots> App::simulateComplex(const std::vector<Slots> &arguments,
+                                        uint64_t seed) const {
+  Tensors results = roundResults(
+      rt::signatureOf(state->program),
+      getSimulator(*state, arguments).run(*state, arguments, seed));
   return {std::make_move_iterator(results.begin()),
           std::make_move_iterator(results.end())};
 }

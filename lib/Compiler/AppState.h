@@ -3,12 +3,14 @@
 #ifndef WEFT_LIB_COMPILER_APPSTATE_H
 #define WEFT_LIB_COMPILER_APPSTATE_H
 
+#include "AppSimulator.h"
 #include "OneStepRun.h"
 #include "StoredModule.h"
 #include "weft/Analysis/LoweredProgram.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
 #include "weft/Interpreter/Simulator.h"
 #include "weft/Params/Target.h"
+#include "weft/Pipelines/LayerReport.h"
 
 #include <mutex>
 
@@ -23,8 +25,8 @@ struct AppState {
   AppState(std::unique_ptr<ParsedModule> module, rns::LoweredProgram lowered,
            rt::Signature signature, std::string targetName);
   explicit AppState(const rt::StoredFile &file);
-  /// `managed` must go before its context does.
-  ~AppState() { managed = nullptr; }
+  /// The simulator's IR must go before its context does.
+  ~AppState() { simulator.reset(); }
 
   /// The program as planned kernels in the `rns` dialect. A stored app is
   /// parsed at the first call of either, which may throw `weft::Error`.
@@ -36,9 +38,10 @@ struct AppState {
   Program program;
   /// As `--target` names it.
   std::string targetName;
-  /// The `ckks` program with levels, in the context of `module`. Only an app
-  /// that this process compiled has one.
-  OwningOpRef<ModuleOp> managed;
+  /// Only an app that this process compiled has these two. They refer to the
+  /// context of `module`, and the report has no times yet.
+  std::unique_ptr<AppSimulator> simulator;
+  std::optional<LayerReport> layerReport;
   /// Held while the IR is in use, since its context is not thread-safe.
   std::mutex mutex;
 
@@ -53,10 +56,9 @@ void checkEncrypts(Target target);
 
 std::vector<std::vector<double>> getRealParts(ArrayRef<Slots> tensors);
 
-/// A simulation's results as decryption would round them. Throws if it would
-/// refuse one as too small for its planned error.
-Tensors roundResults(const rt::Signature &signature,
-                     const ckks::Simulation &simulation);
+/// Simulated results as decryption would round them. Throws if it would refuse
+/// one as too small for its planned error.
+Tensors roundResults(const rt::Signature &signature, Tensors results);
 
 } // namespace weft
 

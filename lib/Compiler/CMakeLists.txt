@@ -3,6 +3,7 @@
 weft_add_library(WeftCompiler
   Accuracy.cpp
   App.cpp
+  AppSimulator.cpp
   Compilation.cpp
   Compiler.cpp
   Compression.cpp
@@ -13,6 +14,7 @@ weft_add_library(WeftCompiler
   Options.cpp
   ParsedModule.cpp
   ReferenceBackend.cpp
+  Report.cpp
   StoredModule.cpp
   LINK WeftHost WeftPipelines MLIRParser)
 add_library(Weft::Compiler ALIAS WeftCompiler)

@@ -21,13 +21,49 @@ Compilation::Compilation(const Source &text, const CompileOptions &options,
       source(std::make_unique<ParsedModule>(text, observer.onWarning)) {
   copyOptions(options, pipeline);
   source->require(markSecrets(source->get(), pipeline.entry, options.secret));
+  if (options.publicArguments)
+    source->require(markSecretsExcept(source->get(), pipeline.entry,
+                                      *options.publicArguments));
   entry = source->require(findEntry(source->get(), pipeline.entry));
+  describeArguments(options);
   ports = source->require(ckks::Ports::get(entry));
   for (const ckks::Port &port : ports.inputs)
     isCalibrated.push_back(!options.calibrate.empty() && !port.isPublic() &&
                            !entry.getArgAttr(port.first, kRangeAttr));
   if (!options.calibrate.empty())
     loadSamples(options.calibrate);
+}
+
+void Compilation::describeArguments(const CompileOptions &options) {
+  if (options.ranges.empty() && options.columns.empty())
+    return;
+  SmallVector<ckks::Port, 0> inputs =
+      source->require(ckks::Ports::get(entry)).inputs;
+  for (auto [count, noun] : {std::pair(options.ranges.size(), "ranges"),
+                             std::pair(options.columns.size(), "columns")})
+    if (count != 0 && count != inputs.size())
+      throw Error(llvm::formatv(
+          "the program takes {0} argument(s), but there are {1} for {2}",
+          inputs.size(), noun, count));
+
+  Builder builder(entry);
+  for (auto [index, range] : llvm::enumerate(options.ranges)) {
+    if (!range)
+      continue;
+    ArrayAttr attr = Range{range->first, range->second}.toAttr(builder);
+    if (!Range::fromAttr(attr))
+      throw Error(llvm::formatv("the range of argument {0} must be two finite "
+                                "numbers, low and high",
+                                index));
+    entry.setArgAttr(inputs[index].first, kRangeAttr, attr);
+  }
+  for (auto [input, names] : llvm::zip(inputs, options.columns))
+    if (!names.empty())
+      entry.setArgAttr(input.first, kColumnsAttr,
+                       builder.getStrArrayAttr(
+                           SmallVector<StringRef>(names.begin(), names.end())));
+  // This checks the new attributes.
+  source->require(findEntry(source->get(), entry.getName()));
 }
 
 void Compilation::loadSamples(ArrayRef<CompileOptions::Samples> samples) {
@@ -113,6 +149,7 @@ unsigned Compilation::findPrecisionWithinReach() {
     OwningOpRef<ModuleOp> module = source->get().clone();
     auto passes = PassManager::on<ModuleOp>(entry.getContext());
     buildCKKSPipeline(passes, pipeline);
+    watchPasses(passes, observer.onPass);
     return succeeded(passes.run(*module));
   };
   unsigned reach = llvm::partition_point(lower, compiles) - lower.begin();
@@ -122,9 +159,15 @@ unsigned Compilation::findPrecisionWithinReach() {
 
 LogicalResult Compilation::lower() {
   Activity activity(observer, "Compiling");
-  auto runPasses = [&](auto &build) {
+  layers = nullptr;
+  layerReport = {};
+  auto onLayers = [&](func::FuncOp function) {
+    layers = function.clone();
+    layerReport.readLayers(function);
+  };
+  auto runPasses = [&](auto &build, auto... hooks) {
     auto passes = PassManager::on<ModuleOp>(lowered->getContext());
-    build(passes, pipeline);
+    build(passes, pipeline, hooks...);
     watchPasses(passes, observer.onPass);
     return passes.run(*lowered);
   };
@@ -136,7 +179,7 @@ LogicalResult Compilation::lower() {
         refusal = std::move(each);
       return success(refusal.has_value());
     });
-    if (failed(runPasses(buildCKKSPipeline)) && !refusal)
+    if (failed(runPasses(buildCKKSPipeline, onLayers)) && !refusal)
       return failure();
   }
   if (refusal) {
@@ -146,6 +189,7 @@ LogicalResult Compilation::lower() {
     return failure();
   }
   managed = lowered->clone();
+  layerReport.readLevels(*lowered);
   if (failed(runPasses(buildRNSPipeline)))
     return failure();
   program = rns::LoweredProgram::get(*lowered);
@@ -305,7 +349,9 @@ App Compilation::run(const KnownInputs &inputs) {
   auto state = std::make_shared<AppState>(std::move(source), *program,
                                           program->getSignature(),
                                           getName(target).str());
-  state->managed = std::move(managed);
+  state->layerReport = std::move(layerReport);
+  state->simulator =
+      std::make_unique<AppSimulator>(std::move(managed), std::move(layers));
   return AppState::wrap(std::move(state));
 }
 

@@ -55,6 +55,8 @@ public:
 
 private:
   bool hasAgreement() const { return pipeline.agreement != 0; }
+  /// Gives the arguments the ranges and the columns of the options.
+  void describeArguments(const CompileOptions &options);
   void loadSamples(ArrayRef<CompileOptions::Samples> samples);
   /// Reconciles the precision that was asked for with a plan in the source.
   LogicalResult settlePrecision();
@@ -99,7 +101,10 @@ private:
   std::vector<ckks::Simulation> simulations;
   double milliseconds = 0;
 
-  /// Copies of the source: as `ckks` with levels, and as planned kernels.
+  LayerReport layerReport;
+  /// Copies of the source: as layers if it is packed so, as `ckks` with levels,
+  /// and as planned kernels.
+  OwningOpRef<func::FuncOp> layers;
   OwningOpRef<ModuleOp> managed;
   OwningOpRef<ModuleOp> lowered;
   FailureOr<rns::LoweredProgram> program;

@@ -27,6 +27,11 @@ Source Source::fromModule(ModuleOp module) {
   return fromText(std::move(text), "<module>");
 }
 
+void Source::addBlob(std::string blobName, std::string bytes) {
+  blobs[std::move(blobName)] =
+      std::make_shared<const std::string>(std::move(bytes));
+}
+
 App CompileResult::value() const {
   if (app)
     return *app;
@@ -75,6 +80,7 @@ CompileResult compile(const Source &source, const CompileOptions &options,
   }
   if (escaping)
     std::rethrow_exception(escaping);
+  InterruptScope::check();
   return result;
 }
 

@@ -49,7 +49,7 @@ static Execution takeSimulations(const Compilation &compilation,
   Execution execution;
   execution.milliseconds = compilation.getSimulationMilliseconds();
   for (auto [set, simulation] : llvm::enumerate(compilation.getSimulations())) {
-    execution.results.push_back(roundResults(signature, simulation));
+    execution.results.push_back(roundResults(signature, simulation.getNoisy()));
     for (auto [output, noisy] : llvm::enumerate(simulation.getNoisy()))
       inspect(set, output, noisy);
   }

@@ -1,9 +1,11 @@
 #include "ParsedModule.h"
 
 #include "CheckNesting.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Parser/Parser.h"
 #include "weft/Pipelines/PassLocation.h"
 #include "weft/Pipelines/Pipeline.h"
+#include "weft/Support/LayerName.h"
 #include "weft/detail/store/StoredFile.h"
 
 namespace weft {
@@ -53,6 +55,7 @@ private:
     auto collected = CompileDiagnostic::withoutLocation(
         convert(diagnostic.getSeverity()), diagnostic.str());
     collected.location = findLine(diagnostic.getLocation());
+    collected.layer = getLayerName(diagnostic.getLocation());
     for (Diagnostic &note : diagnostic.getNotes())
       collected.notes.push_back({findLine(note.getLocation()), note.str()});
     // An error in an option has no line to show.
@@ -93,6 +96,15 @@ ParsedModule::ParsedModule(const Source &source, WarningHandler onWarning)
   parse(source.text
             ? llvm::MemoryBuffer::getMemBufferCopy(*source.text, source.name)
             : readFile(source.name));
+  DialectResourceBlobManager &resources =
+      DenseResourceElementsHandle::getManagerInterface(&context)
+          .getBlobManager();
+  // Each blob shares its bytes with the source, and keeps them alive.
+  for (const auto &[name, bytes] : source.blobs)
+    if (DialectResourceBlobManager::BlobEntry *entry = resources.lookup(name))
+      entry->setBlob(UnmanagedAsmResourceBlob::allocateWithAlign(
+          {bytes->data(), bytes->size()}, alignof(double),
+          [bytes](void *, size_t, size_t) {}));
 }
 
 ParsedModule::~ParsedModule() = default;

@@ -61,6 +61,8 @@ void rewriteIdioms(func::FuncOp function);
 /// secret accumulator an operand of the last addition.
 LogicalResult flattenBodies(func::FuncOp function);
 
+bool hasSecretArgument(func::FuncOp function);
+
 } // namespace weft
 
 #endif // WEFT_LIB_IMPORT_NORMALIZATION_H

@@ -115,7 +115,7 @@ static LogicalResult checkAllAttributes(Operation *op) {
                  }));
 }
 
-static bool hasSecret(func::FuncOp function) {
+bool hasSecretArgument(func::FuncOp function) {
   return llvm::any_of(
       llvm::seq(function.getNumArguments()),
       [&](unsigned index) { return isSecret(function, index); });
@@ -197,12 +197,13 @@ FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
                      "program, or pass this to he-translate");
   auto functions = module.getOps<func::FuncOp>();
   auto found = llvm::find_if(functions, [&](func::FuncOp function) {
-    return name.empty() ? hasSecret(function) : function.getName() == name;
+    return name.empty() ? hasSecretArgument(function)
+                        : function.getName() == name;
   });
   if (found == functions.end() && !name.empty())
     return emitError(module.getLoc(), "there is no function named '")
            << name << "'";
-  if (found == functions.end() || !hasSecret(*found)) {
+  if (found == functions.end() || !hasSecretArgument(*found)) {
     Location loc = found != functions.end() ? (*found).getLoc()
                    : functions.empty()      ? module.getLoc()
                                             : (*functions.begin()).getLoc();

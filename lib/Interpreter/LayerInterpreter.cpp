@@ -5,9 +5,13 @@
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Dialect/CKKS/IR/Publics.h"
 #include "weft/Dialect/Packed/IR/Contraction.h"
+#include "weft/Interrupt.h"
 #include "weft/Support/FormulaText.h"
+#include "weft/detail/support/Parallel.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/ThreadPool.h"
+
+#include <atomic>
 
 namespace weft::packed {
 
@@ -271,17 +275,16 @@ LayerInterpreter::Tensors LayerInterpreter::getGradients(const Tensors &values,
 
 void LayerInterpreter::forEachRun(size_t count,
                                   function_ref<void(size_t)> visit) const {
-  if (work * count < kWorkForThreads) {
-    llvm::for_each(llvm::seq(count), visit);
-    return;
-  }
-  // The threads end with this call, so that the process may fork afterwards.
-  llvm::ThreadPoolStrategy threads = llvm::hardware_concurrency(kMaxThreads);
-  threads.Limit = true;
-  llvm::DefaultThreadPool pool(threads);
-  for (size_t index = 0; index < count; ++index)
-    pool.async(visit, index);
-  pool.wait();
+  std::atomic<size_t> next = 0;
+  size_t threads = work * count < kWorkForThreads ? 1 : kMaxThreads;
+  rt::parallelFor(threads, rt::kWordsPerThread, [&](size_t) {
+    // If this thread is interrupted, the others stop too.
+    llvm::scope_exit stop([&] { next = count; });
+    for (size_t index = next++; index < count; index = next++) {
+      InterruptScope::check();
+      visit(index);
+    }
+  });
 }
 
 } // namespace weft::packed

@@ -2,6 +2,7 @@
 
 #include "weft/Analysis/SlotEvaluator.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Interrupt.h"
 #include "weft/Params/Noise.h"
 
 #include <bit>
@@ -478,6 +479,7 @@ FailureOr<Simulation> simulate(func::FuncOp function, const Trace &trace,
                                const SlotSelection &selection,
                                ArrayRef<Slots> inputs,
                                const SimulationOptions &options) {
+  InterruptScope::check();
   return Simulator(function, trace, selection, options).run(inputs);
 }
 

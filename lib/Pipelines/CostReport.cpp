@@ -1,7 +1,6 @@
 // --he-report: prints a program's parameters, counts, memory and predicted
 // time.
 
-#include "LayerReport.h"
 #include "mlir/Pass/Pass.h"
 #include "weft/Analysis/Segments.h"
 #include "weft/Cost/Pricing.h"
@@ -9,6 +8,7 @@
 #include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Params/Representation.h"
+#include "weft/Pipelines/LayerReport.h"
 #include "weft/Pipelines/Pipeline.h"
 #include "weft/contract/Security.h"
 #include "llvm/ADT/StringExtras.h"
@@ -171,7 +171,10 @@ struct CostReportPass : PassWrapper<CostReportPass, OperationPass<ModuleOp>> {
 
   explicit CostReportPass(const PipelineOptions &options)
       : target(parseTarget(options.target)), gpu(parseGpu(options.gpu)) {
-    buildCKKSPipeline(toCKKS, options);
+    buildCKKSPipeline(toCKKS, options,
+                      [layers = layers](func::FuncOp function) {
+                        layers->readLayers(function);
+                      });
     buildRNSPipeline(toRNS, options);
   }
 
@@ -188,22 +191,20 @@ struct CostReportPass : PassWrapper<CostReportPass, OperationPass<ModuleOp>> {
 
 private:
   LogicalResult report(ModuleOp module) {
-    LayerReport layers;
+    *layers = {};
     if (rns::RingAttr::lookup(module))
-      return print(module, layers);
+      return print(module);
     // A pass can run a pipeline only on IR nested in its own operation, so the
     // copy is put inside the module while it is compiled.
     OwningOpRef<ModuleOp> copy = module.clone();
     module.push_back(*copy);
-    LayerReport::request(*copy);
     if (failed(runPipeline(toCKKS, *copy)))
       return failure();
-    layers.readLevels(*copy);
-    return failure(failed(runPipeline(toRNS, *copy)) ||
-                   failed(print(*copy, layers)));
+    layers->readLevels(*copy);
+    return failure(failed(runPipeline(toRNS, *copy)) || failed(print(*copy)));
   }
 
-  LogicalResult print(ModuleOp module, LayerReport &layers) const {
+  LogicalResult print(ModuleOp module) const {
     FailureOr<rns::LoweredProgram> program = rns::LoweredProgram::get(module);
     if (failed(program))
       return failure();
@@ -220,13 +221,16 @@ private:
     report.print();
     if (target && gpu)
       report.printArithmetics(*target, *gpu);
-    layers.print(*program, llvm::outs());
+    layers->readTimes(*program);
+    layers->print(llvm::outs());
     llvm::outs().flush();
     return success();
   }
 
   std::optional<Target> target;
   std::optional<Gpu> gpu;
+  /// Shared with `toCKKS`, whose copies go with those of this pass.
+  std::shared_ptr<LayerReport> layers = std::make_shared<LayerReport>();
   OpPassManager toCKKS{ModuleOp::getOperationName()};
   OpPassManager toRNS{ModuleOp::getOperationName()};
 };

@@ -1,10 +1,10 @@
-#include "LayerReport.h"
+#include "weft/Pipelines/LayerReport.h"
 
 #include "weft/Analysis/Launches.h"
-#include "weft/Conversion/Layers.h"
 #include "weft/Cost/Cost.h"
 #include "weft/Cost/LaunchWork.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/Packed/IR/PackedOps.h"
 #include "weft/Support/Loops.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -16,9 +16,14 @@ using llvm::formatv;
 /// Names the location of a bootstrap, which wraps that of its layer.
 constexpr StringLiteral kBootstrapName = "bootstrap";
 
-void LayerReport::request(ModuleOp source) {
-  for (func::FuncOp function : source.getOps<func::FuncOp>())
-    function->setAttr(kLayersAttr, Builder(function).getArrayAttr({}));
+void LayerReport::readLayers(func::FuncOp function) {
+  isPacked = true;
+  for (Operation &op : function.getOps())
+    if (op.getNumResults() == 1 && packed::isPacked(op.getResult(0))) {
+      Row &row = rows[op.getLoc()];
+      row.operations.insert(op.getName().stripDialect());
+      row.result = op.getResult(0).getType();
+    }
 }
 
 LayerReport::Row &LayerReport::getRow(Location loc) {
@@ -27,17 +32,9 @@ LayerReport::Row &LayerReport::getRow(Location loc) {
 }
 
 void LayerReport::readLevels(ModuleOp module) {
-  for (func::FuncOp function : module.getOps<func::FuncOp>())
-    if (auto layers =
-            dyn_cast_if_present<ArrayAttr>(function->removeAttr(kLayersAttr)))
-      for (ArrayAttr layer : layers.getAsRange<ArrayAttr>()) {
-        Row &row = rows[cast<LocationAttr>(layer[0])];
-        row.operations.insert(cast<StringAttr>(layer[1]));
-        row.result = cast<TypeAttr>(layer[2]).getValue();
-      }
-  if (rows.empty())
-    return;
   module.walk([&](Operation *op) {
+    if (!isPacked && ckks::computesCiphertext(op))
+      rows.try_emplace(op->getLoc());
     Row &row = getRow(op->getLoc());
     if (isa<ckks::BootstrapOp>(op)) {
       row.bootstraps += countRuns(op);
@@ -55,7 +52,7 @@ void LayerReport::readLevels(ModuleOp module) {
 
 /// Adds each kernel's share of its launch, by limbs, and scales the sum to the
 /// program's predicted milliseconds.
-void LayerReport::addTimes(const rns::LoweredProgram &program) {
+void LayerReport::readTimes(const rns::LoweredProgram &program) {
   func::FuncOp function = program.getFunction();
   auto module = function->getParentOfType<ModuleOp>();
   rns::GadgetOp gadget = *module.getOps<rns::GadgetOp>().begin();
@@ -94,10 +91,9 @@ void LayerReport::addTimes(const rns::LoweredProgram &program) {
   }
 }
 
-void LayerReport::print(const rns::LoweredProgram &program, raw_ostream &os) {
-  if (rows.empty())
+void LayerReport::print(raw_ostream &os) const {
+  if (!isPacked)
     return;
-  addTimes(program);
   constexpr const char *kColumns =
       "// {0,5}  {1,-18}  {2,-12}  {3,-6}  {4,9}  {5,10}  {6,9}  {7}";
   auto printLine = [&](const std::string &text) {

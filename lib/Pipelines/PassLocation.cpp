@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
+#include "weft/Interrupt.h"
 #include "weft/Support/CurrentLocation.h"
 
 #include <array>
@@ -45,7 +46,12 @@ static void noteFunction(function_ref<void()> perform,
         op = *functions.begin();
     formatPrefix(op->getLoc(), functionPrefix);
   }
-  perform();
+  try {
+    perform();
+  } catch (const Interrupted &) {
+    // MLIR cannot pass an exception on. `watchPasses` makes the pass fail.
+    return;
+  }
 }
 
 void trackFunctionOfPasses(DialectRegistry &registry) {

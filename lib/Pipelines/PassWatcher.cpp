@@ -2,6 +2,7 @@
 
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
+#include "weft/Interrupt.h"
 
 namespace weft {
 
@@ -18,6 +19,8 @@ public:
   void runAfterPass(Pass *pass, Operation *) override {
     llvm::erase(running, pass);
     onPass(running.empty() ? "" : running.back()->getArgument());
+    if (InterruptScope::isInterrupted())
+      signalPassFailure(pass);
   }
   void runAfterPassFailed(Pass *pass, Operation *op) override {
     runAfterPass(pass, op);
@@ -31,8 +34,9 @@ private:
 
 void watchPasses(PassManager &passes,
                  std::function<void(std::string_view)> onPass) {
-  if (onPass)
-    passes.addInstrumentation(std::make_unique<PassWatcher>(std::move(onPass)));
+  if (!onPass)
+    onPass = [](std::string_view) {};
+  passes.addInstrumentation(std::make_unique<PassWatcher>(std::move(onPass)));
 }
 
 } // namespace weft

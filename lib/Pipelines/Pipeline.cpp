@@ -22,7 +22,8 @@ ConvertTensorToCKKSOptions PipelineOptions::getConversionOptions() const {
           guard,  packing, agreement};
 }
 
-void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options) {
+void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options,
+                       LayersObserver onLayers) {
   SelfCheck selfCheck(options.entry, options.getConversionOptions());
   if (!options.secret.empty())
     pm.addPass(
@@ -31,7 +32,8 @@ void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(
       createHEPrepare({options.entry, llvm::to_vector(options.calibrate)}));
   OpPassManager &functions = pm.nest<func::FuncOp>();
-  functions.addPass(createConvertTensorToCKKS(options.getConversionOptions()));
+  functions.addPass(createConvertTensorToCKKS(options.getConversionOptions(),
+                                              std::move(onLayers)));
   functions.addPass(ckks::createCKKSExpandOps());
   auto simplify = [&] {
     functions.addPass(createCSEPass());

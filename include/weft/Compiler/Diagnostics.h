@@ -45,6 +45,8 @@ struct CompileDiagnostic {
   std::vector<Note> notes;
   /// All of the above as he-run prints it, with the source's lines.
   std::string text;
+  /// The name that the location has, as in `loc("conv1")`, or else empty.
+  std::string layer{};
 };
 
 /// A refusal that comes with diagnostics. `what()` is the first one's place and
@@ -61,6 +63,8 @@ private:
     if (all.empty())
       return "the program was refused";
     const auto &place = all.front().location;
+    if (!place && !all.front().layer.empty())
+      return "in layer '" + all.front().layer + "': " + all.front().message;
     return (place ? place->file + ':' + std::to_string(place->line) + ':' +
                         std::to_string(place->column) + ": "
                   : "") +

@@ -10,8 +10,9 @@
 
 namespace weft {
 
-/// Each member is the pipeline option of the same name in docs/tools.md, where
-/// `logN` is `log-n`. One that is left empty takes the default given there.
+/// Most members are the pipeline option of the same name in docs/tools.md,
+/// where `logN` is `log-n`. One that is left empty takes the default given
+/// there.
 struct CompileOptions {
   /// `Auto` is the fastest that can run on this machine.
   enum class Target { Auto, Cuda, Avx512, Avx2, Portable, Reference, Simulate };
@@ -37,6 +38,15 @@ struct CompileOptions {
   /// Arguments that are secret, counted from 0, besides those that the source
   /// marks.
   std::vector<unsigned> secret{};
+  /// If given, the source is taken to be a model: unless it marks a secret
+  /// itself, all of its arguments but these are secret.
+  std::optional<std::vector<unsigned>> publicArguments{};
+  /// Empty, or an entry for each argument: its `he.range`, in place of any that
+  /// the source or the samples would give it.
+  std::vector<std::optional<std::pair<double, double>>> ranges{};
+  /// Likewise for `he.columns`. An argument whose list is empty is left as it
+  /// is.
+  std::vector<std::vector<std::string>> columns{};
   /// Where the program runs, as `--target` says.
   std::optional<Target> target{};
   /// The target whose costs choose the parameters, as the pipeline option

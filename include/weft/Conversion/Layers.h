@@ -19,10 +19,6 @@ using packed::NotALayer;
 FailureOr<std::optional<NotALayer>>
 convertLinalgToPacked(func::FuncOp function);
 
-/// If a function has this attribute, `convertPackedToCKKS` sets it to a list
-/// with an entry for each layer: its location, its kind and its result's type.
-constexpr StringLiteral kLayersAttr = "packed.layers";
-
 /// The work of `--convert-packed-to-ckks`.
 LogicalResult convertPackedToCKKS(func::FuncOp function, Target target);
 

@@ -15,6 +15,15 @@ namespace weft {
 #define GEN_PASS_REGISTRATION
 #include "weft/Conversion/Passes.h.inc"
 
+/// Is shown a function of the packed dialect, just before it becomes `ckks`.
+using LayersObserver = std::function<void(func::FuncOp)>;
+
+/// As the other function of this name. `onLayers` may be empty, and is called
+/// only if the program is packed a layer at a time.
+std::unique_ptr<Pass>
+createConvertTensorToCKKS(ConvertTensorToCKKSOptions options,
+                          LayersObserver onLayers);
+
 /// Registers every pass that this header declares, those that import a program
 /// too.
 inline void registerConversionPasses() {

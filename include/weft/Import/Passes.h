@@ -17,6 +17,9 @@ namespace weft {
 /// The work of `--he-mark-secrets`.
 LogicalResult markSecrets(ModuleOp module, StringRef entry,
                           ArrayRef<unsigned> arguments);
+/// Marks all arguments but `publics`, unless the module has a secret already.
+LogicalResult markSecretsExcept(ModuleOp module, StringRef entry,
+                                ArrayRef<unsigned> publics);
 
 /// The function that `--he-prepare` would keep, checked, with its calls inlined
 /// and HEIR's secret types unwrapped. Its operations are not rewritten yet.

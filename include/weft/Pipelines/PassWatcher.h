@@ -13,7 +13,8 @@ namespace weft {
 
 /// Calls `onPass`, unless it is empty, whenever a pass of `passes` starts or
 /// ends. It gets the flag of the innermost pass that is then running, such as
-/// "rns-fuse", or an empty text if that has none. It must not throw.
+/// "rns-fuse", or an empty text if that has none. It must not throw. A pass
+/// fails if it is interrupted.
 void watchPasses(mlir::PassManager &passes,
                  std::function<void(std::string_view pass)> onPass);
 

@@ -104,7 +104,8 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 };
 
 /// From the user's program to ckks IR with levels.
-void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options);
+void buildCKKSPipeline(OpPassManager &pm, const PipelineOptions &options,
+                       LayersObserver onLayers = {});
 /// From ckks IR with levels to kernels in an arena, ready to be emitted.
 void buildRNSPipeline(OpPassManager &pm, const PipelineOptions &options);
 

@@ -241,21 +241,7 @@ struct PackedToCKKSPass : impl::ConvertPackedToCKKSBase<PackedToCKKSPass> {
 
 } // namespace
 
-static void recordLayers(func::FuncOp function) {
-  Builder builder(function);
-  SmallVector<Attribute> layers;
-  for (Operation &op : function.getOps())
-    if (op.getNumResults() == 1 && packed::isPacked(op.getResult(0)))
-      layers.push_back(builder.getArrayAttr(
-          {LocationAttr(op.getLoc()),
-           builder.getStringAttr(op.getName().stripDialect()),
-           TypeAttr::get(op.getResult(0).getType())}));
-  function->setAttr(kLayersAttr, builder.getArrayAttr(layers));
-}
-
 LogicalResult convertPackedToCKKS(func::FuncOp function, Target target) {
-  if (function->hasAttr(kLayersAttr))
-    recordLayers(function);
   return LayerLowering(function, target).run();
 }
 

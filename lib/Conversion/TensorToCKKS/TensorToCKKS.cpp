@@ -112,6 +112,7 @@ static bool isLarge(func::FuncOp function, double multiplyAdds) {
 namespace {
 struct TensorToCKKSPass : impl::ConvertTensorToCKKSBase<TensorToCKKSPass> {
   using Base::Base;
+  LayersObserver onLayers;
 
   void runOnOperation() override {
     func::FuncOp function = getOperation();
@@ -197,6 +198,8 @@ private:
         packed::assignLayouts(*copy, target, getLogN(function), maxOperations);
     if (failed(declined) || *declined)
       return declined;
+    if (onLayers)
+      onLayers(*copy);
     if (failed(convertPackedToCKKS(*copy, target)))
       return failure();
     replaceFunction(function, *copy);
@@ -262,5 +265,13 @@ private:
   }
 };
 } // namespace
+
+std::unique_ptr<Pass>
+createConvertTensorToCKKS(ConvertTensorToCKKSOptions options,
+                          LayersObserver onLayers) {
+  auto pass = std::make_unique<TensorToCKKSPass>(std::move(options));
+  pass->onLayers = std::move(onLayers);
+  return pass;
+}
 
 } // namespace weft

@@ -41,13 +41,18 @@ void checkInput(const TensorSpec &spec, std::span<const Complex> elements) {
   for (size_t i = 0; i < elements.size(); ++i) {
     Complex element = elements[i];
     auto refuse = [&](const std::string &reason) {
-      std::string message = "element " + std::to_string(i);
+      size_t rows = spec.isBatched ? spec.shape.front() : 1;
+      size_t rowSize = elements.size() / rows;
+      std::string message = "element " + std::to_string(i % rowSize);
+      if (rows > 1)
+        message.insert(0, "in its row " + std::to_string(i / rowSize) + ", ");
       if (!spec.columns.empty())
         message += " (" + quote(spec.columns[i % spec.columns.size()]) + ")";
       message += " is " + describe(element) + ", ";
       throw Error(message + reason);
     };
-    checkFinite("element", i, element);
+    if (!std::isfinite(element.real()) || !std::isfinite(element.imag()))
+      refuse("which is not finite");
     if (!spec.isComplex && element.imag() != 0)
       refuse("a complex number, but the input is real");
     FeatureRange range = spec.rangeOf(i);

@@ -87,6 +87,14 @@ void writePart(FileWriter &writer, const Ring &ring, bool isSeeded,
 
 } // namespace
 
+uint64_t countSetBytes(const Signature &program, FileKind kind) {
+  uint64_t bytes = 0;
+  for (const ValueSpec &spec : specsOf(program, kind))
+    bytes += sizeof(Entry) +
+             countTensorBytes(program.ring, spec, kind == FileKind::Inputs);
+  return bytes;
+}
+
 void saveTensors(const ByteSink &sink, FileKind kind, const Signature &program,
                  const KeyId &keyId, std::span<const IndexedTensor> tensors) {
   const Ring &ring = program.ring;

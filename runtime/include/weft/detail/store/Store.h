@@ -52,6 +52,10 @@ std::unique_ptr<EvaluationKeySet> loadEvaluationKeys(const StoredFile &file,
 /// The size of the payload that `saveEvaluationKeys` writes.
 uint64_t countEvaluationKeyBytes(const Signature &program);
 
+/// The size of the payload that `saveTensors` writes for all results, or for
+/// all inputs if the secret key has encrypted them.
+uint64_t countSetBytes(const Signature &program, FileKind kind);
+
 /// An encrypted tensor, and which of the program's inputs or results it is.
 struct IndexedTensor {
   uint32_t index = 0;

@@ -1,0 +1,16 @@
+"""Importers turn a framework's model into `linalg` on tensors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A program as MLIR text, with its weights beside it."""
+
+    mlir: str
+    #: The elements of each `dense_resource<NAME>` in the text, by name.
+    blobs: Mapping[str, NDArray[Any]]
