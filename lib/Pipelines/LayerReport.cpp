@@ -33,7 +33,9 @@ LayerReport::Row &LayerReport::getRow(Location loc) {
 
 void LayerReport::readLevels(ModuleOp module) {
   module.walk([&](Operation *op) {
-    if (!isPacked && ckks::computesCiphertext(op))
+    // Work on behalf of the whole function has the function's location.
+    if (!isPacked && ckks::computesCiphertext(op) &&
+        op->getLoc() != op->getParentOfType<func::FuncOp>().getLoc())
       rows.try_emplace(op->getLoc());
     Row &row = getRow(op->getLoc());
     if (isa<ckks::BootstrapOp>(op)) {

@@ -21,15 +21,7 @@ run(*git, "init", "--initial-branch=main")
 run(*git, "add", ".")
 run(*git, "commit", "--no-gpg-sign", "--message=Weft")
 
-# The objects that are reused must be linked by the compiler that made them.
-cache = (BUILD / "CMakeCache.txt").read_text().splitlines()
-kept = "CMAKE_C_COMPILER", "MLIR_DIR", "LLVM_DIR", "CMAKE_PREFIX_PATH"
-kept += ("WEFT_UNITY_BUILD",)
-toolchain = {"CMAKE_CXX_COMPILER": sys.argv[1]} | {
-    line.split(":")[0]: line.split("=", 1)[1]
-    for line in cache
-    if line.split(":")[0] in kept
-}
+toolchain = projects.get_toolchain(sys.argv[1])
 SETTINGS = "${CMAKE_BUILD_TYPE} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_STANDARD}"
 
 

@@ -48,6 +48,21 @@ def build(folder, *targets, status=0):
     return run(CMAKE, "--build", folder, "--parallel", "2", *chosen, status=status)
 
 
+def get_toolchain(compiler):
+    """The variables of the build under test, for a build that reuses its objects.
+
+    Those must be linked by the compiler that made them.
+    """
+    cache = (BUILD / "CMakeCache.txt").read_text().splitlines()
+    kept = "CMAKE_C_COMPILER", "MLIR_DIR", "LLVM_DIR", "CMAKE_PREFIX_PATH"
+    kept += ("WEFT_UNITY_BUILD",)
+    return {"CMAKE_CXX_COMPILER": compiler} | {
+        line.split(":")[0]: line.split("=", 1)[1]
+        for line in cache
+        if line.split(":")[0] in kept
+    }
+
+
 def copy_example(folder):
     """Returns the copy of the client and server example."""
     for name in ("02_mnist", "07_client_server"):
