@@ -77,10 +77,10 @@ void AppSimulator::checkPromises(
     for (double x : values.at(promise))
       if (!(range.low <= x && x <= range.high)) {
         std::scoped_lock lock(state.mutex);
-        state.getModule().require(
-            emitError(promise.getLoc(), "on these inputs a value is ")
+        emitError(promise.getLoc(), "on these inputs a value is ")
             << x << ", outside its " << (trusted ? "calibrated" : "promised")
-            << " range [" << range.low << ", " << range.high << "]");
+            << " range [" << range.low << ", " << range.high << "]";
+        state.getModule().require(failure());
       }
   }
 }

@@ -66,6 +66,13 @@ static void bindProgram(nb::module_ &module) {
           "path"_a, "security"_a)
       .def_prop_ro("name",
                    [](const Program &self) { return toText(self.name()); })
+      .def(
+          "check_input",
+          [](const Program &self, size_t input,
+             const InputArray<Complex> &elements) {
+            self.checkInput(input, spanOf(elements));
+          },
+          "input"_a, "elements"_a)
       .def_prop_ro("security", &Program::security)
       .def_prop_ro("precision", &Program::precision)
       .def_prop_ro("inputs",

@@ -100,10 +100,16 @@ def test_bad_input_names_its_cause(rows_model, table, make, message):
 def test_a_row_that_leaves_a_hidden_range_is_refused(rows_model, table):
     rows = table[:8].copy()
     rows[6] = 8, 1
-    with pytest.raises(weft.Error, match=r"batch of rows 4 to 7: .* is refused"):
-        rows_model.run(rows)
-    with pytest.raises(weft.Error, match=r"^row 6: in layer 'squash': .*range"):
-        rows_model.simulate(rows)
+    for compute, message in [
+        (rows_model.run, r"^the batch of rows 4 to 7: .* is refused"),
+        (rows_model.simulate, r"^row 6: in layer 'squash': .*range"),
+    ]:
+        with pytest.raises(weft.Error, match=message) as caught:
+            compute(rows)
+        assert caught.value.rows == [4, 5, 6, 7]
+        y = caught.value.results
+        np.testing.assert_allclose(y[:4], expected(rows[:4]), atol=2**-10)
+        assert np.isnan(y[4:]).all()
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,13 @@ class Program:
     def load(path: str | os.PathLike, security: int) -> Program: ...
     @property
     def name(self) -> str: ...
+    def check_input(
+        self,
+        input: int,
+        elements: Annotated[
+            NDArray[numpy.complex128], dict(order="C", device="cpu", writable=False)
+        ],
+    ) -> None: ...
     @property
     def security(self) -> int: ...
     @property

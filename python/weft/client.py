@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from weft import _core
-from weft.arrays import Array
 from weft.errors import Error
 from weft.messages import Encrypted, EvaluationKeys, FilePath, Stored, read_encrypted
-from weft.turns import Arguments, Results, Turns, blaming, get_batch, in_groups
+from weft.turns import Arguments, Outcome, Results, Turns, blame, get_batch, in_groups
 
 
 class Client:
@@ -50,6 +49,7 @@ class Client:
     def encrypt(self, *inputs: Any) -> Encrypted:
         """Encrypts the secret arguments. The first axis of each counts rows."""
         arguments = Arguments(self._inputs, inputs)
+        arguments.check(self._program)
         turns = [
             self._encrypt_turn(arguments, turn)
             for group in in_groups(len(arguments.turns), "Encrypting")
@@ -83,17 +83,15 @@ class Client:
         return turns.join(self._outputs, decrypted)
 
     def _encrypt_turn(self, arguments: Arguments, turn: int) -> list[_core.Ciphertext]:
-        rows = arguments.turns[turn]
-        with blaming(rows):
-            return [
-                self._key.encrypt(index, elements)
-                for index, elements in enumerate(arguments.take(rows))
-            ]
+        elements = arguments.take(arguments.turns[turn])
+        return [self._key.encrypt(*each) for each in enumerate(elements)]
 
     def _decrypt_turn(
         self, results: Sequence[_core.Ciphertext], rows: range | None
-    ) -> list[Array]:
+    ) -> Outcome:
         if len(results) != len(self._outputs):
             raise Error(f"expected {len(self._outputs)} result(s), not {len(results)}")
-        with blaming(rows):
+        try:
             return [self._key.decrypt(*each) for each in enumerate(results)]
+        except Error as error:
+            return blame(rows, error)

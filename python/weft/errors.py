@@ -1,13 +1,20 @@
 """The exception that every refusal raises."""
 
 import importlib
+from collections.abc import Sequence
 from types import ModuleType
+from typing import Any
 
 
 class Error(Exception):
     """A refusal or a failure. Its message names the cause."""
 
     __module__ = "weft"
+
+    #: If only some results were refused: the rows of those, and all the results,
+    #: with NaN in those rows.
+    rows: Sequence[int] = ()
+    results: Any = None
 
 
 def require(module: str, extra: str) -> ModuleType:

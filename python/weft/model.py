@@ -17,7 +17,7 @@ from weft.messages import FilePath
 from weft.progress import Progress
 from weft.report import Report
 from weft.server import Server
-from weft.turns import Arguments, Results, blaming, in_groups
+from weft.turns import Arguments, Outcome, Results, blame, in_groups
 
 #: Following the error through the layers is slow, so it takes only a few turns.
 EXPLAINED_TURNS = 4
@@ -38,13 +38,13 @@ class Model:
 
     def __init__(self, app: _core.App, samples: list[Array]) -> None:
         self._app = app
-        program = app.program
-        self._outputs = program.outputs
+        self._program = program = app.program
+        self._inputs, self._outputs = program.inputs, program.outputs
         self._public = app.public_arguments
-        secret, public = iter(program.inputs), iter(program.public_inputs)
+        secret, public = iter(self._inputs), iter(program.public_inputs)
         self._ports = [
             next(public if position in self._public else secret)
-            for position in range(len(program.inputs) + len(self._public))
+            for position in range(len(self._inputs) + len(self._public))
         ]
         # The report's accuracy is that of the first sample, if there is one.
         self._example = [
@@ -56,13 +56,13 @@ class Model:
         self._public_values: list[Array] | None = None
 
     def __repr__(self) -> str:
-        return f"<weft.Model {self._app.program.name!r}>"
+        return f"<weft.Model {self._program.name!r}>"
 
     @cached_property
     def report(self) -> Report:
         """Time, memory, bytes to send and accuracy, layer by layer."""
         accuracy = self._explain(self._example) if self._example else None
-        return Report(self._app.program, self._app.report(), accuracy)
+        return Report(self._program, self._app.report(), accuracy)
 
     def save(self, folder: FilePath) -> None:
         """Writes `client.weft` and `server.weft`, as `he-run compile` does."""
@@ -82,7 +82,7 @@ class Model:
                 says which layer loses the most on the first few rows.
         """
         given = Arguments(self._ports, arguments)
-        turns = given.turns
+        turns = self._check_secrets(given).turns
         pool = ThreadPoolExecutor(_core.count_threads())
         try:
             with Progress("Simulating", total=len(turns)) as progress:
@@ -104,11 +104,10 @@ class Model:
         The first call makes the keys, and later ones use them again.
         """
         given = Arguments(self._ports, arguments)
-        secret = [a for i, a in enumerate(given.arrays) if i not in self._public]
+        inputs = self._check_secrets(given)
         with self._running:
             client, server = self._parties
             self._set_public(server, [given.arrays[i] for i in self._public])
-            inputs = Arguments(client._inputs, secret)
             results = []
             for group in in_groups(len(inputs.turns), "Running"):
                 encrypted = [client._encrypt_turn(inputs, turn) for turn in group]
@@ -117,9 +116,15 @@ class Model:
                     results.append(client._decrypt_turn(outputs, inputs.turns[turn]))
         return inputs.turns.join(self._outputs, results)
 
+    def _check_secrets(self, given: Arguments) -> Arguments:
+        arrays = [a for i, a in enumerate(given.arrays) if i not in self._public]
+        secrets = Arguments(self._inputs, arrays)
+        secrets.check(self._program)
+        return secrets
+
     @cached_property
     def _parties(self) -> tuple[Client, Server]:
-        client = Client(self._app.program)
+        client = Client(self._program)
         return client, Server(self._app, client.evaluation_keys())
 
     def _set_public(self, server: Server, values: list[Array]) -> None:
@@ -130,17 +135,17 @@ class Model:
             server.set_public(*values)
             self._public_values = [value.copy() for value in values]
 
-    def _simulate(self, given: Arguments, rows: range | None, seed: int) -> list[Array]:
+    def _simulate(self, given: Arguments, rows: range | None, seed: int) -> Outcome:
         try:
-            with blaming(rows):
-                return self._app.simulate(given.take(rows), seed % 2**64)
+            return self._app.simulate(given.take(rows), seed % 2**64)
         except Error as error:
-            refusal = error
-        # One row spoils its whole batch. The half that has it raises with its name.
+            refusal = blame(rows, error)
+        # One row spoils its whole batch, so look for it in each half.
         if rows and len(rows) > 1:
             for half in (rows[: len(rows) // 2], rows[len(rows) // 2 :]):
-                self._simulate(given, half, seed)
-        raise refusal
+                if isinstance(outcome := self._simulate(given, half, seed), Error):
+                    return outcome
+        return refusal
 
     def _explain(self, arguments: Any) -> Accuracy:
         given = Arguments(self._ports, arguments)

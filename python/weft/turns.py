@@ -7,9 +7,9 @@ second is padded with copies of its last row:
     turns   [0 1 2 3] [4 5 5 5]
 """
 
+import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ from weft.progress import Progress
 
 #: One array, or a tuple if the model has several results.
 Results = Any
+#: The flat results of one turn, or its refusal.
+Outcome = list[Array] | Error
 
 
 def get_batch(ports: Sequence[_core.Port]) -> int | None:
@@ -44,17 +46,12 @@ def read_argument(port: _core.Port, value: Any, what: str) -> Array:
     return array
 
 
-@contextmanager
-def blaming(rows: range | None) -> Iterator[None]:
-    """Puts the rows at the start of a refusal's message."""
-    try:
-        yield
-    except Error as error:
-        if rows is None:
-            raise
-        place = f"the batch of rows {rows[0]} to {rows[-1]}"
-        place = f"row {rows[0]}" if len(rows) == 1 else place
-        raise Error(f"{place}: {error}") from None
+def blame(rows: range | None, error: Error) -> Error:
+    """The refusal, with its rows at the start of the message."""
+    if rows is None:
+        return error
+    batch = f"the batch of rows {rows[0]} to {rows[-1]}"
+    return Error(f"{f'row {rows[0]}' if len(rows) == 1 else batch}: {error}")
 
 
 class Turns:
@@ -72,7 +69,30 @@ class Turns:
             return None
         return range(self.rows)[turn * self.batch : (turn + 1) * self.batch]
 
-    def join(self, ports: Sequence[_core.Port], turns: list[list[Array]]) -> Results:
+    def join(self, ports: Sequence[_core.Port], outcomes: Sequence[Outcome]) -> Results:
+        """Joins the turns' results. If any was refused, the error has the others."""
+        refusals = {
+            turn: outcome
+            for turn, outcome in enumerate(outcomes)
+            if isinstance(outcome, Error)
+        }
+        if refusals and self.rows is None:
+            raise refusals[0]
+        blank = [np.full(math.prod(port.shape), np.nan) for port in ports if refusals]
+        results = self._stack(
+            ports, [blank if isinstance(each, Error) else each for each in outcomes]
+        )
+        if not refusals:
+            return results
+        rows = [row for turn in refusals for row in self[turn] or ()]
+        error = Error(
+            f"{refusals[min(refusals)]}\n{len(rows)} of {self.rows} rows are refused. "
+            "This error's `rows` lists them, and its `results` has the others."
+        )
+        error.rows, error.results = rows, results
+        raise error
+
+    def _stack(self, ports: Sequence[_core.Port], turns: list[list[Array]]) -> Results:
         """Joins the flat results of each turn, and drops those of the padding."""
         results = []
         for index, port in enumerate(ports):
@@ -112,6 +132,16 @@ class Arguments:
         if len(set(counts)) > 1:
             raise Error(f"the arguments differ in their numbers of rows: {counts}")
         self.turns = Turns(counts[0] if counts else None, get_batch(ports))
+
+    def check(self, program: _core.Program) -> None:
+        """Refuses secret arguments that encryption would, before any long work."""
+        for rows in map(self.turns.__getitem__, range(len(self.turns))):
+            for index, elements in enumerate(self.take(rows)):
+                try:
+                    program.check_input(index, elements)
+                except Error as error:
+                    what = f"argument {index}: " * (len(self.ports) > 1)
+                    raise blame(rows, Error(f"{what}{error}")) from None
 
     def take(self, rows: range | None) -> list[Array]:
         """The elements of each argument for one turn on these rows."""
