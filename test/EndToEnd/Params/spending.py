@@ -52,7 +52,7 @@ np.save("samples.npy", random.normal(size=(SAMPLES, 1, 32)))
 x = random.normal(size=(TESTS, 1, 32))
 
 
-def check_spending(body, kind, y, precision):
+def check_spending(body, kind, y, precision, x=x):
     program = f"func.func @f(%x: {X} {{secret.secret}}) -> {kind} {{{body}\n"
     program += f"return %y : {kind}\n}}"
     flags = [f"--precision={precision}", "--calibrate=samples.npy", "--check"]
@@ -71,6 +71,11 @@ for precision in 8, 16:
     ):
         check_spending(f"{PRODUCT}\n%y = {operation} : {Y}", Y, y, precision)
 
-# One number, which is never near zero, is planned for a unit above 1. At 16
-# bits this program keeps two spare ones, since its key switches are then cheaper.
-check_spending(SUM_OF_SQUARES, "tensor<1xf64>", (x * x).sum(axis=2), precision=8)
+# One number, which is never near zero, is planned for a unit above 1.
+for precision in 8, 16:
+    check_spending(SUM_OF_SQUARES, "tensor<1xf64>", (x * x).sum(axis=2), precision)
+
+# A cube is steepest at the ends of the accepted range, so its worst error is there.
+ends = random.choice([-7.0, 7.0], x.shape)
+CUBE = f"%square = arith.mulf %x, %x : {X}\n%y = arith.mulf %square, %x : {X}"
+check_spending(CUBE, X, ends**3, precision=10, x=ends)
