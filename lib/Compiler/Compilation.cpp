@@ -358,9 +358,11 @@ App Compilation::run(const KnownInputs &inputs) {
 void Compilation::check(size_t instance, size_t output,
                         ArrayRef<Complex> elements) const {
   const rt::Signature &signature = program->getSignature();
-  const rt::ValueSpec &spec = signature.outputs[output];
+  rt::ValueSpec spec = signature.outputs[output];
   Slots wanted = rt::finishResult(
       spec, referenceResults[instance % referenceResults.size()][output]);
+  // From here on, all is about the finished result.
+  spec.error /= rt::getUnitBefore(std::exchange(spec.finish, rt::Finish::None));
   if (double bits = getBits(spec, elements, wanted);
       !hasAgreement() && bits < signature.precision)
     throw Error(llvm::formatv(

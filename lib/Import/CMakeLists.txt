@@ -12,3 +12,4 @@ weft_add_library(WeftImport
   Prepare.cpp
   TorchDialect.cpp
   LINK WeftApproximation MLIRTransformUtils)
+add_subdirectory(Integers)

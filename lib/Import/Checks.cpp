@@ -10,6 +10,7 @@
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Interpreter/Clear.h"
+#include "weft/Interpreter/ClearOps.h"
 #include "weft/Support/Loops.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -128,27 +129,23 @@ static LogicalResult checkArgument(func::FuncOp function,
   Type element = argument.getType();
   if (auto tensor = dyn_cast<RankedTensorType>(element))
     element = tensor.getElementType();
-  if (isa<FloatType>(element))
-    return success();
   // PyTorch exports an unused integer count of batches with each batch
-  // normalization. Accept it, as a float.
+  // normalization. It is taken as a float, which may be any number.
   if (element.isIntOrIndex() && !secret && argument.use_empty()) {
     Type real = Float64Type::get(function.getContext());
     auto tensor = dyn_cast<TensorType>(argument.getType());
     argument.setType(tensor ? tensor.clone(real) : real);
     function.setFunctionType(function.getFunctionType().clone(
         function.front().getArgumentTypes(), function.getResultTypes()));
-    return success();
   }
-  InFlightDiagnostic error = emitError(argument.getLoc());
-  error << (secret ? "a secret" : "a public argument")
-        << " must be a float or a tensor of floats, not " << argument.getType();
-  if (element.isIntOrIndex())
-    error << (secret ? "; CKKS computes on real numbers, so pass integers as "
-                       "f64, and round the results after decryption"
-                     : "; pass a number as f64, and make an index, a count or "
-                       "a condition a constant");
-  return error;
+  if (isa<FloatType>(element) ||
+      (element.isSignlessIntOrIndex() && getWidth(argument) <= 64))
+    return success();
+  return emitError(argument.getLoc())
+         << (secret ? "a secret" : "a public argument")
+         << " must be a float, a signless integer of up to 64 bits or a tensor "
+            "of those, not "
+         << argument.getType();
 }
 
 /// The total iterations of the largest nest of loops with constant bounds that

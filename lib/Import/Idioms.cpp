@@ -1,5 +1,5 @@
-// Rewrites the many ways in which people and exporters write a maximum, a
-// conditional sum or a mask into the forms that packing recognizes.
+// Rewrites the many ways in which people and exporters write a maximum or a
+// conditional sum into the forms that packing recognizes.
 
 #include "Normalization.h"
 
@@ -143,23 +143,6 @@ struct HoistSumFromIf : OpRewritePattern<scf::IfOp> {
   const Dependence &secrets;
 };
 
-/// Converts an `i1` to a float directly, where it was first extended to a wider
-/// integer.
-template <class IntToFloatOp>
-struct ConvertTruthDirectly : OpRewritePattern<IntToFloatOp> {
-  using OpRewritePattern<IntToFloatOp>::OpRewritePattern;
-
-  LogicalResult matchAndRewrite(IntToFloatOp op,
-                                PatternRewriter &rewriter) const override {
-    auto widen = op.getIn().template getDefiningOp<arith::ExtUIOp>();
-    if (!widen || !getElementTypeOrSelf(widen.getIn()).isInteger(1))
-      return failure();
-    return replace(rewriter, op,
-                   arith::UIToFPOp::create(rewriter, op.getLoc(), op.getType(),
-                                           widen.getIn()));
-  }
-};
-
 /// Collects the operations that a replaced one read, since they may be dead.
 /// The walk driver lets a pattern erase only the operation that it matched.
 struct SourceCollector : RewriterBase::Listener {
@@ -183,8 +166,6 @@ void rewriteIdioms(func::FuncOp function) {
   // `sum + t > sum ? sum + t : sum` is taken as a maximum, not as a sum.
   patterns.add<SelectToMinMax>(context, /*benefit=*/2);
   patterns.add<HoistSumFromSelect, HoistSumFromIf>(context, secrets);
-  patterns.add<ConvertTruthDirectly<arith::SIToFPOp>,
-               ConvertTruthDirectly<arith::UIToFPOp>>(context);
   SourceCollector collector;
   walkAndApplyPatterns(function, std::move(patterns), &collector);
   for (Operation *source : collector.sources)

@@ -31,8 +31,8 @@ static void guard(cf::AssertOp assertion, Value condition, bool isThen) {
       b, condition, isThen ? test : yes, isThen ? yes : test));
 }
 
-/// Whether `condition` may come from a comparison of floats, which is the only
-/// way for it to depend on an argument of the function.
+/// Whether `condition` may come from a comparison of floats, and so from a real
+/// argument of the function.
 static bool mayCompareFloats(Value condition) {
   SetVector<Value> sources;
   sources.insert(condition);

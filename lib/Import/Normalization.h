@@ -52,8 +52,7 @@ void dropUnusedResults(func::FuncOp function);
 /// constants from resources.
 LogicalResult expandShorthands(func::FuncOp function);
 
-/// Rewrites maxima, conditional sums and conversions of truth values into their
-/// simplest forms.
+/// Rewrites maxima and conditional sums into their simplest forms.
 void rewriteIdioms(func::FuncOp function);
 
 /// Prepares `linalg` bodies for packing, which runs a body on all points at

@@ -1,6 +1,7 @@
 // `--he-prepare`: finds the entry function, checks it, and brings it into the
 // form that packing supports.
 
+#include "Integers/Integers.h"
 #include "Normalization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -37,10 +38,9 @@ static LogicalResult checkAttribute(Location loc, NamedAttribute attr,
                          name) &&
       !isa<UnitAttr>(attr.getValue()))
     return emitError(loc) << name << " takes no value";
-  if (auto text = dyn_cast<StringAttr>(attr.getValue());
-      name == kFinishAttr &&
-      !(text && (text == "sigmoid" || text == "softmax")))
-    return emitError(loc, R"(he.finish must be "sigmoid" or "softmax")");
+  if (name == kFinishAttr && !parseFinish(attr.getValue()))
+    return emitError(loc, R"(he.finish must be "sigmoid", "softmax", )"
+                          R"("log_softmax" or "round")");
   if (name == kColumnsAttr)
     return checkColumns(loc, attr.getValue());
   if (name == kResolutionAttr)
@@ -68,11 +68,10 @@ static LogicalResult checkPort(Location loc, Type type, DictionaryAttr attrs,
   if (isArgument)
     allowed.append({kColumnsAttr, kResolutionAttr});
   if (auto tensor = dyn_cast<RankedTensorType>(type);
-      ciphertext || (tensor && tensor.getRank() != 0)) {
+      ciphertext || (tensor && tensor.getRank() != 0))
     allowed.push_back(kBatchAttr);
-    if (!isArgument)
-      allowed.push_back(kFinishAttr);
-  }
+  if (!isArgument)
+    allowed.push_back(kFinishAttr);
   if (ciphertext)
     allowed.append({kComplexAttr, kShapeAttr, kLayoutAttr, kPartsAttr});
   if (ciphertext && !isArgument)
@@ -164,6 +163,7 @@ static LogicalResult checkEntry(func::FuncOp function) {
     return emitError(function.getLoc(), "the entry function returns nothing");
   if (failed(inlineCalls(function)) || failed(checkValues(function)))
     return failure();
+  describeIntegerPorts(function);
   Dependence secrets = findSecrets(function);
   adoptDomains(function, secrets);
   return dropSecretMarks(function, secrets);
@@ -174,8 +174,8 @@ static LogicalResult simplify(func::FuncOp function) {
   dropRunTimeAssertions(function);
   if (failed(expandShorthands(function)) || failed(flattenBodies(function)))
     return failure();
+  rewriteArgmax(function);
   dropUnusedResults(function);
-  rewriteIdioms(function);
   return success();
 }
 
@@ -262,6 +262,9 @@ struct PreparePass : impl::HEPrepareBase<PreparePass> {
     if (!calibrate.empty() && failed(loadSamples(*function, calibrate)))
       return signalPassFailure();
     assumeMissingRanges(*function);
+    if (failed(lowerIntegers(*function)))
+      return signalPassFailure();
+    rewriteIdioms(*function);
     function->walk(materializePromise);
   }
 };

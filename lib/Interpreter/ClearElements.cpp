@@ -13,11 +13,6 @@
 
 namespace weft {
 
-static unsigned getWidth(Value value) {
-  Type element = getElementTypeOrSelf(value);
-  return element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
-}
-
 static bool appliesAffineMap(Operation *op) {
   return isa<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
       op);

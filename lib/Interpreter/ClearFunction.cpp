@@ -59,6 +59,17 @@ LogicalResult ClearFunction::runOps(ArrayRef<Operation *> ops,
   return success();
 }
 
+/// An argument's elements, of which an unsigned one may exceed the signed
+/// range.
+static std::vector<int64_t> toIntegers(Value argument,
+                                       ArrayRef<Complex> input) {
+  std::vector<int64_t> integers;
+  for (Complex number : input)
+    integers.push_back(
+        llvm::SignExtend64(std::llround(number.real()), getWidth(argument)));
+  return integers;
+}
+
 FailureOr<SmallVector<Slots>> ClearFunction::run(ArrayRef<Slots> inputs,
                                                  Observer observe) {
   if (failed(runOps(fixedOps, {})))
@@ -66,6 +77,10 @@ FailureOr<SmallVector<Slots>> ClearFunction::run(ArrayRef<Slots> inputs,
   fixedOps.clear();
   for (auto [argument, input] :
        llvm::zip_equal(function.getArguments(), inputs)) {
+    if (holdsIntegers(argument)) {
+      interpreter.values[argument].integers = toIntegers(argument, input);
+      continue;
+    }
     Slots &elements = interpreter.values[argument].floats = input;
     if (!secrets.contains(argument) && isNarrow(argument.getType()))
       for (Complex &number : elements)
@@ -74,8 +89,14 @@ FailureOr<SmallVector<Slots>> ClearFunction::run(ArrayRef<Slots> inputs,
   if (failed(runOps(varyingOps, observe)))
     return failure();
   return llvm::map_to_vector(
-      function.front().getTerminator()->getOperands(),
-      [&](Value value) { return interpreter.values.at(value).floats; });
+      function.front().getTerminator()->getOperands(), [&](Value value) {
+        const ClearValue &result = interpreter.values.at(value);
+        Slots numbers = result.floats;
+        // A true `i1` is held as -1.
+        for (int64_t integer : result.integers)
+          numbers.emplace_back(getWidth(value) == 1 ? -integer : integer);
+        return numbers;
+      });
 }
 
 FailureOr<SmallVector<Slots>> evaluateInClear(func::FuncOp function,

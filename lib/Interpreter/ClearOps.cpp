@@ -23,6 +23,11 @@ ArrayRef<int64_t> getShape(Value value) {
 
 size_t getSize(Value value) { return llvm::product_of(getShape(value)); }
 
+unsigned getWidth(Value value) {
+  Type element = getElementTypeOrSelf(value);
+  return element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+}
+
 bool holdsIntegers(Value value) {
   return getElementTypeOrSelf(value).isIntOrIndex();
 }

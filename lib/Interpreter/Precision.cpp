@@ -209,8 +209,9 @@ private:
 
   ErrorEstimate::Result summarize(const Extremes &worst,
                                   const Port &port) const {
-    if (port.getSpec().finish != rt::Finish::None) {
-      double unit = port.errors.unit != 0 ? port.errors.unit : 1;
+    if (rt::Finish finish = port.getSpec().finish; finish != rt::Finish::None) {
+      double unit =
+          port.errors.unit != 0 ? port.errors.unit : rt::getUnitBefore(finish);
       return {worst.absolute * selection.tailFactor, floorToPowerOfTwo(unit),
               floorToPowerOfTwo(unit)};
     }

@@ -185,8 +185,9 @@ bool isSign(Operation *op) {
 bool isExactCast(Operation *op) {
   return isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
          op->getNumResults() == 1 &&
-         isa<FloatType>(op->getOperand(0).getType()) &&
-         isa<FloatType>(op->getResult(0).getType());
+         isa<FloatType>(getElementTypeOrSelf(op->getOperand(0))) &&
+         (isa<FloatType>(op->getResult(0).getType()) ||
+          getElementTypeOrSelf(op->getResult(0)).isInteger(1));
 }
 
 bool isNarrow(Type type) {

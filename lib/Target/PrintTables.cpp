@@ -117,7 +117,8 @@ struct Initializer {
            names[llvm::to_underlying(x.kind)] + ", " + of(x.threshold) + '}';
   }
   static std::string of(rt::Finish finish) {
-    constexpr std::array names = {"None", "Sigmoid", "Softmax"};
+    constexpr std::array names = {"None", "Sigmoid", "Softmax", "LogSoftmax",
+                                  "Round"};
     return std::string("Finish::") + names[llvm::to_underlying(finish)];
   }
   static std::string of(const rt::TensorSpec &x) {

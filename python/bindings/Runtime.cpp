@@ -41,6 +41,7 @@ struct Port {
   std::vector<std::string> columns;
   bool isComplex = false;
   bool isBatched = false;
+  bool isInteger = false;
 };
 } // namespace
 
@@ -56,7 +57,8 @@ static void bindProgram(nb::module_ &module) {
       .def_ro("shape", &Port::shape)
       .def_ro("columns", &Port::columns)
       .def_ro("is_complex", &Port::isComplex)
-      .def_ro("is_batched", &Port::isBatched);
+      .def_ro("is_batched", &Port::isBatched)
+      .def_ro("is_integer", &Port::isInteger);
   nb::class_<Program>(module, "Program")
       .def_static(
           "load",
@@ -95,7 +97,8 @@ static void bindProgram(nb::module_ &module) {
           return Port{self.outputShape(i),
                       {},
                       self.isOutputComplex(i),
-                      self.isOutputBatched(i)};
+                      self.isOutputBatched(i),
+                      self.isOutputInteger(i)};
         });
       });
 }

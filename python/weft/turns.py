@@ -100,6 +100,9 @@ class Turns:
                 [turn[index] for turn in turns], (len(turns), *port.shape)
             )
             stacked = stacked if port.is_complex else stacked.real.copy()
+            # Only a refused row is NaN, which no integer can be.
+            if port.is_integer and not np.isnan(stacked).any():
+                stacked = stacked.astype(np.int64)
             if self.rows is None:
                 results.append(stacked[0, ...])
             elif port.is_batched:

@@ -84,17 +84,17 @@ func.func @clear(%x: f64) -> f64 {
 
 // -----
 
-// expected-error @+1 {{a public argument must be a float or a tensor of floats, not 'index'; pass a number as f64}}
-func.func @public(%x: f64 {secret.secret}, %y: index) -> f64 {
-  %0 = arith.addi %y, %y : index
+// expected-error @+1 {{a public argument must be a float, a signless integer of up to 64 bits or a tensor of those, not 'i128'}}
+func.func @public(%x: f64 {secret.secret}, %y: i128) -> f64 {
+  %0 = arith.addi %y, %y : i128
   return %x : f64
 }
 
 // -----
 
-// expected-error @+1 {{a secret must be a float or a tensor of floats, not 'i32'; CKKS computes on real numbers, so pass integers as f64}}
-func.func @integer(%x: i32 {secret.secret}) -> i32 {
-  return %x : i32
+// expected-error @+1 {{a secret must be a float, a signless integer of up to 64 bits or a tensor of those, not 'ui32'}}
+func.func @integer(%x: ui32 {secret.secret}) -> ui32 {
+  return %x : ui32
 }
 
 // -----

@@ -65,9 +65,9 @@ func.func private @number(!secret.secret<3>)
 
 // -----
 
-// expected-error @+1 {{a secret must be a float or a tensor of floats}}
-func.func @integers(%x: tensor<2x!secret.secret<i16>>) -> tensor<2x!secret.secret<i16>> {
-  return %x : tensor<2x!secret.secret<i16>>
+// expected-error @+1 {{a secret must be a float, a signless integer}}
+func.func @integers(%x: tensor<2x!secret.secret<si16>>) -> tensor<2x!secret.secret<si16>> {
+  return %x : tensor<2x!secret.secret<si16>>
 }
 
 // -----

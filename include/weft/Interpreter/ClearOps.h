@@ -51,6 +51,8 @@ using ClearValues = DenseMap<Value, ClearValue>;
 ArrayRef<int64_t> getShape(Value value);
 size_t getSize(Value value);
 bool holdsIntegers(Value value);
+/// The bits of each element. An index has 64.
+unsigned getWidth(Value value);
 
 /// Reads a `dense_resource` constant. Fails, with a diagnostic, if its data is
 /// missing or has the wrong size.

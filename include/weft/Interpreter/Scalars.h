@@ -33,7 +33,8 @@ bool isIdentityOfExtreme(rt::Function function, double x);
 bool isSign(Operation *op);
 
 /// Whether `op` changes a float's type without changing its value.
-/// `--he-prepare` writes such casts where `arith.truncf` would round.
+/// `--he-prepare` writes such casts where `arith.truncf` would round, and
+/// to read a float that is 0 or 1 as a truth value.
 bool isExactCast(Operation *op);
 
 /// Whether the elements of `type` are floats, or complex numbers, with less

@@ -34,13 +34,6 @@ TensorWalker::TensorWalker(func::FuncOp function, const PackingConfig &config,
 LogicalResult TensorWalker::checkType(Value value, Location loc) {
   Type type = value.getType();
   Type element = getElementTypeOrSelf(type);
-  if (element.isIntOrIndex() && !element.isInteger(1))
-    return emitError(loc, "this ")
-           << type << " depends on "
-           << (isSecret(value) ? "a secret" : "a public argument")
-           << ", but integers, indices and loop bounds must be known at "
-              "compile time; compute in floats, and choose by comparing and "
-              "arith.select";
   auto tensor = dyn_cast<RankedTensorType>(type);
   if ((!isa<FloatType>(element) && !element.isInteger(1)) ||
       (type != element &&

@@ -109,6 +109,8 @@ public:
   std::vector<std::string> publicInputColumns(std::size_t input) const;
   bool isInputComplex(std::size_t input) const;
   bool isOutputComplex(std::size_t output) const;
+  /// Whether decryption gives exact integers.
+  bool isOutputInteger(std::size_t output) const;
   /// Whether the first dimension counts the rows of a batch, as `he.batch`
   /// says.
   bool isInputBatched(std::size_t input) const;

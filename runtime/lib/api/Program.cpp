@@ -102,6 +102,10 @@ bool Program::isInputComplex(size_t input) const {
   return inputSpec(compiled->signature, input).isComplex;
 }
 
+bool Program::isOutputInteger(size_t output) const {
+  return outputSpec(compiled->signature, output).finish == Finish::Round;
+}
+
 bool Program::isOutputComplex(size_t output) const {
   return outputSpec(compiled->signature, output).isComplex;
 }

@@ -44,6 +44,19 @@ double leastUnit(const ValueSpec &spec, std::span<const Complex> elements) {
   return std::max(errorUnit(spec, {}), errorUnit(spec, elements) - spec.error);
 }
 
+void applyLogSoftmax(std::span<Complex> elements, size_t classes) {
+  for (size_t first = 0; first < elements.size(); first += classes) {
+    std::span row = elements.subspan(first, classes);
+    double best = -INFINITY, sum = 0;
+    for (Complex score : row)
+      best = std::max(best, score.real());
+    for (Complex score : row)
+      sum += std::exp(score.real() - best);
+    for (Complex &score : row)
+      score = score.real() - best - std::log(sum);
+  }
+}
+
 int gridExponent(const Signature &signature, const ValueSpec &spec,
                  std::span<const Complex> elements) {
   if (spec.grid != 0)
@@ -149,28 +162,31 @@ unsigned countBitsLeft(const Signature &signature, size_t output,
 }
 
 double errorUnit(const TensorSpec &spec, std::span<const Complex> elements) {
-  // The error of a probability is below that of the scores behind it, however
-  // large they are.
-  return spec.finish == Finish::None ? magnitudeOf(spec, elements) : 1;
+  return spec.finish == Finish::None ? magnitudeOf(spec, elements)
+                                     : getUnitBefore(spec.finish);
 }
 
 std::vector<Complex> finishResult(const TensorSpec &spec,
                                   std::vector<Complex> elements) {
-  if (spec.finish == Finish::Sigmoid)
+  auto apply = [&](auto function) {
     for (Complex &element : elements)
-      element = 1 / (1 + std::exp(-element.real()));
-  if (spec.finish != Finish::Softmax)
-    return elements;
-  auto classes = static_cast<size_t>(spec.shape.back());
-  for (size_t first = 0; first < elements.size(); first += classes) {
-    std::span row = std::span(elements).subspan(first, classes);
-    double best = -INFINITY, sum = 0;
-    for (Complex score : row)
-      best = std::max(best, score.real());
-    for (Complex &score : row)
-      sum += (score = std::exp(score.real() - best)).real();
-    for (Complex &score : row)
-      score /= sum;
+      element = function(element.real());
+  };
+  switch (spec.finish) {
+  case Finish::None:
+    break;
+  case Finish::Sigmoid:
+    apply([](double x) { return 1 / (1 + std::exp(-x)); });
+    break;
+  case Finish::Softmax:
+    applyLogSoftmax(elements, spec.shape.back());
+    apply([](double x) { return std::exp(x); });
+    break;
+  case Finish::LogSoftmax:
+    applyLogSoftmax(elements, spec.shape.back());
+    break;
+  case Finish::Round:
+    apply([](double x) { return std::round(x) + 0.0; });
   }
   return elements;
 }
@@ -178,6 +194,8 @@ std::vector<Complex> finishResult(const TensorSpec &spec,
 bool meetsPrecision(const Signature &signature, size_t output,
                     std::span<const Complex> elements) {
   const ValueSpec &spec = outputSpec(signature, output);
+  if (spec.finish == Finish::Round)
+    return spec.error < 0.5;
   // A polynomial's fixed degree or an agreement may leave no bits of precision
   // at all. The signature then says so, and no result is refused for that.
   return signature.precision == 0 ||

@@ -97,9 +97,10 @@ void checkTensorSpec(const TensorSpec &spec) {
       (spec.featureAxis >= spec.shape.size() ||
        std::ssize(spec.featureRanges) != spec.shape[spec.featureAxis]))
     throw Error("a tensor must have a range for each feature");
-  if (spec.finish > Finish::Softmax)
+  if (spec.finish > Finish::Round)
     throw Error("a result has an unknown last function");
-  if ((spec.isBatched || spec.finish == Finish::Softmax) &&
+  if ((spec.isBatched || spec.finish == Finish::Softmax ||
+       spec.finish == Finish::LogSoftmax) &&
       (spec.shape.empty() || count == 0))
     throw Error("a batch or a softmax needs a dimension");
 }

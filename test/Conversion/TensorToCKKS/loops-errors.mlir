@@ -1,21 +1,5 @@
 // RUN: %verify %s --convert-tensor-to-ckks
 
-func.func @secret_index(%x: f64 {secret.secret}) -> f64 {
-  // expected-error @+1 {{this 'i32' depends on a secret, but integers, indices and loop bounds must be known at compile time}}
-  %0 = arith.fptosi %x : f64 to i32
-  return %x : f64
-}
-
-// -----
-
-func.func @public_index(%x: f64 {secret.secret}, %n: f64) -> f64 {
-  // expected-error @+1 {{this 'i32' depends on a public argument}}
-  %0 = arith.fptosi %n : f64 to i32
-  return %x : f64
-}
-
-// -----
-
 func.func @while(%x: f64 {secret.secret}) -> f64 {
   // expected-error @+1 {{how often a loop runs must be known in advance}}
   %0 = scf.while (%v = %x) : (f64) -> f64 {

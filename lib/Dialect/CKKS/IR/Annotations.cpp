@@ -1,5 +1,7 @@
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 
+#include "llvm/ADT/StringSwitch.h"
+
 #include "mlir/IR/OperationSupport.h"
 
 #include <charconv>
@@ -50,6 +52,17 @@ Range Range::roundOutwards() const {
           std::ceil(high / step) * step + 0.0};
 }
 
+std::optional<rt::Finish> parseFinish(Attribute attr) {
+  auto name = dyn_cast_if_present<StringAttr>(attr);
+  return llvm::StringSwitch<std::optional<rt::Finish>>(name ? name.strref()
+                                                            : "")
+      .Case("sigmoid", rt::Finish::Sigmoid)
+      .Case("softmax", rt::Finish::Softmax)
+      .Case("log_softmax", rt::Finish::LogSoftmax)
+      .Case("round", rt::Finish::Round)
+      .Default(std::nullopt);
+}
+
 DictionaryAttr getElementAttrs(DictionaryAttr attrs) {
   NamedAttrList kept;
   for (StringRef name :
@@ -69,9 +82,7 @@ void describeElements(DictionaryAttr attrs, rt::TensorSpec &spec) {
   if (Attribute resolution = attrs.get(kResolutionAttr))
     spec.resolution = getDecimal(resolution);
   spec.isBatched = attrs.contains(kBatchAttr);
-  if (auto finish = attrs.getAs<StringAttr>(kFinishAttr))
-    spec.finish =
-        finish == "softmax" ? rt::Finish::Softmax : rt::Finish::Sigmoid;
+  spec.finish = parseFinish(attrs.get(kFinishAttr)).value_or(rt::Finish::None);
 
   auto features = attrs.getAs<DictionaryAttr>(kFeaturesAttr);
   auto axis = features ? features.getAs<IntegerAttr>("axis") : nullptr;

@@ -83,9 +83,19 @@ struct FeatureRange {
 enum class Finish : uint8_t {
   None,
   Sigmoid,
-  /// Along the last dimension.
+  /// These two go along the last dimension.
   Softmax,
+  LogSoftmax,
+  /// To the nearest integer.
+  Round,
 };
+
+/// The unit of a result's error before its finish, however large the result is.
+/// A logarithm of a softmax may double an error, and no other finish adds to
+/// it.
+constexpr double getUnitBefore(Finish finish) {
+  return finish == Finish::LogSoftmax ? 0.5 : 1;
+}
 
 struct TensorSpec {
   std::vector<int64_t> shape;

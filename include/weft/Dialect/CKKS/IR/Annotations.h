@@ -25,7 +25,7 @@ constexpr StringLiteral kResolutionAttr = "he.resolution";
 /// On an argument or a result: its first dimension counts the rows of a batch,
 /// which are all alike. Samples are then given as rows.
 constexpr StringLiteral kBatchAttr = "he.batch";
-/// On a result: "sigmoid" or "softmax", which the client applies to it.
+/// On a result: the name of a function that the client applies to it.
 constexpr StringLiteral kFinishAttr = "he.finish";
 /// On an argument, from calibration: a range for each index along one axis, as
 /// `{axis = 1, ranges = array<f64: low, high, low, high, ...>}`.
@@ -70,6 +70,9 @@ struct Range {
   /// weights or samples behind them.
   Range roundOutwards() const;
 };
+
+/// None unless the attribute is a valid `he.finish`.
+std::optional<rt::Finish> parseFinish(Attribute attr);
 
 /// Picks `he.columns`, `he.resolution`, `he.batch`, `he.finish` and
 /// `ckks.features` out of the attributes of an argument or a result. Null if it

@@ -1,0 +1,65 @@
+#include "Nests.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace weft {
+
+static Value buildNest(ImplicitLocOpBuilder &b, RankedTensorType type,
+                       unsigned loops, ArrayRef<NestInput> inputs,
+                       NestBody body) {
+  SmallVector<Value> tensors;
+  SmallVector<AffineMap> maps;
+  for (const NestInput &input : inputs) {
+    tensors.push_back(input.tensor);
+    maps.push_back(input.map);
+  }
+  maps.push_back(
+      b.getMultiDimIdentityMap(loops).getMajorSubMap(type.getRank()));
+  if (type.getRank() == 0)
+    maps.back() = AffineMap::get(loops, 0, b.getContext());
+  SmallVector kinds(type.getRank(), utils::IteratorType::parallel);
+  kinds.resize(loops, utils::IteratorType::reduction);
+  Value zeros = arith::ConstantOp::create(b, b.getZeroAttr(type));
+  auto buildBody = [&](OpBuilder &builder, Location loc, ValueRange scalars) {
+    ImplicitLocOpBuilder inner(loc, builder);
+    linalg::YieldOp::create(inner, body(inner, scalars));
+  };
+  return linalg::GenericOp::create(b, type, tensors, zeros, maps, kinds,
+                                   buildBody)
+      .getResult(0);
+}
+
+Value buildMap(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, Type element,
+               ArrayRef<NestInput> inputs, NestBody body) {
+  return buildNest(b, RankedTensorType::get(shape, element), shape.size(),
+                   inputs,
+                   [&](ImplicitLocOpBuilder &inner, ValueRange scalars) {
+                     return body(inner, scalars.drop_back());
+                   });
+}
+
+Value buildSum(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t terms,
+               Type element, ArrayRef<NestInput> inputs, NestBody body) {
+  // A loop takes its bound from an operand, so this one only has that length.
+  unsigned loops = shape.size() + 1;
+  SmallVector<NestInput> all(inputs);
+  all.push_back({tensor::EmptyOp::create(b, ArrayRef(terms), b.getF64Type()),
+                 AffineMap::get(loops, 0, b.getAffineDimExpr(loops - 1))});
+  auto add = [&](ImplicitLocOpBuilder &inner, ValueRange scalars) -> Value {
+    Value term = body(inner, scalars.drop_back(2));
+    if (isa<FloatType>(element))
+      return arith::AddFOp::create(inner, scalars.back(), term);
+    if (element.isInteger(1))
+      return arith::OrIOp::create(inner, scalars.back(), term);
+    return arith::AddIOp::create(inner, scalars.back(), term);
+  };
+  return buildNest(b, RankedTensorType::get(shape, element), loops, all, add);
+}
+
+SmallVector<Value> getLoopIndices(ImplicitLocOpBuilder &b, unsigned count) {
+  return llvm::map_to_vector(llvm::seq(count), [&](unsigned loop) -> Value {
+    return linalg::IndexOp::create(b, loop);
+  });
+}
+
+} // namespace weft
