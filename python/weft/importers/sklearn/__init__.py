@@ -1,0 +1,51 @@
+"""Imports a fitted scikit-learn estimator, or a pipeline of them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weft.errors import Error
+from weft.importers import Imported
+from weft.importers.sklearn.features import Features
+from weft.importers.sklearn.steps import list_steps
+from weft.importers.sklearn.writer import Writer
+
+
+def import_estimator(estimator: Any, samples: NDArray[Any], batch: int) -> Imported:
+    """Writes `estimator` as a function of `batch` rows.
+
+    The function gives what the first of these methods does that the estimator
+    has: `predict_proba`, `decision_function`, `predict` and `transform`. A
+    `decision_function` d of two classes becomes the two scores -d and d.
+
+    `samples` holds a row in each line. It only decides how the operands of a
+    tree's comparisons are scaled, and does not change what is computed.
+    """
+    steps = list_steps(estimator)
+    first = steps[0].estimator if steps else estimator
+    if samples.ndim != 2 or samples.size == 0:
+        raise Error(
+            f"the samples must be rows of features, but have the shape {samples.shape}"
+        )
+    width = getattr(first, "n_features_in_", samples.shape[1])
+    if samples.shape[1] != width:
+        raise Error(
+            f"the estimator was fitted on {width} features, "
+            f"but the samples have {samples.shape[1]}"
+        )
+    if not np.isfinite(samples).all():
+        row, column = np.argwhere(~np.isfinite(samples))[0]
+        names = getattr(first, "feature_names_in_", range(width))
+        raise Error(
+            f"in sample {row}, feature {names[column]!r} is {samples[row, column]}"
+        )
+    if batch < 1:
+        raise Error(f"a batch needs at least one row, not {batch}")
+
+    writer = Writer(batch, width, getattr(first, "feature_names_in_", None))
+    features = Features(writer, samples)
+    for step in steps:
+        writer.location = step.name
+        step.write(features)
+    return writer.close(features.compute(), features.finish)
