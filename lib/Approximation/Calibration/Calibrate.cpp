@@ -58,10 +58,10 @@ static PromiseOp promise(OpBuilder &builder, Location loc, Value x,
 /// `he.range` is more than twice as large as its samples need. A large factor
 /// would amplify the other factor's error.
 static void narrowFactor(func::FuncOp function, BlockArgument argument,
-                         const ObservedRange &observed) {
+                         const ObservedRange &observed, size_t repeats) {
   Interval seen = observed.getRange();
   Interval padded =
-      hideExtremes(seen, seen + observed.getMargins(kArgumentMargin));
+      hideExtremes(seen, seen + observed.getMargins(kArgumentMargin, repeats));
   std::optional<Range> own =
       Range::fromAttr(function.getArgAttr(argument.getArgNumber(), kRangeAttr));
   if (!own || padded.width() == 0 || own->bound() <= 2 * padded.bound() ||
@@ -131,6 +131,7 @@ LogicalResult calibrate(func::FuncOp function) {
   }
 
   OpBuilder builder(function);
+  size_t repeats = countRepeatsOfRows(function);
   SmallVector<size_t> outliers, smallest;
   for (auto &[value, observed] : values) {
     if (std::optional<size_t> outlier = observed.findOutlier())
@@ -138,10 +139,10 @@ LogicalResult calibrate(func::FuncOp function) {
     if (llvm::any_of(value.getUsers(), llvm::IsaPred<func::ReturnOp>))
       smallest.push_back(observed.findSmallest());
     if (auto argument = dyn_cast<BlockArgument>(value)) {
-      narrowFactor(function, argument, observed);
+      narrowFactor(function, argument, observed, repeats);
       continue;
     }
-    Interval margins = observed.getMargins(kHiddenMargin);
+    Interval margins = observed.getMargins(kHiddenMargin, repeats);
     if (margins.width() == 0)
       continue;
     builder.setInsertionPointAfterValue(value);
@@ -154,8 +155,8 @@ LogicalResult calibrate(func::FuncOp function) {
   for (auto &[op, observed] : operands) {
     bool isArgument =
         llvm::is_contained(function.getArguments(), op.getInput());
-    Interval margins =
-        observed.getMargins(isArgument ? kArgumentMargin : kHiddenMargin);
+    Interval margins = observed.getMargins(
+        isArgument ? kArgumentMargin : kHiddenMargin, repeats);
     if (margins.width() == 0)
       continue;
     Interval seen = observed.getRange();

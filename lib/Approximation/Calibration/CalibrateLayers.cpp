@@ -76,7 +76,9 @@ LogicalResult calibrateLayers(func::FuncOp function, double agreement) {
 
   // With an agreement, both ends of all ranges share the refusals that it
   // allows.
-  double odds = 2 * watched.size() / (kMissesOfRefusals * (1 - agreement));
+  size_t repeats = countRepeatsOfRows(function);
+  double odds =
+      2 * watched.size() * repeats / (kMissesOfRefusals * (1 - agreement));
   SmallVector<size_t> outliers, smallest;
   for (auto &[value, observed] : watched) {
     if (std::optional<size_t> outlier = observed.findOutlier())
@@ -84,9 +86,10 @@ LogicalResult calibrateLayers(func::FuncOp function, double agreement) {
     if (llvm::any_of(value.getUsers(), llvm::IsaPred<func::ReturnOp>))
       smallest.push_back(observed.findSmallest());
     Interval margins =
-        isa<BlockArgument>(value) ? observed.getMargins(kArgumentMargin)
+        isa<BlockArgument>(value)
+            ? observed.getMargins(kArgumentMargin, repeats)
         : agreement == 0
-            ? observed.getMargins(kHiddenMargin)
+            ? observed.getMargins(kHiddenMargin, repeats)
             : observed.getMarginsForOdds(kLeastMargin, odds) * kMarginForGuard;
     if (margins.width() != 0)
       promiseRange(value, observed.getRange(), margins);

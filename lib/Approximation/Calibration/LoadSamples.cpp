@@ -23,8 +23,9 @@ constexpr size_t kRowsOfSamples = 1 << 13;
 /// the range, since a logarithm or a division may rely on that.
 ///
 /// `rangeCount` is how many ranges the argument gets: 1 for the whole tensor,
-/// or 30 for a table with a range for each of 30 columns. An input is refused
-/// if it leaves any of them, so more ranges need wider margins.
+/// or 30 for a table with a range for each of 30 columns, times the rows of a
+/// batch. An input is refused if it leaves any of them, so more ranges need
+/// wider margins.
 static Range cover(ArrayRef<Complex> elements, size_t size,
                    ArrayRef<size_t> positions, size_t rangeCount) {
   ObservedRange observed;
@@ -80,7 +81,8 @@ static bool isMostlyConstant(ArrayRef<Complex> elements, size_t size,
 /// Gives each feature a range of its own, if some feature's is under a quarter
 /// as wide as the `whole` argument's.
 static void calibrateFeatures(func::FuncOp function, const Port &port,
-                              ArrayRef<Complex> elements, Range whole) {
+                              ArrayRef<Complex> elements, Range whole,
+                              size_t batch) {
   if (port.shape.empty() || !isReal(elements) ||
       elements.size() < kLeastSamplesOfFeatures * port.size())
     return;
@@ -92,9 +94,10 @@ static void calibrateFeatures(func::FuncOp function, const Port &port,
 
   SmallVector<Range> ranges;
   for (ArrayRef<size_t> positions : features) {
-    Range own = isMostlyConstant(elements, port.size(), positions)
-                    ? whole
-                    : cover(elements, port.size(), positions, features.size());
+    Range own =
+        isMostlyConstant(elements, port.size(), positions)
+            ? whole
+            : cover(elements, port.size(), positions, batch * features.size());
     ranges.push_back(
         {std::max(own.low, whole.low), std::min(own.high, whole.high)});
   }
@@ -131,9 +134,10 @@ static Slots fillBatches(ArrayRef<Complex> rows, size_t rowSize, size_t batch) {
 }
 
 /// Checks an argument's samples, and takes its range from them if it has none.
-/// `name` stands for the samples in a message.
+/// `name` stands for the samples in a message, and a run takes `batch` of them.
 static void adoptSamples(func::FuncOp function, const Port &port,
-                         const std::string &name, const Slots &elements) {
+                         const std::string &name, const Slots &elements,
+                         size_t batch) {
   if (elements.empty() || elements.size() % port.size() != 0)
     throw Error(name + ": " + std::to_string(elements.size()) +
                 " elements are not one or more samples of " +
@@ -160,11 +164,11 @@ static void adoptSamples(func::FuncOp function, const Port &port,
     function.setArgAttr(port.first, kComplexAttr, builder.getUnitAttr());
   if (hasRange)
     return;
-  Range whole =
-      cover(elements, port.size(), llvm::to_vector(llvm::seq(port.size())), 1);
+  Range whole = cover(elements, port.size(),
+                      llvm::to_vector(llvm::seq(port.size())), batch);
   function.setArgAttr(port.first, kRangeAttr, whole.toAttr(builder));
   if (port.slots != 0 || function.getArgAttr(port.first, kSecretAttr))
-    calibrateFeatures(function, port, elements, whole);
+    calibrateFeatures(function, port, elements, whole, batch);
 }
 
 LogicalResult loadSamples(func::FuncOp function, ArrayRef<std::string> paths,
@@ -192,7 +196,8 @@ LogicalResult loadSamples(func::FuncOp function, ArrayRef<std::string> paths,
         noteFileRead(path);
         samples.push_back(readSamples(path, port.shape, port.columns).elements);
       }
-      adoptSamples(function, port, path, samples.back());
+      adoptSamples(function, port, path, samples.back(),
+                   whole.size() / port.size());
     } catch (const Error &error) {
       return emitError(function.getLoc(), error.what());
     }

@@ -1,6 +1,7 @@
 #include "Observed.h"
 
 #include "Approximation/Fitting/SampledFunction.h"
+#include "weft/Dialect/CKKS/IR/Samples.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -117,6 +118,24 @@ Interval padOperand(const rt::Formula &formula, Interval seen, Interval margins,
   Interval padded = {widen(formula, seen, -margins.low).low,
                      widen(formula, seen, margins.high).high};
   return isArgument ? hideExtremes(seen, padded) : padded;
+}
+
+size_t countRepeatsOfRows(func::FuncOp function) {
+  FailureOr<ckks::Ports> ports = ckks::Ports::get(function);
+  auto *port = llvm::find_if(ports->inputs, [](const ckks::Port &each) {
+    return each.getSpec().isBatched;
+  });
+  if (port == ports->inputs.end())
+    return 1;
+  Slots batch = ckks::Samples::load(
+      function, ports->inputs)[0][port - ports->inputs.begin()];
+  size_t rows = port->shape.front();
+  size_t period = 1;
+  while (period < rows &&
+         !std::equal(batch.begin() + period * batch.size() / rows, batch.end(),
+                     batch.begin()))
+    ++period;
+  return rows / period;
 }
 
 SmallVector<size_t> orderSamples(ArrayRef<size_t> outliers,

@@ -3,6 +3,7 @@
 #ifndef WEFT_LIB_APPROXIMATION_CALIBRATION_OBSERVED_H
 #define WEFT_LIB_APPROXIMATION_CALIBRATION_OBSERVED_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "weft/Analysis/Intervals.h"
 
 namespace weft::approx {
@@ -54,6 +55,11 @@ Interval hideExtremes(Interval seen, Interval padded);
 /// argument's range, which the client sees, so that one hides its extremes.
 Interval padOperand(const rt::Formula &formula, Interval seen, Interval margins,
                     bool isArgument);
+
+/// A batch is refused if any of its rows leaves a range. If the samples had too
+/// few rows to fill their batches, this is how many times each row is repeated,
+/// and so how many more chances of a refusal a real batch has. Otherwise 1.
+size_t countRepeatsOfRows(func::FuncOp function);
 
 /// Orders `count` samples so that any prefix can stand for all. Some `outliers`
 /// come first, since they amplify errors the most. Then come the samples at 0,
