@@ -4,6 +4,7 @@
 #include "weft/Analysis/SlotEvaluator.h"
 
 #include <cmath>
+#include <deque>
 #include <numbers>
 
 namespace weft::ckks {
@@ -13,7 +14,30 @@ namespace {
 /// scales, still fits a double.
 constexpr double kMaxMagnitude = 1e90;
 
+/// One term of a `WeightedSum`, and a bound on the sum up to it.
+struct TermBound {
+  Trace::Id product;
+  Trace::Id partialSum;
+  double ofPartialSum = 0;
+};
+
 } // namespace
+
+/// A term is first bounded by its largest weight times its largest input. That
+/// is far too much if large weights meet only small slots, as when a matrix
+/// scales a table's columns. The sums before and after the term then show it.
+static void boundTerms(const Trace &trace, const std::deque<TermBound> &terms,
+                       MutableArrayRef<double> magnitudes) {
+  constexpr double kLeastGain = 16;
+  for (auto [product, partialSum, after] : terms) {
+    double before = 0;
+    if (partialSum != product)
+      for (Trace::Id operand : trace.steps[partialSum].operands)
+        before += operand == product ? 0 : magnitudes[operand];
+    if (kLeastGain * (before + after) < magnitudes[product])
+      magnitudes[product] = before + after;
+  }
+}
 
 static double boundOf(ArrayRef<Box> slots) {
   Box hull;
@@ -191,6 +215,7 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
               "must be approximated by --convert-tensor-to-ckks first");
         return applyMap(map, used, unused);
       });
+  std::deque<TermBound> terms;
   auto recordTerm = [&](const WeightedSum::Term &term,
                         ArrayRef<double> weights) {
     auto [least, most] = std::ranges::minmax(weights);
@@ -205,9 +230,12 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
     ranges.reals[term.partialSum] =
         llvm::all_of(trace.steps[term.partialSum].operands,
                      [&](Trace::Id id) -> bool { return ranges.reals[id]; });
-    return [&bound = ranges.magnitudes[term.partialSum]](
+    terms.push_back({term.products.back(), term.partialSum});
+    return [&bound = terms.back().ofPartialSum,
+            &magnitude = ranges.magnitudes[term.partialSum]](
                ArrayRef<Box>, MutableArrayRef<Box> sum) {
       bound = std::max(bound, boundOf(sum));
+      magnitude = std::max(magnitude, bound);
     };
   };
   LogicalResult evaluated = evaluator.run(
@@ -248,6 +276,7 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
       recordTerm);
   if (failed(evaluated))
     return failure();
+  boundTerms(trace, terms, ranges.magnitudes);
 
   for (size_t index = 0; index < trace.ports.outputs.size(); ++index)
     ranges.outputs.push_back(

@@ -6,6 +6,7 @@
 #include "weft/Dialect/CKKS/IR/Slots.h"
 #include "weft/Params/BootstrapScales.h"
 #include "weft/Support/Delay.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <cmath>
 
@@ -17,6 +18,8 @@ constexpr double kDriftBits = 3;
 /// A factor gives up at most so many bits, so that its own terms stay well
 /// above the size at which a value counts as rescaled.
 constexpr double kMostSpareBits = 8;
+/// An argument is widened only by at least so many bits.
+constexpr double kLeastArgumentBits = 4;
 /// The most steps between a promise and the guard that checks it.
 constexpr size_t kLongestPathToGuard = 16;
 
@@ -39,6 +42,7 @@ ScalePolicy::ScalePolicy(const Trace &trace, const Ranges &promised,
   findExcesses(trace, trusted);
   findSpareBits(trace);
   inspectUsers(trace);
+  widenArguments(trace);
   for (auto [own, factor] : llvm::zip_equal(facts, findLaterFactors(trace)))
     own.laterFactor = factor;
   delayRelinearizations(trace);
@@ -179,6 +183,49 @@ void ScalePolicy::findSpareBits(const Trace &trace) {
       own.spareBits = std::clamp(tolerances[id] - other - own.magnitude, 0.0,
                                  kMostSpareBits);
       own.context = tolerances[operand] = own.magnitude + own.spareBits;
+    }
+  }
+}
+
+/// A table may have areas up to 4,000 beside ratios below 0.01, which the first
+/// layer multiplies by large weights, noise included. Such an argument gets the
+/// bits that those weights take away, so that no other level must be wider.
+void ScalePolicy::widenArguments(const Trace &trace) {
+  for (const Port &port : trace.ports.inputs) {
+    if (port.getSpec().featureRanges.empty())
+      continue;
+    // The argument's ciphertexts, and their rotations.
+    llvm::SetVector<Trace::Id> copies;
+    copies.insert_range(llvm::seq(port.first, port.first + port.parts));
+    double bits = 0;
+    bool isOnlyWeighted = true;
+    for (auto [id, step] : llvm::enumerate(trace.steps)) {
+      if (llvm::none_of(step.operands, [&](Trace::Id operand) {
+            return copies.contains(operand);
+          }))
+        continue;
+      if (isa<ResizeOp, RotateOp>(step.getOp())) {
+        copies.insert(id);
+        continue;
+      }
+      std::optional<Slots> weights = isa<MulPlainOp>(step.getOp())
+                                         ? getConstantSlots(step.plain)
+                                         : std::nullopt;
+      isOnlyWeighted &= weights && !getFoldableFactor(step.getOp());
+      if (!isOnlyWeighted)
+        break;
+      double largest = 0;
+      for (Complex weight : *weights)
+        largest = std::max(largest, std::abs(weight));
+      bits = std::max(bits, std::log2(largest) +
+                                facts[step.operands.front()].magnitude -
+                                facts[id].context);
+    }
+    if (!isOnlyWeighted || bits < kLeastArgumentBits)
+      continue;
+    for (Trace::Id id : copies) {
+      facts[id].spareBits = -std::round(bits);
+      facts[id].context = facts[id].magnitude + facts[id].spareBits;
     }
   }
 }

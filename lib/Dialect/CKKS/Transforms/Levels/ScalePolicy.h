@@ -23,7 +23,8 @@ public:
     /// For a factor of one product: the bits that it can do without, because
     /// the product is that much smaller than the sum that it goes into. So the
     /// branches of a polynomial's tree get one scale, and no level must be
-    /// larger than a value.
+    /// larger than a value. It is negative for an argument that needs more bits
+    /// than a value has, because some of its features are tiny.
     double spareBits = 0;
     /// The bits by which the slots may exceed `magnitude` without tripping a
     /// guard. The modulus must have room for them.
@@ -70,6 +71,7 @@ private:
                               Trace::Id input);
   void inspectUsers(const Trace &trace);
   void findSpareBits(const Trace &trace);
+  void widenArguments(const Trace &trace);
   void delayRelinearizations(const Trace &trace);
 
   std::vector<Facts> facts;

@@ -10,7 +10,9 @@ Managed StepRewriter::start(Id id, function_ref<Value(Type)> create) {
   double scaleBits = builder.getWidths().value - policy[id].context;
   Type type = builder.getManagedType(trace.steps[id].getType().getSlots(), 0,
                                      LevelBuilder::fit(Scale(), scaleBits));
-  return {create(type), 0, scaleBits, policy[id].magnitude};
+  return {create(type),     0,
+          scaleBits,        policy[id].magnitude,
+          /*excessBits=*/0, std::min(policy[id].spareBits, 0.0)};
 }
 
 Managed StepRewriter::zeroLike(Id id) {
