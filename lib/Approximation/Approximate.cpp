@@ -3,6 +3,7 @@
 
 #include "ErrorBudget.h"
 #include "Guards/Assumptions.h"
+#include "Guards/TieBounds.h"
 #include "Lattice.h"
 #include "mlir/IR/Remarks.h"
 #include "weft/Approximation/Approximation.h"
@@ -44,7 +45,8 @@ static double findPaddingValue(const Approximant &approximant) {
 static Value limitNoise(OpBuilder &builder, Location loc, Value x,
                         const Approximant &approximant, unsigned precision) {
   Interval domain = approximant.getDomain();
-  double bearable = approximant.circuit.getLeeway(domain);
+  double bearable = std::min(approximant.circuit.getLeeway(domain),
+                             approximant.bearableNoise);
   for (Interval gap : approximant.gaps)
     bearable = std::min(bearable, gap.width() / 8);
   if (bearable == 0 ||
@@ -160,7 +162,10 @@ static LogicalResult replaceMaps(func::FuncOp function,
   FailureOr<ErrorBudget> budget = ErrorBudget::measure(function, *trace);
   if (failed(budget))
     return failure();
-  FailureOr<ErrorAllocation> allocation = budget->allocate(options);
+  FailureOr<ErrorAllocation> allocation =
+      options.guard && canBoundTies(function, *trace)
+          ? boundTies(function, *budget, options.precision, guards)
+          : budget->allocate(options);
   if (failed(allocation) ||
       failed(budget->loosen(function, options, *allocation)))
     return failure();

@@ -188,6 +188,17 @@ static InFlightDiagnostic refusePrecision(const MapSites &all,
   return error;
 }
 
+FailureOr<Approximant> fitSite(const MapSites &all, const MapSite &site,
+                               FitRequest request, unsigned precision) {
+  llvm::Expected<std::optional<Approximant>> fitted =
+      fit(site.sampled, request);
+  if (!fitted)
+    return emitError(site.op->getLoc(), toString(fitted.takeError()));
+  if (!*fitted)
+    return refusePrecision(all, site, request, precision);
+  return std::move(**fitted);
+}
+
 static FailureOr<Attempt> fitGroup(const MapSites &all,
                                    ArrayRef<const MapSite *> sites,
                                    double error,
@@ -217,15 +228,12 @@ static FailureOr<Attempt> fitGroup(const MapSites &all,
                << describe(site->sampled.getDomain())
                << ", which could flip it; raise the degree, or remove it";
     }
-    llvm::Expected<std::optional<Approximant>> fitted =
-        fit(site->sampled, request);
-    if (!fitted)
-      return emitError(site->op->getLoc(), toString(fitted.takeError()));
-    if (!*fitted)
-      return refusePrecision(all, *site, request, precision);
-    attempt.depth = std::max(attempt.depth, (*fitted)->circuit.getDepth());
-    attempt.error = std::max(attempt.error, (*fitted)->error);
-    attempt.approximants[site->op] = std::move(**fitted);
+    FailureOr<Approximant> fitted = fitSite(all, *site, request, precision);
+    if (failed(fitted))
+      return failure();
+    attempt.depth = std::max(attempt.depth, fitted->circuit.getDepth());
+    attempt.error = std::max(attempt.error, fitted->error);
+    attempt.approximants[site->op] = std::move(*fitted);
   }
   return attempt;
 }

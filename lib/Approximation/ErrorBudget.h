@@ -24,6 +24,11 @@ struct ErrorAllocation {
   SmallVector<ckks::ErrorPlan> errors;
 };
 
+/// The cheapest approximant for one of `all` sites. Fails, with a diagnostic
+/// that names a precision within reach, if none meets the request.
+FailureOr<Approximant> fitSite(const MapSites &all, const MapSite &site,
+                               FitRequest request, unsigned precision);
+
 class ErrorBudget {
 public:
   /// Finds the maps of `function`, and simulates how much the rest of the
@@ -32,6 +37,9 @@ public:
                                         const ckks::Trace &trace);
 
   const MapSites &getSites() const { return *sites; }
+  double getUsualUnit(size_t result) const {
+    return units.results[result].usualUnit;
+  }
 
   /// Fits an approximant to every map. Errors are measured in each result's
   /// smallest unit, or in its usual unit if the smallest is out of reach or

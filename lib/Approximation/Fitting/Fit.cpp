@@ -245,7 +245,8 @@ private:
       // is wrong. That allows a gap wider than the error.
       double gap = 7 * std::sqrt(-std::log(error)) * error;
       double widest = 0.75 * getGap() / radius;
-      if ((request.gapRule == GapRule::Lattice && isPiecewiseLinear) ||
+      if (request.gapRule == GapRule::Bounded ||
+          (request.gapRule == GapRule::Lattice && isPiecewiseLinear) ||
           (breakpoint.jump != 0 && request.gapRule == GapRule::Tested &&
            (isPiecewiseLinear || request.needsWholeGap)))
         gap = widest;

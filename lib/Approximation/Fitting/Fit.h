@@ -21,6 +21,9 @@ struct Approximant {
   /// An interval around each jump, in which the circuit passes from one side's
   /// value to the other's, and so is wrong.
   SmallVector<Interval, 1> gaps;
+  /// A limit on the operand's noise, besides those that the gaps and the
+  /// domain's ends set.
+  double bearableNoise = INFINITY;
 
   Interval getDomain() const {
     auto [low, high] = std::ranges::minmax(grid);
@@ -41,6 +44,8 @@ enum class GapRule {
   Tested,
   /// Operands are points of a lattice, and jumps are halfway between them.
   Lattice,
+  /// They are not, but a guard checks a bound on the error that they cause.
+  Bounded,
 };
 
 struct FitRequest {

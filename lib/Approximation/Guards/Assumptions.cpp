@@ -2,6 +2,7 @@
 
 #include "Approximation/MapSites.h"
 #include "GuardRanges.h"
+#include "TieBounds.h"
 #include "weft/Support/Loops.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -74,6 +75,9 @@ struct Assumption {
   GuardSharpness sharpness;
   bool reachesMap = false;
   bool reachesProduct = false;
+  /// Whether it is calibrated, and only a comparison reads it. A wider range
+  /// then only widens the comparison's gap.
+  bool isOfComparison = false;
 
   /// For a calibrated promise, the samples' range with its margins.
   std::optional<Interval> padded;
@@ -98,6 +102,9 @@ struct Assumption {
   /// it if the user promises a magnitude below 1, since a result's error is
   /// measured relative to that magnitude.
   bool gainsLittle() const {
+    if (isOfComparison)
+      return proved.width() <=
+             getGuardRanges().trusted.width() * kGainBeforeProducts;
     return !reachesMap && !polynomial && (padded || getRange().bound() >= 1) &&
            proved.bound() <=
                getGuardRanges().trusted.bound() * (reachesProduct || isInLoop()
@@ -218,6 +225,12 @@ private:
     if (failed(sites))
       return failure();
     for (const MapSite &site : sites->all) {
+      if (auto promise = site.op->getOperand(0).getDefiningOp<PromiseOp>();
+          promise && promise.getCalibrated() && promise->hasOneUse() &&
+          isComparison(site)) {
+        assumptions[promise].isOfComparison = true;
+        continue;
+      }
       Interval stated = site.operand;
       double margin = std::max(kExcessOfFunctions * stated.width() / 2,
                                0x1p-24 * stated.bound());

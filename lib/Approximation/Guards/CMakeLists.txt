@@ -3,4 +3,5 @@ target_sources(WeftApproximation PRIVATE
   Assumptions.cpp
   GuardRanges.cpp
   Guards.cpp
+  TieBounds.cpp
 )

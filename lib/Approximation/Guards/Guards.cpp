@@ -72,6 +72,15 @@ void GuardBuilder::addTie(Value x, const TieTest &test) {
        .excess = (test.passes - test.fails) / (range.width() / 2)});
 }
 
+void GuardBuilder::addErrorBound(Value x, double passes, double fails) {
+  // The term of a tie tests the square of its input.
+  ties.push_back(
+      {.x = x,
+       .range = {0, passes * passes},
+       .used = SmallVector<bool, 0>(getCiphertextType(x).getSlots(), true),
+       .excess = 2 * (std::pow(fails / passes, 2) - 1)});
+}
+
 /// Links the `ckks.guard`s of `block` that still add to the placeholder `zero`
 /// into one running sum, which starts at `sum` and is carried through loops.
 /// Returns the final sum.

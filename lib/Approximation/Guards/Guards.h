@@ -49,6 +49,9 @@ public:
   /// zero.
   void shareSquare(Value x, Value operand, Interval on, double rest);
   void addTie(Value x, const TieTest &test);
+  /// Adds a term that passes a bound `x` on the error from ties up to
+  /// `passes`, and trips before it reaches `fails`.
+  void addErrorBound(Value x, double passes, double fails);
 
   /// Writes a `ckks.guard` after each term's value, carries the sums through
   /// the loops, and returns them as extra results of the function.

@@ -177,23 +177,27 @@ private:
   }
 
   /// Packs a layer at a time, unless that takes more than `maxOperations`, or
-  /// the function has no activation and `needsActivation`. If it does not pack
-  /// the function, it leaves it as it is and says why.
+  /// `needsSeries` and the function has no activation for an agreement to give
+  /// a series. If it does not pack the function, it leaves it as it is and says
+  /// why.
   FailureOr<std::optional<NotALayer>> packLayers(func::FuncOp function,
                                                  Target target,
                                                  size_t maxOperations,
-                                                 bool needsActivation) {
+                                                 bool needsSeries) {
     OwningOpRef<func::FuncOp> copy = function.clone();
     FailureOr<std::optional<NotALayer>> declined = convertLinalgToPacked(*copy);
     if (failed(declined) || *declined)
       return declined;
-    if (needsActivation && copy->getOps<packed::MapOp>().empty())
+    if (needsSeries && copy->getOps<packed::MapOp>().empty())
       return std::optional(
           NotALayer{function.getLoc(), "it has no activation"});
     bool choosesSeries = agreement != 0 && approximate;
     if (failed(calibrateLayers(*copy, agreement)) ||
         (choosesSeries && failed(approximateLayers(*copy, agreement))))
       return failure();
+    if (needsSeries && choosesSeries && !ckks::Agreement::lookup(*copy))
+      return std::optional(
+          NotALayer{function.getLoc(), "no series suits its activations"});
     declined =
         packed::assignLayouts(*copy, target, getLogN(function), maxOperations);
     if (failed(declined) || *declined)
@@ -226,7 +230,7 @@ private:
     bool hasChoice = !wantsLayers && multiplyAdds <= packing::kMaxEntries;
     FailureOr<std::optional<NotALayer>> declined =
         packLayers(function, *parsed, hasChoice ? kManyOperations : kMaxSteps,
-                   /*needsActivation=*/isSmall);
+                   /*needsSeries=*/isSmall);
     if (failed(declined) || !*declined)
       return declined;
     if (wantsLayers)
