@@ -1,7 +1,6 @@
 #include "Candidates.h"
 
 #include "Workload.h"
-#include "weft/Cost/Pricing.h"
 #include "weft/contract/Security.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -49,7 +48,7 @@ double CandidateSearch::offer(PlanAttr plan, Assignment assignment,
   }
   double price = cost->withKeyPenalty();
   if (std::isfinite(price) && (!best || price < best->price))
-    best = {plan, std::move(assignment), price};
+    best = {plan, std::move(assignment), price, *cost};
   return price;
 }
 
@@ -64,6 +63,20 @@ std::optional<LevelDemand> CandidateSearch::tryChain(const LevelChain &chain) {
   return std::nullopt;
 }
 
+/// A rescale whose divisor is too small leaves too large a scale, which each
+/// product then doubles. What the program needs of the later levels then says
+/// nothing. So this raises only the first such divisor, if there is one.
+static bool raiseFirstDivisor(LevelDemand &demand, const LevelDemand &unmet,
+                              const LevelChain &chain) {
+  size_t top = chain.levels.size() - 1;
+  for (auto [depth, bits] : llvm::enumerate(unmet.divisorBits))
+    if (depth < top && bits > chain.divisor(top - depth).log2() + 1e-6) {
+      demand.needDivisor(depth, bits);
+      return true;
+    }
+  return false;
+}
+
 void CandidateSearch::tryDirect(unsigned word, ChainKind kind) {
   Ring ring = getRing(word);
   LevelDemand demand = getIdeal(0).demand;
@@ -76,7 +89,9 @@ void CandidateSearch::tryDirect(unsigned word, ChainKind kind) {
     std::optional<LevelDemand> unmet = tryChain(*chain);
     if (!unmet)
       return;
-    demand.merge(*unmet);
+    if (unmet->divisorBits.size() <= demand.divisorBits.size() ||
+        !raiseFirstDivisor(demand, *unmet, *chain))
+      demand.merge(*unmet);
   }
 }
 

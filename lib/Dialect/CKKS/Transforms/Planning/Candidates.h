@@ -7,6 +7,7 @@
 #include "Dialect/CKKS/Transforms/Levels/AssignLevels.h"
 #include "Planner.h"
 #include "weft/Cost/Cost.h"
+#include "weft/Cost/Pricing.h"
 
 #include <map>
 
@@ -33,6 +34,7 @@ struct Candidate {
   Assignment assignment;
   /// The predicted microseconds, with a penalty for keys.
   double price = 0;
+  ProgramPrice cost{};
   Design design{};
   /// Empty until the planner has simulated the candidate.
   ErrorEstimate errors{};

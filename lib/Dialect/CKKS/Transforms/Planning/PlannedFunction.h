@@ -5,6 +5,7 @@
 
 #include "Dialect/CKKS/Transforms/BootstrapPlacement/Placement.h"
 #include "mlir/Pass/AnalysisManager.h"
+#include "weft/Cost/Pricing.h"
 #include "weft/Interpreter/Precision.h"
 
 namespace weft::ckks {
@@ -29,6 +30,7 @@ struct PlannedFunction {
   }
 
   PlanAttr plan;
+  ProgramPrice price;
   /// The function as it was planned. A pass on functions may change it, and
   /// leave the module's analyses in place.
   std::optional<OperationFingerPrint> source;

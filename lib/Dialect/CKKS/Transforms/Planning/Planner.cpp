@@ -18,6 +18,10 @@ constexpr unsigned kMostDirectDepth = 80;
 /// A plan whose smallest results are precise is given up if it costs this many
 /// times as much as one for the usual results.
 constexpr double kMostPriceOfSmallest = 1.25;
+/// Keys above this size are worth some time: halving them may make an
+/// evaluation slower by this factor.
+constexpr uint64_t kLargeKeyBytes = 1 << 28;
+constexpr double kPriceOfHalvingKeys = 1.5;
 
 /// The searches with and without bootstrapping, for one `ErrorUnit` of
 /// precision.
@@ -284,6 +288,7 @@ static FailureOr<PlannedFunction> findPlan(func::FuncOp function,
   if (std::optional<Candidate> best = chosen.takeBest()) {
     PlannedFunction planned;
     planned.plan = best->plan;
+    planned.price = best->cost;
     planned.placement = std::move(best->assignment.placement);
     planned.function = std::move(best->assignment.function);
     planned.errors = best->errors;
@@ -312,6 +317,37 @@ static FailureOr<PlannedFunction> findPlan(func::FuncOp function,
                                          : noBootstrap);
 }
 
+/// A small classifier's client spends far longer on uploading its keys than on
+/// a query. So this composes its rotations from ever fewer keys, and
+/// updates `function` and its plan wherever that pays.
+static void tradeTimeForKeys(func::FuncOp function, PlanRequest request,
+                             PlannedFunction &planned) {
+  auto weigh = [](ProgramPrice price) {
+    return price.microseconds *
+           std::pow(kPriceOfHalvingKeys, std::log2(price.keyBytes));
+  };
+  request.logN = planned.plan.getLogN();
+  request.words = {planned.plan.getWord()};
+  request.orders.clear();
+  ScopedDiagnosticHandler silence(function.getContext(), [](Diagnostic &) {});
+  OwningOpRef<func::FuncOp> original = function.clone();
+  for (size_t keys = countRotationKeys(function) / 2;
+       keys > 1 && planned.price.keyBytes > kLargeKeyBytes; keys /= 2) {
+    OwningOpRef<func::FuncOp> trial = original->clone();
+    composeRotations(*trial, keys);
+    FailureOr<LevelAssigner> assigner = LevelAssigner::create(*trial);
+    if (failed(assigner))
+      return;
+    uint64_t bytes = 0;
+    FailureOr<PlannedFunction> other =
+        findPlan(*trial, *assigner, request, bytes);
+    if (failed(other) || weigh(other->price) >= weigh(planned.price))
+      continue;
+    function.getBody().takeBody(trial->getBody());
+    planned = std::move(*other);
+  }
+}
+
 FailureOr<PlannedFunction> findPlan(func::FuncOp function,
                                     const PlanRequest &request) {
   for (size_t keys = countRotationKeys(function);;) {
@@ -325,6 +361,10 @@ FailureOr<PlannedFunction> findPlan(func::FuncOp function,
         findPlan(*trial, *assigner, request, bytes);
     if (failed(planned) || planned->plan) {
       function.getBody().takeBody(trial->getBody());
+      if (succeeded(planned) && request.hasAgreement &&
+          request.maxKeyBytes == 0 && !planned->plan.getBootstrap() &&
+          !isLongAndStraight(assigner->getTrace()))
+        tradeTimeForKeys(function, request, *planned);
       return planned;
     }
 

@@ -45,7 +45,8 @@ struct PlanRequest {
 
 /// The cheapest plan that meets `request`. Fails, with a diagnostic, if no ring
 /// can hold the function. If no dnum keeps the keys within their bound, the
-/// function is rewritten to use fewer rotation keys.
+/// function is rewritten to use fewer rotation keys. So is a classifier whose
+/// keys are large, if that costs little time.
 FailureOr<PlannedFunction> findPlan(func::FuncOp function,
                                     const PlanRequest &request);
 
