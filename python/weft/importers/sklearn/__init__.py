@@ -19,8 +19,8 @@ def import_estimator(estimator: Any, samples: NDArray[Any], batch: int) -> Impor
     has: `predict_proba`, `decision_function`, `predict` and `transform`. A
     `decision_function` d of two classes becomes the two scores -d and d.
 
-    `samples` holds a row in each line. It only decides how the operands of a
-    tree's comparisons are scaled, and does not change what is computed.
+    `samples` holds a row in each line. Only trees use it: to scale the operands
+    of their comparisons, and to see whether the features are whole numbers.
     """
     steps = list_steps(estimator)
     first = steps[0].estimator if steps else estimator

@@ -18,6 +18,8 @@ class Features:
 
     def __init__(self, writer: Writer, samples: Array) -> None:
         self.writer = writer
+        #: The argument's sample rows.
+        self.inputs = samples
         #: "softmax" or "sigmoid", if the client is to apply one to the result.
         self.finish: str | None = None
         self.restart(writer.argument, samples)
@@ -34,6 +36,12 @@ class Features:
         # A vector stands for a diagonal matrix.
         self._matrix: Array = np.ones(tensor.shape[1])
         self._offset: Array = np.zeros(tensor.shape[1])
+
+    def get_scaling(self) -> tuple[Array, Array] | None:
+        """If the table is the argument, scaled: the factors, and then the addends."""
+        if self._tensor != self.writer.argument or self._matrix.ndim != 1:
+            return None
+        return self._matrix, self._offset
 
     def fork(self) -> "Features":
         """A table with the same values, which later changes leave apart."""

@@ -9,22 +9,17 @@ conditions of all paths are decided by one comparison, as a table of 0 and 1:
 
 The product down a column is 1 for the leaf that is reached, and the result is
 the sum of those products times the leaves' values. Paths of d conditions take
-log2(d) levels after the comparison. A condition is decided once for each leaf
-below it, since spare slots are free and copying a decision would take a level.
+log2(d) levels after the comparison.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from weft.importers.sklearn.comparisons import Condition, compare
 from weft.importers.sklearn.features import Features
-from weft.importers.sklearn.functions import IS_POSITIVE
 from weft.importers.sklearn.writer import Array
-
-#: The slots of the largest ciphertext. Beyond them, copies are no longer free.
-_MOST_SLOTS = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -40,15 +35,7 @@ class Tree:
     values: Array
 
 
-class _Condition(NamedTuple):
-    """Holds where `sign * (row[feature] - threshold)` is positive."""
-
-    feature: int
-    threshold: float
-    sign: int
-
-
-_Path = tuple[_Condition, ...]
+_Path = tuple[Condition, ...]
 
 
 def _list_leaves(tree: Tree) -> Iterator[tuple[_Path, Array]]:
@@ -65,29 +52,7 @@ def _list_leaves(tree: Tree) -> Iterator[tuple[_Path, Array]]:
             for sign, child in (1, tree.right[node]), (-1, tree.left[node]):
                 # The new condition implies an earlier one of its feature and sign.
                 rest = (c for c in path if (c.feature, c.sign) != (feature, sign))
-                pending.append((child, (*rest, _Condition(feature, threshold, sign))))
-
-
-def _compare(conditions: Sequence[_Condition], features: Features) -> None:
-    """Makes the features a 0 or 1 for each condition."""
-    columns, thresholds, signs = map(np.array, zip(*conditions, strict=True))
-    features.select(columns)
-    features.shift(-thresholds)
-    # One polynomial serves all columns, so they should have the same range.
-    reach = np.abs(features.samples).max(axis=0)
-    features.scale(signs / np.where(reach > 0, reach, 1))
-    features.apply(IS_POSITIVE)
-
-
-def _compare_distinct(conditions: Sequence[_Condition], features: Features) -> None:
-    """Likewise, but compares with each threshold once, and copies the outcome."""
-    splits = [condition._replace(sign=1) for condition in conditions]
-    numbers = {split: number for number, split in enumerate(dict.fromkeys(splits))}
-    _compare(list(numbers), features)
-    features.select(np.array([numbers[split] for split in splits]))
-    signs = np.array([condition.sign for condition in conditions])
-    features.scale(signs)
-    features.shift(signs < 0)
+                pending.append((child, (*rest, Condition(feature, threshold, sign))))
 
 
 def write_sum(trees: Sequence[Tree], features: Features) -> None:
@@ -107,8 +72,7 @@ def write_sum(trees: Sequence[Tree], features: Features) -> None:
 
     levels = (max(map(len, leaves)) - 1).bit_length()
     table = [path[min(i, len(path) - 1)] for i in range(1 << levels) for path in leaves]
-    fits = features.writer.argument.shape[0] * len(table) <= _MOST_SLOTS
-    (_compare if fits else _compare_distinct)(table, features)
+    compare(table, features)
     for _ in range(levels):
         features.multiply_halves()
     features.multiply(np.array(list(leaves.values())))

@@ -48,6 +48,8 @@ class Writer:
         self.argument = Tensor("%rows", (batch, width))
         #: The name that the next operations get as their location.
         self.location = "input"
+        #: If this is set, encryption accepts only multiples of it.
+        self.resolution: float | None = None
         self._columns = columns
         self._lines: list[str] = []
         self._blobs: dict[str, Array] = {}
@@ -113,6 +115,8 @@ class Writer:
         of_argument = ["secret.secret", "he.batch"]
         if self._columns is not None:
             of_argument.append(f"he.columns = [{', '.join(map(quote, self._columns))}]")
+        if self.resolution is not None:
+            of_argument.append(f"he.resolution = {self.resolution:e}")
         of_result = ["he.batch"] + ([f'he.finish = "{finish}"'] if finish else [])
         location = f"loc({quote(self.location)})"
         lines = [
@@ -152,7 +156,8 @@ class Writer:
         types = ", ".join(tensor.type for tensor in tensors)
         elements = ", ".join(f"{name}: {each.element}" for name, each in inputs.items())
         lines = [
-            f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{iterators}]}}",
+            f"linalg.generic {{indexing_maps = [{maps}],",
+            f"    iterator_types = [{iterators}]}}",
             f"    ins({names} : {types}) outs({output.name} : {output.type}) {{",
             f"^bb0({elements}, %unused: f64):",
             *(f"  {line} loc({quote(self.location)})" for line in body),
