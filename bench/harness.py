@@ -79,7 +79,7 @@ def add_run_flags(
 
 
 def count_threads() -> int:
-    """Those that OpenMP gives a CPU target."""
+    """Those that a CPU target uses."""
     text = os.environ.get("OMP_NUM_THREADS")
     try:
         return positive(text) if text else len(os.sched_getaffinity(0))

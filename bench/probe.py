@@ -11,7 +11,7 @@ from typing import Any
 
 from harness import ROOT, Failure, call
 
-# The flags with which he-run builds emitted code.
+# The flags with which weft_add_program builds emitted code.
 AVX2 = ["-mavx2", "-mfma", "-mbmi2"]
 CPU_FLAGS = {
     "portable": [],
@@ -20,15 +20,15 @@ CPU_FLAGS = {
 }
 TARGETS = ["cuda", *CPU_FLAGS]
 
-# An engine runs what the linker gives it, and needs no more of the runtime.
-LINKER = [
-    ROOT / "runtime/lib" / name
-    for name in (
-        "engine/CarryTable.cpp",
-        "engine/Linker.cpp",
-        "contract/NumberTheory.cpp",
-    )
+# What the engines need of the runtime, under runtime/lib.
+ENGINE = [
+    "contract/NumberTheory.cpp",
+    "engine/CarryTable.cpp",
+    "engine/Engine.cpp",
+    "engine/Linker.cpp",
 ]
+CPU_ENGINE = ["engine/Team.cpp", "support/Interrupt.cpp", "support/Parallel.cpp"]
+CUDA_ENGINE = ["cuda/Driver.cpp", "cuda/GraphEngine.cpp"]
 
 
 def get_compile_command(target: str) -> list[str]:
@@ -78,7 +78,8 @@ def count_butterflies(log_n: int) -> int:
 class Probes:
     def __init__(self, target: str) -> None:
         self.ceilings = Probe("Ceilings", target)
-        self.ntt = Probe("Ntt", target, *LINKER)
+        names = ENGINE + (CUDA_ENGINE if target == "cuda" else CPU_ENGINE)
+        self.ntt = Probe("Ntt", target, *(ROOT / "runtime/lib" / n for n in names))
 
     def time_transforms(self, rounds: int) -> Transforms:
         """Each round takes the ceiling just before the transforms."""

@@ -27,10 +27,8 @@ set(CPACK_DEBIAN_WEFT_PACKAGE_NAME weft)
 set(CPACK_DEBIAN_WEFT_DESCRIPTION
     "The tools, the runtime library and its headers, and find_package(Weft).")
 set(CPACK_DEBIAN_WEFT_PACKAGE_SHLIBDEPS ON)
-# A server builds its kernels, and a C++ program links libcrypto. A client that
-# only runs he-run needs neither.
-set(CPACK_DEBIAN_WEFT_PACKAGE_RECOMMENDS "g++ (>= 4:12), libssl-dev")
-set(CPACK_DEBIAN_WEFT_PACKAGE_SUGGESTS cmake)
+# Only a C++ program needs these. he-run does not.
+set(CPACK_DEBIAN_WEFT_PACKAGE_SUGGESTS "cmake, g++ (>= 4:12), libssl-dev")
 
 set(CPACK_DEBIAN_MLIR_PACKAGE_NAME weft-mlir-dev)
 set(CPACK_DEBIAN_MLIR_PACKAGE_SECTION libdevel)

@@ -62,7 +62,7 @@ function(_weft_compile source app target options)
 endfunction()
 
 function(_weft_set_cpu_options target options)
-  # he-run builds at -O2 too. Without optimization the kernels are useless.
+  # Without optimization the kernels are useless.
   set(flags -O2 -fno-fast-math -fexceptions)
   if(NOT target STREQUAL "portable")
     list(APPEND flags -mavx2 -mfma -mbmi2)
@@ -74,13 +74,6 @@ function(_weft_set_cpu_options target options)
     endif()
   endif()
   target_compile_options(${name} PRIVATE ${flags})
-
-  find_package(OpenMP QUIET COMPONENTS CXX)
-  if(OpenMP_CXX_FOUND)
-    target_link_libraries(${name} PRIVATE OpenMP::OpenMP_CXX)
-  else()
-    message(WARNING "OpenMP was not found, so ${name} will use one thread")
-  endif()
 endfunction()
 
 # Sets `result` to those of the project's architectures that Weft supports.

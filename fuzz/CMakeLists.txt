@@ -25,6 +25,9 @@ find_package(GTest REQUIRED)
 add_subdirectory(../lib/TensorFiles TensorFiles)
 add_subdirectory(../unittests/TensorFiles TensorFilesTests)
 target_compile_options(WeftCpuTestOptions INTERFACE -O0)
+foreach(arithmetic Int32 Fp64 Ifma Int64)
+  target_compile_options(WeftPrebuiltPortable${arithmetic} PRIVATE -O0)
+endforeach()
 
 # The tests share these libraries. What steers a fuzzer makes arithmetic on limbs
 # very slow, and learns nothing there.

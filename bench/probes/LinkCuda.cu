@@ -2,22 +2,31 @@
 // and the first GPU.
 
 #include "Timing.h"
-#include "weft/detail/cuda/Device.h"
 
 #include <cstdio>
+#include <stdexcept>
 
-using namespace weft::detail::cuda;
+static void check(cudaError_t status) {
+  if (status != cudaSuccess)
+    throw std::runtime_error(cudaGetErrorString(status));
+}
 
 static void printRates() {
   constexpr size_t kBytes = 128 << 20;
-  Stream up, down;
-  auto host = allocatePinned<char>(2 * kBytes);
-  auto device = allocate<char>(2 * kBytes);
+  cudaStream_t up, down;
+  char *host, *device;
+  check(cudaStreamCreateWithFlags(&up, cudaStreamNonBlocking));
+  check(cudaStreamCreateWithFlags(&down, cudaStreamNonBlocking));
+  check(cudaMallocHost(&host, 2 * kBytes));
+  check(cudaMalloc(&device, 2 * kBytes));
   auto measure = [&](size_t toDevice, size_t toHost) {
     return weft::probe::bestRate(kBytes, [&] {
-      up.upload<char>(device.get(), {host.get(), toDevice});
-      down.download<char>({host.get() + kBytes, toHost}, device.get() + kBytes);
-      up.wait("copy to the GPU");
+      check(
+          cudaMemcpyAsync(device, host, toDevice, cudaMemcpyHostToDevice, up));
+      check(cudaMemcpyAsync(host + kBytes, device + kBytes, toHost,
+                            cudaMemcpyDeviceToHost, down));
+      check(cudaStreamSynchronize(down));
+      check(cudaStreamSynchronize(up));
     });
   };
   std::printf(
@@ -29,7 +38,7 @@ static void printRates() {
 int main() {
   try {
     printRates();
-  } catch (const weft::Error &error) {
+  } catch (const std::runtime_error &error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 1;
   }

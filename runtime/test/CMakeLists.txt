@@ -17,9 +17,11 @@ add_executable(WeftRuntimeTests
   engine/LinkerTest.cpp
   engine/StagesTest.cpp
   engine/StreamingTest.cpp
+  engine/TeamTest.cpp
   ring/ArithmeticTest.cpp
   rlwe/SamplersTest.cpp
   support/ForkAwareMutexTest.cpp
+  support/InterruptTest.cpp
   support/ParallelTest.cpp
   support/RandomTest.cpp
 )

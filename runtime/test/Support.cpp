@@ -96,19 +96,6 @@ testing::AssertionResult refuses(const std::function<void()> &action,
   return testing::AssertionFailure() << "nothing was thrown";
 }
 
-ThreadLimit::ThreadLimit(const char *value) {
-  if (const char *old = std::getenv("OMP_NUM_THREADS"))
-    previous = old;
-  setenv("OMP_NUM_THREADS", value, 1);
-}
-
-ThreadLimit::~ThreadLimit() {
-  if (previous)
-    setenv("OMP_NUM_THREADS", previous->c_str(), 1);
-  else
-    unsetenv("OMP_NUM_THREADS");
-}
-
 TemporaryFile::TemporaryFile(const std::string &bytes) {
   std::string name = std::filesystem::temp_directory_path() / "weft-XXXXXX";
   close(mkstemp(name.data()));

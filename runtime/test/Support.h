@@ -3,6 +3,7 @@
 #ifndef WEFT_RUNTIME_TEST_SUPPORT_H
 #define WEFT_RUNTIME_TEST_SUPPORT_H
 
+#include "ThreadLimit.h"
 #include "weft/Error.h"
 #include "weft/detail/ckks/Scheme.h"
 
@@ -43,16 +44,6 @@ double rootMeanSquare(std::span<const int64_t> values);
 /// Passes if `action` throws an `Error` whose message has all the `words`.
 testing::AssertionResult refuses(const std::function<void()> &action,
                                  const std::vector<std::string> &words);
-
-/// Sets OMP_NUM_THREADS while it lives.
-class ThreadLimit {
-public:
-  explicit ThreadLimit(const char *value);
-  ~ThreadLimit();
-
-private:
-  std::optional<std::string> previous;
-};
 
 /// The elements of an output as they are before rounding.
 inline std::vector<Complex> decryptUnrounded(const Secret &secret,

@@ -96,7 +96,7 @@ TEST_F(CompilerLibrary, SimulatesAndEvaluates) {
       isNear(kY));
 }
 
-TEST_F(CompilerLibrary, BuildsKernelsOnceAndReportsProgress) {
+TEST_F(CompilerLibrary, ReportsProgress) {
   std::vector<std::string> events;
   Observer observer{[&](std::string_view activity, bool hasEnded) {
     events.emplace_back(hasEnded ? "end" : activity);
@@ -113,9 +113,8 @@ TEST_F(CompilerLibrary, BuildsKernelsOnceAndReportsProgress) {
                               secret),
                 isNear(kY));
   EXPECT_THAT(events,
-              ElementsAre("Compiling", "end", "Building the portable kernels",
-                          "end", "Loading the keys and weights", "end",
-                          "Loading the keys and weights", "end"));
+              ElementsAre("Compiling", "end", "Loading the keys and weights",
+                          "end", "Loading the keys and weights", "end"));
 }
 
 TEST_F(CompilerLibrary, ReadsAStoredProgramOnlyUntilTheCacheHasIt) {
@@ -133,11 +132,40 @@ TEST_F(CompilerLibrary, ReadsAStoredProgramOnlyUntilTheCacheHasIt) {
                                                  {}, observer),
                               secret),
                 isNear(kY));
-  EXPECT_THAT(events, ElementsAre("Reading the program",
-                                  "Building the portable kernels",
-                                  "Loading the keys and weights",
-                                  "Loading the keys and weights"));
+  EXPECT_THAT(events,
+              ElementsAre("Reading the program", "Loading the keys and weights",
+                          "Loading the keys and weights"));
   EXPECT_EQ(App::load(folder / "app").serialize(), compiled.serialize());
+}
+
+TEST_F(CompilerLibrary, AnInterruptedEvaluatorStaysUsable) {
+  App app = compileText(kWeigh, {.target = RunTarget::Portable}).value();
+  SecretKey secret = SecretKey::generate(app.program());
+  Evaluator evaluator = app.makeEvaluator(secret.makeEvaluationKeys());
+  evaluator.setPublicInputs(std::vector<Reals>{kW});
+  std::vector inputs = {secret.encrypt(0, kX)};
+  std::vector others(2, std::vector{secret.encrypt(0, Reals{1, 1})});
+  std::string wanted = serializeCiphertexts(evaluator.evaluate(inputs));
+
+  for (bool streams : {false, true}) {
+    // It stops at each point in turn, until a call gets to its end.
+    int stops = 0;
+    for (bool hasEnded = false; !hasEnded;) {
+      try {
+        int calls = 0;
+        InterruptScope scope([&] { return calls++ == stops; });
+        if (streams)
+          evaluator.evaluateMany(others);
+        else
+          evaluator.evaluate(others[0]);
+        hasEnded = true;
+      } catch (const Interrupted &) {
+        ++stops;
+      }
+      ASSERT_TRUE(serializeCiphertexts(evaluator.evaluate(inputs)) == wanted);
+    }
+    EXPECT_GT(stops, 2);
+  }
 }
 
 TEST_F(CompilerLibrary, TellsWhichPassIsRunning) {

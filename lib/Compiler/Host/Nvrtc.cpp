@@ -33,8 +33,8 @@ template <class T> constexpr bool is_same_v<T, T> = true;
 }
 )"}};
 
-/// Loads the newest NVRTC whose code the driver runs: that of its own major
-/// release, or an older one. Null if there is none.
+/// Loads NVRTC from the first folder that has one whose code the driver runs:
+/// that of its own major release, or an older one. Null if there is none.
 static void *loadNvrtc() {
   std::optional<rt::cuda::GpuInfo> gpu = rt::cuda::findGpu();
   std::string chosen =
@@ -44,8 +44,8 @@ static void *loadNvrtc() {
     if (!folder.empty())
       prefixes.push_back(folder.str() + '/');
   prefixes.insert(prefixes.end(), {"", "/usr/local/cuda/lib64/"});
-  for (int major = gpu ? gpu->driverMajor : 0; major >= 12; --major)
-    for (const std::string &prefix : prefixes) {
+  for (const std::string &prefix : prefixes)
+    for (int major = gpu ? gpu->driverMajor : 0; major >= 12; --major) {
       std::string path = prefix + "libnvrtc.so." + std::to_string(major);
       if (void *library = dlopen(path.c_str(), RTLD_NOW))
         return library;
@@ -109,6 +109,10 @@ Nvrtc::Nvrtc() {
   options = {"--std=c++20", "--device-as-default-execution-space",
              "--device-int128", "--define-macro=__extension__=",
              "--gpu-architecture=sm_" + std::to_string(gpu->capability)};
+  // Weft has its own cache. NVRTC's would keep a second copy, by way of the
+  // driver.
+  if (getNvrtcRelease() >= llvm::VersionTuple(13))
+    options.emplace_back("--no-cache");
 }
 
 std::string Nvrtc::describe() const {

@@ -53,6 +53,8 @@ public:
 
   void run() {
     for (const Instruction &instruction : instructions) {
+      if (isConversion && instruction.kind == Op::Core)
+        continue;
       usesLeft[instruction.lhs] += takesValue(instruction.kind);
       usesLeft[instruction.rhs] += takesTwoValues(instruction.kind);
     }

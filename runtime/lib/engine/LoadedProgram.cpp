@@ -5,6 +5,7 @@
 #include "rlwe/Rlwe.h"
 #include "support/Messages.h"
 #include "weft/Error.h"
+#include "weft/Interrupt.h"
 #include "weft/contract/Names.h"
 #include "weft/contract/PublicInputs.h"
 #include "weft/contract/ScheduleTables.h"
@@ -237,6 +238,7 @@ void LoadedProgram::beginEvaluation() {
   checkPublicInputs();
   if (!hasInputs && !signature.inputs.empty())
     throw Error("the program cannot run before its inputs are set");
+  InterruptScope::check();
   hasOutputs = false;
 }
 

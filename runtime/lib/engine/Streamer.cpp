@@ -2,6 +2,7 @@
 
 #include "contract/Checks.h"
 #include "rlwe/Rlwe.h"
+#include "weft/Interrupt.h"
 #include "weft/detail/engine/BitPacking.h"
 #include "weft/detail/support/Parallel.h"
 
@@ -155,6 +156,7 @@ std::vector<PipelineStage> Streamer::makeDeviceStages() {
     packLimb(*buffer.sources[i], bits, words, stores);
   };
   auto start = [this](size_t number, size_t) {
+    InterruptScope::check();
     transfers->start(number % buffers.size(), sizeOf(number));
     releaseInputs(number);
   };

@@ -8,7 +8,6 @@
 #include <atomic>
 #include <memory>
 #include <string>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -25,7 +24,7 @@ public:
       while (threads.size() + 1 < size)
         threads.emplace_back(
             [this, member = threads.size() + 1] { serve(member); });
-    } catch (const std::system_error &error) {
+    } catch (const std::exception &error) {
       // The barrier must not wait for those that never started.
       arrivals += size - 1 - threads.size();
       await();
@@ -44,18 +43,18 @@ public:
   /// A fork copies the team, but none of its threads.
   bool isInForkedChild() const { return getpid() != process; }
 
-  void lead(void *newContext, Function newFunction) {
+  /// Returns false if it was interrupted.
+  bool lead(void *newContext, Function newFunction) {
     context = newContext;
     function = newFunction;
     isStopping = false;
     await();
     function(context, *this, 0);
-    await();
-    if (isStopping)
-      throw Interrupted();
+    return await();
   }
 
-  bool meet(size_t member) override {
+  /// An exception would leave the other members at the barrier for good.
+  bool meet(size_t member) noexcept override {
     if (member == 0)
       isStopping = InterruptScope::isInterrupted();
     return await();
@@ -117,10 +116,16 @@ struct DeleteUnlessForked {
 size_t Team::getDefaultSize() { return availableThreads(); }
 
 void Team::run(size_t size, void *context, Function function) {
-  thread_local std::unique_ptr<ThreadTeam, DeleteUnlessForked> team;
+  // A team at work is taken from here, because an `InterruptScope` may call
+  // code that evaluates or exits.
+  thread_local std::unique_ptr<ThreadTeam, DeleteUnlessForked> idle;
+  auto team = std::move(idle);
   if (!team || team->getSize() != size || team->isInForkedChild())
     team.reset(new ThreadTeam(size));
-  team->lead(context, function);
+  bool hasFinished = team->lead(context, function);
+  idle = std::move(team);
+  if (!hasFinished)
+    throw Interrupted();
 }
 
 } // namespace weft::detail

@@ -2,9 +2,9 @@
 
 #include "../Support.h"
 #include "Carries.h"
+#include "cuda/CarryColumns.h"
 #include "engine/CarryTable.h"
 #include "rlwe/BigIntegerRepresentation.h"
-#include "weft/detail/cuda/CarryGroups.h"
 
 #include <gmpxx.h>
 

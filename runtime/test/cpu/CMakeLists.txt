@@ -1,23 +1,18 @@
-find_package(OpenMP COMPONENTS CXX)
-
 add_library(WeftCpuTestOptions INTERFACE)
 target_compile_options(WeftCpuTestOptions INTERFACE
   -O2 -fexceptions -Wall -Wextra
 )
-target_link_libraries(WeftCpuTestOptions INTERFACE
-  WeftEngineConformance $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>
-)
+target_link_libraries(WeftCpuTestOptions INTERFACE WeftEngineConformance)
 
 # These sources have no instruction-set flags, so they can ask the processor
 # what it supports.
 add_executable(WeftCpuTests ConformanceTest.cpp EngineTest.cpp PlanTest.cpp)
-target_link_libraries(WeftCpuTests PRIVATE WeftCpuTestOptions GTest::gtest_main)
+target_link_libraries(WeftCpuTests PRIVATE
+  WeftCpuTestOptions WeftPrebuilt GTest::gtest_main)
 weft_precompile(WeftCpuTests <gtest/gtest.h>)
 add_test(NAME WeftCpuTests COMMAND WeftCpuTests)
-# Idle threads would spin while the oracle runs, and slow the tests beside it. It
-# is the longest test, so its cost makes it start first.
-set_tests_properties(WeftCpuTests PROPERTIES
-  ENVIRONMENT OMP_WAIT_POLICY=passive COST 100)
+# It is the longest test, so its cost makes it start first.
+set_tests_properties(WeftCpuTests PROPERTIES COST 100)
 
 # Adds an engine of the conformance kernels. Further arguments are its flags.
 function(weft_add_cpu_engine isa arithmetic)

@@ -2,6 +2,10 @@
 
 #include "Conformance.h"
 #include "Factories.h"
+#include "Kernels.h"
+#include "Tracer.h"
+
+#include "weft/detail/cpu/Prebuilt.h"
 
 #include <gtest/gtest.h>
 
@@ -11,7 +15,7 @@ namespace {
 struct Case {
   std::string name;
   bool canRun;
-  EngineFactory (*factoryFor)(unsigned);
+  std::function<EngineMaker(unsigned logN)> factoryFor;
   Arithmetic arithmetic;
   unsigned logN;
 };
@@ -28,6 +32,25 @@ void addCases(std::vector<Case> &cases, const std::string &name, bool canRun,
   sizes.insert(sizes.begin(), {10, 11, 12});
   for (unsigned logN : sizes)
     cases.push_back({name, canRun, factoryFor<Target, Kind>, Kind, logN});
+}
+
+template <class... Kernels>
+std::vector<KernelCode> traceAll(conformance::KernelList<Kernels...>) {
+  return {conformance::trace<Kernels>()...};
+}
+
+/// A prebuilt engine differs only in its kernels' loops, so it takes the
+/// smallest ring, and for some a ring of several blocks.
+void addPrebuilt(std::vector<Case> &cases, const std::string &name, Isa isa,
+                 Arithmetic arithmetic, std::vector<unsigned> sizes = {}) {
+  EngineMaker make = [=](const Image &image) {
+    return makePrebuiltEngine(image, isa, arithmetic,
+                              traceAll(conformance::Kernels{}));
+  };
+  sizes.insert(sizes.begin(), 10);
+  for (unsigned logN : sizes)
+    cases.push_back({"Prebuilt" + name, isAvailable(isa),
+                     [=](unsigned) { return make; }, arithmetic, logN});
 }
 
 std::vector<Case> allCases() {
@@ -55,6 +78,17 @@ std::vector<Case> allCases() {
   addCases<Isa::Avx512, Ifma>(cases, "Avx512Ifma", ifma, {13, 16});
   addCases<Isa::Avx512, Int64>(cases, "Avx512Int64", avx512);
 #endif
+
+  addPrebuilt(cases, "PortableInt32", Isa::Portable, Int32);
+  addPrebuilt(cases, "PortableFp64", Isa::Portable, Fp64);
+  addPrebuilt(cases, "PortableIfma", Isa::Portable, Ifma);
+  addPrebuilt(cases, "PortableInt64", Isa::Portable, Int64);
+  addPrebuilt(cases, "Avx2Int32", Isa::Avx2, Int32);
+  addPrebuilt(cases, "Avx2Fp64", Isa::Avx2, Fp64, {13});
+  addPrebuilt(cases, "Avx2Int64", Isa::Avx2, Int64);
+  addPrebuilt(cases, "Avx512Int32", Isa::Avx512, Int32, {14});
+  addPrebuilt(cases, "Avx512Fp64", Isa::Avx512, Fp64);
+  addPrebuilt(cases, "Avx512Ifma", Isa::Avx512, Ifma, {13});
   return cases;
 }
 

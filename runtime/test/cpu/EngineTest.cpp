@@ -1,6 +1,7 @@
 // What the CPU engine does besides running kernels: refusals, threads and
 // timing.
 
+#include "../ThreadLimit.h"
 #include "Factories.h"
 #include "Scenarios.h"
 
@@ -99,21 +100,16 @@ TEST(CpuEngine, TimesEachLaunch) {
   EXPECT_EQ(findTimingFaults({factory, kLogN, 30}), "");
 }
 
-#ifdef _OPENMP
 /// Gives each engine more threads than it was made for.
 std::unique_ptr<Engine> makeThenAddThreads(const Image &image) {
-  omp_set_num_threads(1);
-  auto engine = factoryFor<Isa::Portable, Arithmetic::Int32>(image.logN)(image);
-  omp_set_num_threads(7);
-  return engine;
+  ThreadLimit one("1");
+  return factoryFor<Isa::Portable, Arithmetic::Int32>(image.logN)(image);
 }
 
 TEST(CpuEngine, FollowsAChangeInTheNumberOfThreads) {
-  int threads = omp_get_max_threads();
+  ThreadLimit seven("7");
   EXPECT_EQ(findFaults({makeThenAddThreads, 12, 30}), "");
-  omp_set_num_threads(threads);
 }
-#endif
 
 } // namespace
 } // namespace weft::detail::cpu

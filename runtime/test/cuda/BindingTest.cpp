@@ -1,36 +1,45 @@
 // An engine's calls reach its own GPU, on a stand-in for a machine with
 // several.
 
-#include "weft/detail/cuda/Binding.h"
+#include "cuda/Binding.h"
 
 #include <gtest/gtest.h>
 
 #include <thread>
 
-static thread_local int currentGpu = 0;
-
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-cudaError_t cudaGetDevice(int *device) {
-  *device = currentGpu;
-  return cudaSuccess;
-}
-cudaError_t cudaSetDevice(int device) {
-  currentGpu = device;
-  return cudaSuccess;
-}
-cudaError_t cudaGetLastError() { return cudaSuccess; }
-const char *cudaGetErrorString(cudaError_t) { return "a stand-in failed"; }
-}
-// NOLINTEND(readability-identifier-naming)
-
 namespace weft::detail::cuda {
 namespace {
+
+/// A context is the address of one of these.
+int gpus[4] = {0, 1, 2, 3};
+/// The stack of this thread's contexts.
+thread_local std::vector<int *> contexts;
+
+int getContext(int **context) {
+  *context = contexts.back();
+  return 0;
+}
+int pushContext(int *context) {
+  contexts.push_back(context);
+  return 0;
+}
+int popContext(int **context) {
+  getContext(context);
+  contexts.pop_back();
+  return 0;
+}
+
+void selectGpu(int gpu) {
+  driver::getCurrentContext.address = reinterpret_cast<void *>(getContext);
+  driver::pushContext.address = reinterpret_cast<void *>(pushContext);
+  driver::popContext.address = reinterpret_cast<void *>(popContext);
+  contexts = {&gpus[gpu]};
+}
 
 /// The current GPU at each call and destruction.
 std::vector<int> seen;
 
-void note() { seen.push_back(currentGpu); }
+void note() { seen.push_back(*contexts.back()); }
 
 struct NotingTransfers final : Transfers {
   NotingTransfers() { inputs = outputs = &word; }
@@ -60,10 +69,10 @@ struct NotingEngine final : Engine {
 };
 
 TEST(BoundEngine, SelectsItsGpuForEveryCallAndRestoresTheCallers) {
-  currentGpu = 3;
+  selectGpu(3);
   auto engine = std::make_unique<BoundEngine>(std::make_unique<NotingEngine>());
   std::thread([&] {
-    currentGpu = 1;
+    selectGpu(1);
     engine->write(0, 0, {});
     engine->read(0, 0, {});
     EXPECT_THROW(engine->run(), Error);
@@ -74,12 +83,13 @@ TEST(BoundEngine, SelectsItsGpuForEveryCallAndRestoresTheCallers) {
     transfers->finish(0);
     transfers.reset();
     engine.reset();
-    EXPECT_EQ(currentGpu, 1);
+    EXPECT_EQ(contexts, std::vector{&gpus[1]});
   }).join();
   EXPECT_EQ(seen, std::vector(9, 3));
 }
 
 TEST(BoundEngine, RefusesAForkedChild) {
+  selectGpu(0);
   BoundEngine engine(std::make_unique<NotingEngine>());
   auto use = [&] {
     try {

@@ -1,3 +1,12 @@
+# The host's part of the engine needs neither the toolkit nor a GPU.
+add_executable(WeftCudaHostTests
+  BindingTest.cpp PrecedenceTest.cpp RenamerTest.cpp)
+target_include_directories(WeftCudaHostTests PRIVATE ../../lib)
+target_compile_options(WeftCudaHostTests PRIVATE -O0 -Wall -Wextra)
+target_link_libraries(WeftCudaHostTests PRIVATE
+  WeftEngineConformance GTest::gtest_main)
+add_test(NAME WeftCudaHostTests COMMAND WeftCudaHostTests)
+
 include(CheckLanguage)
 check_language(CUDA)
 if(NOT CMAKE_CUDA_COMPILER)
@@ -52,13 +61,13 @@ function(weft_cuda_conformance_test arithmetic log_n form)
     SKIP_REGULAR_EXPRESSION "there is no GPU")
 endfunction()
 
-weft_cuda_test(WeftCudaEngineTests
-  EngineTest.cu PrecedenceTest.cpp RenamerTest.cpp)
+weft_cuda_test(WeftCudaEngineTests EngineTest.cu)
 
-# It brings its own stand-in for CUDA's library, and needs no GPU.
-weft_cuda_test(WeftCudaBindingTests BindingTest.cpp)
-target_include_directories(WeftCudaBindingTests SYSTEM PRIVATE
+target_sources(WeftCudaHostTests PRIVATE DriverTest.cpp)
+target_include_directories(WeftCudaHostTests SYSTEM PRIVATE
   ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_compile_definitions(WeftCudaHostTests PRIVATE
+  "WEFT_DRIVER_HEADER=\"${PROJECT_SOURCE_DIR}/lib/cuda/Driver.h\"")
 
 if(WEFT_CUDA_TEST_ALL)
   foreach(arithmetic Int32 Fp64 Int64)

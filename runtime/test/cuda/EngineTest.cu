@@ -231,17 +231,9 @@ struct Raise {
 
 TEST_F(GpuTest, FindsTheRolesOfOperands) {
   using enum Role;
-  Image image;
-  image.launches.push_back({1, 0, 5, 0, {}, {}});
-  Stream stream;
-  auto roles = findRoles<Plan<Arithmetic::Int32, kLogN>, Increment, Raise>(
-      image, stream);
-  EXPECT_EQ(roles[0].operands, (std::vector{Read, None, Write, None, None}));
-  EXPECT_EQ(roles[1].operands,
-            (std::vector{None, Sources, Terms, Write, None}));
-  // Only a transform of two kernels needs its scratch.
-  roles = findRoles<Plan<Arithmetic::Int32, 16, 750>, Raise>(image, stream);
-  EXPECT_EQ(roles[0].operands[0], Write);
+  EXPECT_EQ((findRoles<Increment, Raise>(5)),
+            (std::vector{Read, None, Write, None, None, // Increment
+                         None, Sources, Terms, Write, None}));
 }
 
 TEST_F(GpuTest, RunsEachRowOfALongLaunchOnce) {

@@ -1,6 +1,6 @@
 // Which edges of a graph `Precedence` keeps.
 
-#include "weft/detail/cuda/Precedence.h"
+#include "cuda/Precedence.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // Renamed limbs and cut launches compute the same in any order that is allowed.
 
-#include "weft/detail/cuda/Renamer.h"
+#include "cuda/Renamer.h"
 
 #include "Carries.h"
 #include "Scenarios.h"

@@ -11,7 +11,7 @@ namespace weft::detail::conformance {
 
 struct Subject {
   /// Makes an engine of the `Kernels` in Kernels.h.
-  EngineFactory makeEngine = nullptr;
+  EngineMaker makeEngine;
   unsigned logN = 0;
   /// The largest primes tried are the last ones below 2 to this power.
   unsigned primeBits = 0;

@@ -86,11 +86,11 @@ template <class... Parameters> Function load(void (*kernel)(Parameters...)) {
 
 template <class P, class Kernel> std::array<Function, 2> loadFunctions() {
   if constexpr (Kernel::shape == Shape::Pointwise)
-    return {load(pointwiseKernel<P, Kernel>)};
+    return {load(pointwiseKernel<P, Kernel>), nullptr};
   else if constexpr (Kernel::shape == Shape::Convert)
-    return {load(conversionKernel<P, ProductFor<P>, Kernel>)};
+    return {load(conversionKernel<P, ProductFor<P>, Kernel>), nullptr};
   else if constexpr (Kernel::shape == Shape::Carry)
-    return {load(carryKernel<P>)};
+    return {load(carryKernel<P>), nullptr};
   else
     return {load(tileKernel<P, Kernel>), load(outerKernel<P, Kernel>)};
 }
