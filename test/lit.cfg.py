@@ -4,10 +4,12 @@
 --param programs=N         run N random programs of each kind
 """
 
+import ctypes
 import os
 import shlex
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import lit.formats
@@ -26,6 +28,15 @@ config.excludes = ["Inputs", "Support", "lit.cfg.py"]
 def succeeds(*command):
     found = shutil.which(command[0])
     return found and subprocess.run(command, capture_output=True).returncode == 0
+
+
+def has_nvrtc(major):
+    """Looks where he-run does."""
+    chosen = os.environ.get("WEFT_NVRTC_PATH", "").split(":")
+    for folder in [*chosen, "", "/usr/local/cuda/lib64"]:
+        with suppress(OSError):
+            return ctypes.CDLL(os.path.join(folder, f"libnvrtc.so.{major}"))
+    return None
 
 
 tools = Path(lit_config.params.get("tools", Path(config.build_dir, "bin"))).resolve()
@@ -48,7 +59,7 @@ config.environment.update(
     OMP_NUM_THREADS="1",
     OPENBLAS_NUM_THREADS="1",
 )
-for variable in ("CXX", "CUDACXX", "CUDA_VISIBLE_DEVICES", "GLIBC_TUNABLES"):
+for variable in ("CUDA_VISIBLE_DEVICES", "GLIBC_TUNABLES", "WEFT_NVRTC_PATH"):
     if variable in os.environ:
         config.environment[variable] = os.environ[variable]
 
@@ -62,11 +73,13 @@ features = {
     "ifma": "avx512ifma" in cpu,
     "gcc": shutil.which("g++"),
     "nvcc": nvcc,
+    "nvrtc": any(map(has_nvrtc, (12, 13))),
     "gpu": succeeds("nvidia-smi", "-L"),
 }
 config.available_features.update(name for name, has in features.items() if has)
 if nvcc:
-    config.environment.setdefault("CUDACXX", nvcc)
+    # CMake and the benchmarks' probes find nvcc by this.
+    config.environment["CUDACXX"] = nvcc
 
 install = [config.cmake, "--install", config.build_dir, "--prefix"]
 if "tools" in lit_config.params:

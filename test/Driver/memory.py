@@ -55,11 +55,10 @@ class MemoryTest(unittest.TestCase):
         (self.folder / "program.mlir").write_text(PROGRAM)
         (self.folder / "x.csv").write_text("0.01\n" * 1024)
 
-    def refusal(self, target, option="", limit=None, **settings):
-        """A program that passes the check stops at its compiler."""
-        settings |= {"CXX": "false", "MALLOC_ARENA_MAX": "1"}
+    def call(self, target, option="", limit=None, **settings):
+        settings |= {"MALLOC_ARENA_MAX": "1"}
         command = ["he-run", "program.mlir", "--input=x.csv", f"--target={target}"]
-        done = subprocess.run(
+        return subprocess.run(
             [*command, f"--pipeline-options={OPTIONS} {option}"],
             cwd=self.folder,
             env=os.environ | settings,
@@ -68,10 +67,13 @@ class MemoryTest(unittest.TestCase):
             capture_output=True,
             text=True,
         )
+
+    def refusal(self, *arguments, **conditions):
+        done = self.call(*arguments, **conditions)
         self.assertEqual(done.returncode, 1, done.stderr)
         return done.stderr
 
-    def check_advice(self, target, where, **conditions):
+    def follow_advice(self, target, where, **conditions):
         message = self.refusal(target, **conditions)
         found = re.search(
             r"error: the program needs ([\d.]+) MB: keys .*, plaintexts .*, arena .*"
@@ -81,10 +83,12 @@ class MemoryTest(unittest.TestCase):
         self.assertTrue(found, message)
         self.assertGreater(float(found[1]), float(found[2]))
         self.assertLessEqual(float(found[2]), LIMIT / 1e6)
-        self.assertIn("could not build", self.refusal(target, found[3], **conditions))
+        return self.call(target, found[3], **conditions)
 
     def test_address_space(self):
-        self.check_advice("portable", "within the limit on address space", limit=LIMIT)
+        where = "within the limit on address space"
+        done = self.follow_advice("portable", where, limit=LIMIT)
+        self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn("ulimit -v", self.refusal("reference", limit=LIMIT // 2))
 
     def test_cgroups(self):
@@ -113,18 +117,20 @@ class MemoryTest(unittest.TestCase):
             self.assertIn("within the cgroup's memory limit", message, limit)
 
     def test_gpu(self):
-        driver = fake_gpu.install(self.folder, sys.argv[1]) | {"KERNEL_CXX": "false"}
-        self.check_advice("cuda", "on the GPU", **driver | {"FREE_BYTES": str(LIMIT)})
+        """A program that passes the check stops at NVRTC, which is made to fail."""
+        driver = fake_gpu.install(self.folder, sys.argv[1]) | {"NVRTC_LOG": self.folder}
+        driver["FREE_BYTES"] = str(LIMIT)
+        done = self.follow_advice("cuda", "on the GPU", **driver)
+        self.assertIn("could not build", done.stderr)
         hopeless = self.refusal("cuda", **driver | {"FREE_BYTES": "1000"})
         self.assertIn("not be enough", hopeless)
 
     def test_gpu_bytes(self):
-        """The report has what the driver says is in use. A CPU does the work."""
+        """The report has what the driver says is in use."""
         (self.folder / "program.mlir").write_text(NEGATION)
-        settings = fake_gpu.install(self.folder, sys.argv[1]) | {
-            "FREE_BYTES": str(2**40 - 12345678),
-            "WEFT_CACHE_DIR": str(self.folder),
-        }
+        (self.folder / "x.csv").write_text("0\n" * 1024)
+        settings = fake_gpu.install(self.folder, sys.argv[1])
+        settings["FREE_BYTES"] = str(2**40 - 12345678)
         command = ["he-run", "program.mlir", "--input=x.csv", "--output=y.csv"]
         command += ["--target=cuda", "--report=report.json"]
         subprocess.run(command, cwd=self.folder, env=os.environ | settings, check=True)

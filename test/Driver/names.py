@@ -1,11 +1,10 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s %cxx %include
-"""Names and paths stay text, in emitted code, in reports and in commands."""
+"""Names and paths stay text, in emitted code and in reports."""
 
 import ast
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -30,14 +29,6 @@ def write_program(path, name):
     )
 
 
-# Like nvcc, this compiler shows a shell its arguments and its temporary folder.
-compiler = Path("compiler").absolute()
-compiler.write_text(
-    '#!/bin/sh\nfor word in "$TMPDIR" "$@"; do sh -c ": \\"$word\\"" || exit; done\n'
-    f'exec {shlex.quote(CXX)} "$@" -O0\n'
-)
-compiler.chmod(0o755)
-
 folder = Path(ODD)
 folder.mkdir()
 write_program(folder / "p.mlir", NAME)
@@ -49,13 +40,11 @@ run(
     f"--entry={NAME}",
     *(f"--{flag}={folder}/x.csv" for flag in ("input", "calibrate")),
     *(f"--{flag}={folder / flag}" for flag in ("output", "report", "profile")),
-    env=os.environ
-    | {"CXX": compiler, "WEFT_CACHE_DIR": folder / "cache", "TMPDIR": folder},
+    env=os.environ | {"WEFT_CACHE_DIR": folder / "cache", "TMPDIR": folder},
 )
 assert float((folder / "output").read_text()) == -0.5
 assert json.loads((folder / "report").read_text())["target"] == "portable"
 assert json.loads((folder / "profile").read_text())["traceEvents"]
-assert [path.suffix for path in (folder / "cache").iterdir()] == [".so"]
 assert len(list(folder.iterdir())) == 6
 
 # The comments of a report leave the IR after them whole.

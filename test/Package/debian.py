@@ -20,7 +20,7 @@ def field(package, name):
 needs = field(main, "Depends")
 assert {"libc6", "libstdc++6", "libssl3"} <= needs, needs
 assert not re.search(r"llvm|mlir|cuda|clang|g\+\+|-dev", " ".join(needs)), needs
-assert "g++" in field(main, "Recommends")
+assert "g++" in field(main, "Suggests")
 assert {"weft", "libmlir-22-dev"} <= field(mlir, "Depends")
 
 prefix = folder / "root/usr"

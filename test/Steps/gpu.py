@@ -1,4 +1,4 @@
-# REQUIRES: gpu, nvcc
+# REQUIRES: gpu, nvrtc
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s %S/Inputs/mixed.mlir
 """Keys made on a CPU serve a GPU, which gives the reference's very ciphertext."""
 

@@ -47,8 +47,8 @@ app.check(network.input.data, y.data, "--target=reference")
 wanted = Path("out.ct").read_bytes()
 
 
-def evaluate(program):
-    steps.run("eval", program, "--eval-keys=app.ek", "--input=in.ct", "-o", "again")
+def evaluate(path):
+    steps.run("eval", path, "--eval-keys=app.ek", "--input=in.ct", "-o", "again")
     assert Path("again").read_bytes() == wanted
 
 
@@ -64,10 +64,13 @@ entry.write_bytes(whole[:100] + bytes([whole[100] ^ 1]) + whole[101:])
 evaluate("app")
 assert entry.read_bytes() == whole
 
-fields, signature, _ = steps.split("app/server.weft")
+fields, _, _ = steps.split("app/server.weft")
+program, _ = stored.open_file("app/server.weft", 2)
 
 
-def write(path, *pieces, version=3):
+def write(path, *pieces, version=4):
+    newer = ("batched", "finish") if version < 4 else ()
+    signature = stored.encode(stored.SIGNATURE, program, newer)
     payload = struct.pack("<I", len(target)) + target + b"".join(pieces)
     steps.join(path, (fields[0], version, *fields[2:]), signature, payload)
 
@@ -81,13 +84,16 @@ def block(data, size=None):
 write("version2", Path("planned.mlir").read_bytes(), version=2)
 evaluate("version2")
 
+# Version 3 differs only in its signature.
+numbers, module = block(weights.tobytes()), block(text.encode())
+write("version3", numbers, module, version=3)
+evaluate("version3")
+
 # Other weights under the same signature are another program to the cache.
 other = np.where(weights == weight, weight / 2, weights)
-numbers, module = block(weights.tobytes()), block(text.encode())
 write("other", block(other.tobytes()), module)
 steps.run("eval", "other", "--eval-keys=app.ek", "--input=in.ct", "-o", "again")
 assert Path("again").read_bytes() != wanted
-assert len(list(Path("cache").glob("*.so"))) == 1
 
 
 def edited(pattern, replacement):

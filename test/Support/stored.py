@@ -30,9 +30,23 @@ class Reader:
         return tuple(map(self.read, kind))
 
 
+def encode(kind, value, without=()):
+    """The inverse of `Reader.read`, less the named fields of any record."""
+    if isinstance(kind, str):
+        return struct.pack("<" + kind, value)
+    if isinstance(kind, list):
+        return encode(("I", *kind * len(value)), (len(value), *value), without)
+    if isinstance(kind, dict):
+        pairs = [(kind[n], getattr(value, n)) for n in kind if n not in without]
+    else:
+        pairs = zip(kind, value, strict=True)
+    return b"".join(encode(*pair, without) for pair in pairs)
+
+
 BASIS = ["I"]
 TENSOR = {"shape": ["q"], "complex": "?", "low": "d", "high": "d"}
 TENSOR |= {"columns": [["B"]], "resolution": "d", "axis": "I", "features": [("d", "d")]}
+TENSOR |= {"batched": "?", "finish": "B"}
 PART = {"basis": BASIS, "bits": "I", "scale": ("d", "d")}
 VALUE = dict(TENSOR, slots="I", packed="?", parts=[PART], layout=[("B", "q")])
 VALUE |= {"error": "d", "grid": "d", "guards": [("B", "d")]}
@@ -56,7 +70,7 @@ def open_file(path, kind):
     data = Path(path).read_bytes()
     fields, encoded, payload = steps.split(path)
     magic = bytes.fromhex("89 57 45 46 54 0d 0a 1a")
-    assert fields[:5] == (magic, 3, kind, len(data), hashlib.sha256(encoded).digest())
+    assert fields[:5] == (magic, 4, kind, len(data), hashlib.sha256(encoded).digest())
     assert any(fields[5]) == (kind >= 4)
     assert data[-32:] == hashlib.sha256(data[:-32]).digest()
     reader = Reader(encoded)

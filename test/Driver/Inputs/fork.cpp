@@ -44,14 +44,6 @@ template <class Work> void runInChild(Work work) {
 
 int main(int, char **argv) {
   weights = argv[1];
-  // So far only the application itself has used OpenMP.
-  int threads = 0;
-#pragma omp parallel reduction(+ : threads)
-  threads += 1;
-  if (threads < 2)
-    throw Error("this test needs several threads");
-  runInChild([] { Party().check(); });
-
   Party party;
   party.check();
   runInChild([&] {

@@ -3,7 +3,7 @@
 // RUN: he-opt %s --he-pipeline | FileCheck %s
 // CHECK: scf.for
 // CHECK: rns.pick
-// RUN: env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive %check-run %s --same-bits \
+// RUN: env OMP_NUM_THREADS=3 %check-run %s --same-bits \
 // RUN:   --target=portable --repeat=2 --each log-n=10
 // RUN: %if gpu && nvcc %{ %check-run %s --same-bits --target=cuda --repeat=2 --each log-n=13 %}
 // RESULT: rotate(a, 1) + sum(rotate(table[2 * k % 3] + a, (512 - k) % 4) for k in range(513))

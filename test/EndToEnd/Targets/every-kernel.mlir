@@ -1,5 +1,4 @@
-// The program that every back end runs. It is one program because compiling its
-// C++ takes far longer than running it. These checks keep it covering every
+// The program that every back end runs. These checks keep it covering every
 // shape of kernel and everything that a kernel can do.
 
 // RUN: he-opt %s --he-pipeline="security=none log-n=10 word=32 chain=sliding dnum=2" \

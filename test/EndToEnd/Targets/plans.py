@@ -1,17 +1,13 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s %every-kernel %cxx
+# RUN: rm -rf %t && mkdir %t && cd %t && %python %s %every-kernel portable
 """Any target runs the plan of another, and gives the same bits.
 
-plans.py FILE [CXX]
-
-With CXX, a CPU stands in for the GPU.
+plans.py FILE TARGET
 """
 
-import os
 import sys
 from pathlib import Path
 
 import check_run
-import fake_gpu
 import harness
 
 program = Path(sys.argv[1])
@@ -38,15 +34,12 @@ assert plan(report("simulate", target="cuda")) == plan(for_gpu)
 assert plan(report("simulate", SEED, target="cuda")) == plan(for_gpu)
 assert plan(report("simulate", target="avx2")) == plan(for_cpu)
 
-if len(sys.argv) > 2:
-    os.environ |= fake_gpu.install(Path.cwd(), sys.argv[2])
-own = report("cuda", SEED, target="cuda")
-assert own["target"] == "cuda" and plan(own) == plan(for_gpu)
+target = sys.argv[2]
+own = report(target, SEED, target="cuda")
+assert own["target"] == target and plan(own) == plan(for_gpu)
 assert own[DIGEST] == for_gpu[DIGEST]
 
 # With only a seed, a GPU has the parameters of avx2, but its own fusion and memory
-# plan. So it gives the same bits from other code, which has its own cache entry.
-os.environ["WEFT_CACHE_DIR"] = "cache"
-assert report("cuda", SEED)[DIGEST] == for_cpu[DIGEST]
-assert report("cuda", SEED, target="avx2")[DIGEST] == for_cpu[DIGEST]
-assert len(os.listdir("cache")) == 2
+# plan. So it gives the same bits from other code.
+assert report(target, SEED)[DIGEST] == for_cpu[DIGEST]
+assert report(target, SEED, target="avx2")[DIGEST] == for_cpu[DIGEST]
