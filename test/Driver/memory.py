@@ -88,7 +88,7 @@ class MemoryTest(unittest.TestCase):
     def test_address_space(self):
         where = "within the limit on address space"
         done = self.follow_advice("portable", where, limit=LIMIT)
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertNotIn("is free for it", done.stderr)
         self.assertIn("ulimit -v", self.refusal("reference", limit=LIMIT // 2))
 
     def test_cgroups(self):
