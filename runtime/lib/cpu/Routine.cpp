@@ -1,12 +1,13 @@
 #include "Routine.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace weft::detail::cpu {
 namespace {
 
 using Op = Instruction::Kind;
-using Kind = RoutineStep::Kind;
+using Kind = StepKind;
 
 bool takesTwoValues(Op op) { return op >= Op::Add && op <= Op::Mul; }
 bool takesValue(Op op) { return op >= Op::Add; }
@@ -49,7 +50,8 @@ public:
         steps(code.shape == Shape::Pointwise ? &routines.after
                                              : &routines.before),
         isConversion(code.shape == Shape::Convert),
-        usesLeft(instructions.size()), slotOf(instructions.size()) {}
+        usesLeft(instructions.size()), slotOf(instructions.size()),
+        isDeferred(instructions.size()) {}
 
   void run() {
     for (const Instruction &instruction : instructions) {
@@ -58,6 +60,11 @@ public:
       usesLeft[instruction.lhs] += takesValue(instruction.kind);
       usesLeft[instruction.rhs] += takesTwoValues(instruction.kind);
     }
+    // A load whose only use is as an addend becomes a part of that sum.
+    for (const Instruction &sum : instructions)
+      if (sum.kind == Op::Add && usesLeft[sum.rhs] == 1)
+        isDeferred[sum.rhs] = instructions[sum.rhs].kind == Op::LoadPeriodic ||
+                              instructions[sum.rhs].kind == Op::LoadPermuted;
     for (uint32_t value = 0; value < instructions.size(); ++value)
       write(value);
     routines.after.push_back({Kind::End});
@@ -67,22 +74,25 @@ private:
   void write(uint32_t value) {
     auto [op, lhs, rhs, operand, count] = instructions[value];
     Kind kind = toStep(op);
-    if (op == Op::Load)
+    if (op == Op::Load || isDeferred[value])
       return;
     if (op == Op::Sum) {
       slotOf[value] = slotOf[lhs].value_or(0) + count;
     } else if (op == Op::Dot || op == Op::DotPeriodic) {
-      slotOf[value] = routines.slots;
-      steps->push_back({kind, false, operand, routines.slots, count});
-      routines.slots += count;
+      uint32_t first = takeSlots(count);
+      slotOf[value] = first;
+      steps->push_back({kind, operand, first, count});
     } else if (takesTwoValues(op)) {
-      if (held == rhs && held != lhs) {
+      if (held != lhs && held == rhs) {
         std::swap(lhs, rhs);
         kind = kind == Kind::Sub ? Kind::SubFrom : kind;
       }
       use(lhs);
       keepIfNeeded();
       --usesLeft[rhs];
+      if (isDeferred[rhs])
+        kind = instructions[rhs].kind == Op::LoadPeriodic ? Kind::AddPeriodic
+                                                          : Kind::AddPermuted;
       steps->push_back(withValue(kind, rhs));
       held = value;
     } else if (op == Op::Core) {
@@ -90,15 +100,16 @@ private:
         use(lhs);
       steps->push_back({kind});
       steps = &routines.after;
+      slots = 0;
       held = value;
     } else if (op > Op::Core) {
       use(lhs);
-      steps->push_back({kind, false, operand, rhs});
+      steps->push_back({.kind = kind, .operand = operand, .factor = rhs});
     } else {
       if (takesValue(op))
         use(lhs);
       keepIfNeeded();
-      steps->push_back({kind, false, operand});
+      steps->push_back({kind, operand});
       held = value;
     }
   }
@@ -119,13 +130,19 @@ private:
     if (!held || usesLeft[*held] == 0 || slotOf[*held] ||
         instructions[*held].kind == Op::Load)
       return;
-    slotOf[*held] = routines.slots;
-    steps->push_back({Kind::Keep, true, routines.slots++});
+    uint32_t slot = takeSlots(1);
+    slotOf[*held] = slot;
+    steps->push_back({Kind::Keep, 0, slot});
+  }
+
+  uint32_t takeSlots(uint32_t count) {
+    slots += count;
+    routines.slots = std::max(routines.slots, slots);
+    return slots - count;
   }
 
   RoutineStep withValue(Kind kind, uint32_t value) const {
-    return {kind, slotOf[value].has_value(),
-            slotOf[value].value_or(instructions[value].operand)};
+    return {kind, instructions[value].operand, slotOf[value].value_or(kNoSlot)};
   }
 
   const std::vector<Instruction> &instructions;
@@ -134,6 +151,9 @@ private:
   bool isConversion;
   std::vector<uint32_t> usesLeft;
   std::vector<std::optional<uint32_t>> slotOf;
+  std::vector<bool> isDeferred;
+  /// The slots that the current routine has taken.
+  uint32_t slots = 0;
   /// The value that is in the accumulator.
   std::optional<uint32_t> held;
 };

@@ -16,40 +16,44 @@
 
 namespace weft::detail::cpu {
 
-struct RoutineStep {
-  enum class Kind : uint8_t {
-    // These take another value: slot `index` if `isKept`, or else a limb.
-    Load,
-    Add,
-    Sub,
-    SubFrom,
-    Mul,
-    // For these, `index` is an operand, as in Kernel.h.
-    LoadPeriodic,
-    LoadPermuted,
-    Convert,
-    ConvertExact,
-    Scale,
-    Offset,
-    Store,
-    StorePermuted,
-    StoreLifted,
-    /// A dot leaves the accumulator alone. Its `count` sums go to the slots
-    /// from `extra` on.
-    Dot,
-    DotPeriodic,
-    Neg,
-    /// Copies the accumulator to slot `index`.
-    Keep,
-    End,
-  };
+enum class StepKind : uint8_t {
+  // These take another value: a slot if the step has one, or else a limb.
+  Load,
+  Add,
+  Sub,
+  SubFrom,
+  Mul,
+  // These take an operand, as in Kernel.h.
+  LoadPeriodic,
+  LoadPermuted,
+  AddPeriodic,
+  AddPermuted,
+  Convert,
+  ConvertExact,
+  Scale,
+  Offset,
+  Store,
+  StorePermuted,
+  StoreLifted,
+  /// A dot leaves the accumulator alone. Its `count` sums go to the slots from
+  /// `slot` on.
+  Dot,
+  DotPeriodic,
+  Neg,
+  /// Copies the accumulator to a slot.
+  Keep,
+  End,
+};
 
-  Kind kind = Kind::End;
-  bool isKept = false;
-  uint32_t index = 0;
-  /// For `StoreLifted`, the operand that is its factor.
-  uint32_t extra = 0;
+constexpr uint32_t kNoSlot = UINT32_MAX;
+
+struct RoutineStep {
+  StepKind kind = StepKind::End;
+  uint32_t operand = 0;
+  uint32_t slot = kNoSlot;
   uint32_t count = 0;
+  /// For `StoreLifted`, the operand that is its factor.
+  uint32_t factor = 0;
 };
 
 /// A kernel's two functions. `before` leaves the NTT's input in the
@@ -59,6 +63,7 @@ struct Routines {
 
   std::vector<RoutineStep> before;
   std::vector<RoutineStep> after;
+  /// The most slots that either uses.
   uint32_t slots = 0;
 };
 

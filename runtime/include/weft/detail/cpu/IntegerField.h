@@ -36,8 +36,8 @@ public:
   explicit IntegerField(uint64_t prime)
       : q(M::splat(prime)), twoQ(q + q), minusQ(Vec{} - q),
         qInverse(M::splat(inverseModuloR(prime))),
-        unitRatio(M::splat(ratio(1, prime))), prime(prime),
-        toMemory(static_cast<uint64_t>(kR % prime), prime),
+        unitRatio(M::splat(ratio(1, prime))), minusOne(M::splat(-1)),
+        prime(prime), toMemory(static_cast<uint64_t>(kR % prime), prime),
         fromMemory(invMod(toMemory.w, prime), prime) {}
 
   /// Whether the prime is small enough for the butterflies that reduce least
@@ -110,7 +110,7 @@ public:
   template <bool HasHeadroom>
   WEFT_INLINE void forward(Vec &x, Vec &y, Factor f, bool reduces) const {
     if constexpr (M::kAddsForFree) {
-      Vec u = !HasHeadroom ? barrett(x, M::splat(-1))
+      Vec u = !HasHeadroom ? barrett(x, minusOne)
               : reduces    ? barrett(x, M::splat(-3))
                            : x;
       x = shoup(y, f, u, M::splat(1));
@@ -226,6 +226,9 @@ private:
   }
 
   Vec q, twoQ, minusQ, qInverse, unitRatio;
+  /// Clang makes this constant anew for each use, by an instruction that waits
+  /// for its register's last value. That halves the speed of a forward NTT.
+  Vec minusOne;
   uint64_t prime;
   ScalarFactor toMemory, fromMemory;
 };
