@@ -30,7 +30,9 @@ for capability, program, inputs, options in [
     app.encrypt([np.zeros(size) for size in inputs])
     command = ["eval", app.name, f"--eval-keys={app.ek}", "--input=in.ct", "-o", "out"]
     steps.run(*command, env=driver | {"CAPABILITY": capability})
-    source = subprocess.check_output(["he-translate", app.name, "--emit-cuda"], text=True)
+    source = subprocess.check_output(
+        ["he-translate", app.name, "--emit-cuda"], text=True
+    )
     shapes |= set(re.findall(r"Shape::(\w+)", source))
 assert shapes == {"Pointwise", "Forward", "Inverse", "Convert", "Carry"}, shapes
 

@@ -56,6 +56,9 @@ template <Role Part> consteval auto getCommonRoutines() {
       Pattern<Load, Scale, Store>,
       Pattern<Load, StoreLifted>,
       Pattern<Convert, Store>,
+      // Sums of rotations.
+      Pattern<Load, AddPermuted, Store>,
+      Pattern<Load, AddPermuted, AddPermuted, AddPermuted, Store>,
       // Sums of products with plaintexts or keys.
       Pattern<kPeriodicDots, kLoad0, Store, kLoad1, Store>,
       Pattern<kDot, kLoad0, Store>,

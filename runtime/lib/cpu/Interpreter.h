@@ -41,7 +41,7 @@ private:
 
   template <Role Part> static Loop findLoop(const RoutineStep *steps) {
     Loop found = loop<Part, AnyPattern>;
-    // A portable engine is chosen for neither its speed nor its size.
+    // Portable engines do without, which saves the time to build them.
     if constexpr (kHasAvx2)
       [&]<class... Patterns>(PatternList<Patterns...>) {
         ((found = Patterns::matches(steps) ? loop<Part, Patterns> : found),

@@ -42,8 +42,15 @@ dotStrip(const Row<Field> &row, const Cell &terms,
   using S = typename Field::Vectors;
   using Vec = typename Field::Vec;
   // A sum takes two registers. With only 16 registers, spilling a few sums is
-  // still faster than a second sweep over the terms.
-  constexpr unsigned kMaxSums = S::kBytes == 64 ? 12 : 8;
+  // still faster than a second sweep over the terms, except where Clang spills
+  // sums of doubles.
+#ifdef __clang__
+  constexpr bool kSpillsBadly =
+      S::kBytes == 32 && std::is_same_v<typename S::Word, double>;
+#else
+  constexpr bool kSpillsBadly = false;
+#endif
+  constexpr unsigned kMaxSums = S::kBytes == 64 ? 12 : kSpillsBadly ? 4 : 8;
   constexpr unsigned kVectors = Strip<Field>::kVectors;
   constexpr unsigned kWidth = Count * kVectors <= kMaxSums ? kVectors
                               : Count * 2 <= kMaxSums      ? 2
