@@ -1,5 +1,6 @@
 # REQUIRES: nvrtc
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s %S/Inputs/layer.mlir %every-kernel %cxx
+# RUN: rm -rf %t && mkdir %t && cd %t
+# RUN: %python %s %S/Inputs/layer.mlir %every-kernel %cxx
 """NVRTC builds every shape of kernel for each generation of GPU, and they load."""
 
 import os

@@ -33,10 +33,13 @@ template <StepForm... Forms> struct Pattern {
                          : Forms.slot + std::max(Forms.count, 1U))...});
 
   WEFT_INLINE static bool matches(const RoutineStep *step) {
-    return ((step->kind == Forms.kind && step->slot == Forms.slot &&
-             step++->count == Forms.count) &&
-            ...) &&
-           step->kind == StepKind::End;
+    for (StepForm form : {Forms...}) {
+      if (step->kind != form.kind || step->slot != form.slot ||
+          step->count != form.count)
+        return false;
+      ++step;
+    }
+    return step->kind == StepKind::End;
   }
 };
 

@@ -15,15 +15,15 @@ int gpus[4] = {0, 1, 2, 3};
 /// The stack of this thread's contexts.
 thread_local std::vector<int *> contexts;
 
-int getContext(int **context) {
-  *context = contexts.back();
+int getContext(driver::Context *context) {
+  *context = reinterpret_cast<driver::Context>(contexts.back());
   return 0;
 }
-int pushContext(int *context) {
-  contexts.push_back(context);
+int pushContext(driver::Context context) {
+  contexts.push_back(reinterpret_cast<int *>(context));
   return 0;
 }
-int popContext(int **context) {
+int popContext(driver::Context *context) {
   getContext(context);
   contexts.pop_back();
   return 0;

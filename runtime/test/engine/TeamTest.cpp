@@ -86,7 +86,11 @@ TEST(Team, HasNewThreadsInAForkedChild) {
     pid_t child = fork();
     if (child == 0) {
       alarm(60);
-      std::exit(usesTeam && !teamWorks(3));
+      if (usesTeam && !teamWorks(3))
+        _exit(1);
+      // This skips a sanitizer's check for leaks: the parent's team is one.
+      std::atexit([] { _exit(0); });
+      std::exit(0);
     }
     int status = -1;
     waitpid(child, &status, 0);

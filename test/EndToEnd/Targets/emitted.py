@@ -1,6 +1,7 @@
 # REQUIRES: avx2, gcc
 # RUN: rm -rf %t && mkdir %t && cd %t
-# RUN: %python %s %every-kernel avx2 emitted.cpp g++ -O1 -mavx2 -mfma -I%include -L%tools/../lib
+# RUN: %python %s %every-kernel avx2 emitted.cpp \
+# RUN:   g++ -O1 -mavx2 -mfma -I%include -L%tools/../lib
 """he-run, with no compiler on its PATH, gives the very ciphertext of emitted code.
 
 emitted.py FILE TARGET SOURCE COMPILER...
