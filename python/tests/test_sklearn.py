@@ -237,14 +237,14 @@ def test_affine_steps_become_one():
 
 
 def test_a_frame_is_read_by_name():
-    names = ['a "b"', "\\22\n!", "größe", "<b>"]
+    names = ['a "b"', "\\22\n!", " größe", "<b>"]
     frame = pd.DataFrame(ROWS, columns=names)
     estimator = fit(scaled(linear_model.LogisticRegression()), "three", frame)
     model = weft.compile(estimator, frame[names[::-1]])
     rows = frame.iloc[:3].copy()
     assert_close(model.run(rows[names[::-1]]), estimator.predict_proba(rows), 16)
-    rows.loc[1, "<b>"] = 100
-    with pytest.raises(weft.Error, match="<b>"):
+    rows.loc[1, " größe"] = 100
+    with pytest.raises(weft.Error, match="'größe'"):
         model.run(rows)
 
 

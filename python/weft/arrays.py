@@ -1,7 +1,7 @@
 """Turns what users pass for a tensor into a NumPy array."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,19 +12,26 @@ from weft.errors import Error
 Array = NDArray[Any]
 
 
+def trim(names: Iterable[str]) -> list[str]:
+    """Names as a table's header is read: without the spaces around them."""
+    return [name.strip() for name in names]
+
+
 def get_columns(value: Any) -> list[str]:
     """A data frame's column names. Empty for all else, or if they are not text."""
     names = list(getattr(value, "columns", ()))
-    return names if all(isinstance(name, str) for name in names) else []
+    return trim(names) if all(isinstance(name, str) for name in names) else []
 
 
 def select_columns(frame: Any, columns: Sequence[str], what: str) -> Any:
-    counts = Counter(get_columns(frame))
+    names = get_columns(frame)
+    counts = Counter(names)
     if missing := [name for name in columns if counts[name] == 0]:
         raise Error(f"{what} lacks the column(s) {', '.join(map(repr, missing))}")
     if repeated := [name for name in columns if counts[name] > 1]:
         raise Error(f"{what} has the column {repeated[0]!r} more than once")
-    return frame[list(columns)]
+    labels = dict(zip(names, frame.columns, strict=True))
+    return frame[[labels[name] for name in columns]]
 
 
 def to_array(value: Any, what: str, columns: Sequence[str] = ()) -> Array:

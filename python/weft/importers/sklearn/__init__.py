@@ -43,7 +43,7 @@ def import_estimator(estimator: Any, samples: NDArray[Any], batch: int) -> Impor
     if batch < 1:
         raise Error(f"a batch needs at least one row, not {batch}")
 
-    writer = Writer(batch, width, getattr(first, "feature_names_in_", None))
+    writer = Writer(batch, width)
     features = Features(writer, samples)
     for step in steps:
         writer.location = step.name

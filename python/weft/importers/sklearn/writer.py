@@ -44,13 +44,12 @@ def _affine_map(rank: int, dimensions: Iterable[int]) -> str:
 class Writer:
     """A function of one secret table. The first axis of a secret counts rows."""
 
-    def __init__(self, batch: int, width: int, columns: Iterable[str] | None) -> None:
+    def __init__(self, batch: int, width: int) -> None:
         self.argument = Tensor("%rows", (batch, width))
         #: The name that the next operations get as their location.
         self.location = "input"
         #: If this is set, encryption accepts only multiples of it.
         self.resolution: float | None = None
-        self._columns = columns
         self._lines: list[str] = []
         self._blobs: dict[str, Array] = {}
 
@@ -113,8 +112,6 @@ class Writer:
     def close(self, result: Tensor, finish: str | None) -> Imported:
         """Ends the function. The client applies `finish` after decryption."""
         of_argument = ["secret.secret", "he.batch"]
-        if self._columns is not None:
-            of_argument.append(f"he.columns = [{', '.join(map(quote, self._columns))}]")
         if self.resolution is not None:
             of_argument.append(f"he.resolution = {self.resolution:e}")
         of_result = ["he.batch"] + ([f'he.finish = "{finish}"'] if finish else [])
