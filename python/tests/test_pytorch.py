@@ -1,0 +1,170 @@
+"""PyTorch modules and functions, from `weft.compile` to their results."""
+
+import dataclasses
+import tempfile
+
+import numpy as np
+import pytest
+import weft
+
+torch = pytest.importorskip("torch")
+pytest.importorskip("torch_mlir")
+nn = torch.nn
+
+
+class Layer(nn.Module):
+    """A module whose `forward` is a function of the module and its input."""
+
+    def __init__(self, function, **parts):
+        super().__init__()
+        self.function = function
+        for name, part in parts.items():
+            setattr(self, name, part)
+
+    def forward(self, x):
+        return self.function(self, x)
+
+
+@pytest.fixture(autouse=True)
+def seed():
+    torch.manual_seed(0)
+
+
+def make_rows(*shape):
+    return np.random.default_rng(0).uniform(-1, 1, (64, *shape))
+
+
+def check(net, rows, dtype=torch.float32, **options):
+    model = weft.compile(net, rows, precision=8, **options)
+    with torch.no_grad():
+        expected = net(torch.tensor(rows[:5]).to(dtype)).double().numpy()
+    np.testing.assert_allclose(model.simulate(rows[:5]), expected, atol=0.02)
+    return model
+
+
+def test_encrypted_round_trip_of_a_fresh_layer():
+    net, rows = nn.Linear(8, 3), make_rows(8)
+    expected = net(torch.tensor(rows[:6]).float()).detach().numpy()
+    model = weft.compile(net, rows, batch=4, precision=10)
+    np.testing.assert_allclose(model.run(rows[:6]), expected, atol=0.005)
+    assert net.training
+
+
+@pytest.mark.parametrize("batch", [1, 4])
+def test_convolutional_network(batch):
+    net = nn.Sequential(
+        nn.Conv2d(1, 2, 3),
+        nn.BatchNorm2d(2),
+        nn.SiLU(inplace=True),
+        nn.AvgPool2d(2),
+        nn.Flatten(),
+        nn.Dropout(),
+        nn.Linear(8, 3),
+    )
+    check(net.eval(), make_rows(1, 6, 6), batch=batch)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float64])
+def test_types_of_weights(dtype):
+    check(nn.Linear(8, 3).to(dtype), make_rows(8), dtype)
+
+
+def test_masks_and_buffers_that_are_not_saved():
+    net = Layer(
+        lambda m, x: (x * m.gain).masked_fill(m.mask, 0), mask=torch.rand(20) > 0.5
+    )
+    net.register_buffer("gain", torch.rand(20), persistent=False)
+    check(net, make_rows(20))
+
+
+def test_functions_with_tensors_of_their_own():
+    layer = nn.Linear(4, 5)
+    check(lambda x: layer(x.mul_(2)), make_rows(4))
+    check(lambda x: x @ torch.ones(4, 2), make_rows(4))
+
+
+def test_integer_samples():
+    whole = np.random.default_rng(0).integers(0, 4, (64, 3))
+    check(nn.Linear(3, 2), whole)
+    check(nn.Embedding(4, 5), whole, torch.int64, batch=2, ranges=[(0, 3)])
+
+
+def test_several_arguments_and_results():
+    @dataclasses.dataclass
+    class Output:
+        total: object
+        parts: object
+        loss: object = None
+
+    def function(a, b, weights):
+        return Output(a + b, {"product": a @ weights})
+
+    a, b, weights = make_rows(4), make_rows(4)[::-1], make_rows(2)[:4]
+    model = weft.compile(function, (a, b, weights), batch=2, public=[2], precision=8)
+    total, product = model.simulate(a[:3], b[:3], weights)
+    np.testing.assert_allclose(total, a[:3] + b[:3], atol=0.02)
+    np.testing.assert_allclose(product, a[:3] @ weights, atol=0.02)
+
+
+def test_report_names_the_layers():
+    block = Layer(lambda m, x: torch.tanh(m.fc(torch.tanh(x))), fc=nn.Linear(4, 4))
+    net = Layer(lambda m, x: m.blöck(x), blöck=block).eval()
+    names = {layer.name for layer in check(net, make_rows(4)).report.layers}
+    assert {"blöck: tanh", "blöck.fc", "blöck: tanh (2)"} <= names
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        nn.Dropout,
+        lambda: nn.BatchNorm1d(4),
+        lambda: Layer(lambda m, x: x if m.training else x.sigmoid()),
+    ],
+)
+def test_training_mode(make):
+    net = nn.Sequential(nn.Linear(4, 4), make())
+    before = {name: value.clone() for name, value in net.state_dict().items()}
+    with pytest.raises(weft.Error, match=r"layer '1.*eval\(\)"):
+        weft.compile(net, make_rows(4))
+    assert all(module.training for module in net.modules())
+    torch.testing.assert_close(dict(net.state_dict()), before)
+
+
+def test_all_unsupported_operations_are_listed_quietly(capfd, monkeypatch, tmp_path):
+    net = nn.Sequential(
+        Layer(lambda m, x: x.sort()[0]),
+        Layer(lambda m, x: x + torch.randn_like(x)),
+        Layer(lambda m, x: x + x.nonzero().sum()),
+    )
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(weft.Error) as refusal:
+        weft.compile(net.eval(), make_rows(4))
+    assert str(refusal.value).splitlines()[1:] == [
+        "  '0: sort': sort is not supported",
+        "  '1: randn_like': randn_like is not supported",
+        "  '2: nonzero': nonzero gives a shape that depends on the data",
+    ]
+    assert capfd.readouterr() == ("", "")
+    assert not any(path.is_file() for path in tmp_path.rglob("*"))
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda m, x: x if x.sum() > 0 else -x, "layer '0' .* depends on the data"),
+        (lambda m, x: x @ torch.ones(5, 2), r"layer '0' .* shape \(4, 4\)"),
+        (lambda m, x: x - x.mean(0), "layer '0: mean' mixes the rows"),
+        (lambda m, x: x.flip(0), "mixes the rows"),
+        (lambda m, x: x.T, "mixes the rows"),
+        (lambda m, x: x.flatten(), r"shape \(16,\).*batch=1"),
+        (lambda m, x: x + m.count.add_(1), "buffer '0.count'"),
+        (lambda m, x: "text", "must return tensors"),
+    ],
+)
+def test_refusals(function, message, capfd):
+    layer = Layer(function)
+    layer.register_buffer("count", torch.zeros(1))
+    with pytest.raises(weft.Error, match=message):
+        weft.compile(nn.Sequential(layer).eval(), make_rows(4), batch=4)
+    assert capfd.readouterr() == ("", "")
+    assert layer.count == 0

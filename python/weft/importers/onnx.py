@@ -1,0 +1,137 @@
+"""Imports an ONNX model, through torch-mlir."""
+
+# ruff: noqa: E402
+
+from weft.errors import Error, require
+
+require("onnx", extra="onnx")
+require("torch_mlir", extra="onnx")
+
+import contextlib
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx.reference import ReferenceEvaluator
+from torch_mlir import ir
+from torch_mlir.extras import onnx_importer
+
+from weft.importers import Imported, linalg, lowering, onnx_graph, rows
+from weft.importers.onnx_shapes import infer_shapes
+from weft.importers.weights import Weights
+
+_FRONTEND = "torch-onnx-to-torch-backend-pipeline"
+
+#: ONNX's evaluator is slow, so the check of a batch uses this many rows if it can.
+_ROWS_CHECKED = 3
+
+
+def import_onnx(
+    model: Any, examples: Sequence[NDArray[Any]], public: Collection[int]
+) -> Imported:
+    """Imports a `ModelProto` or a file, for inputs in the shapes of `examples`.
+
+    The first axis of each input counts rows, unless its position is in `public`.
+    """
+    batch = rows.count_rows(examples, public)
+    with linalg.open_context() as context:
+        source = onnx_graph.load(model)
+        fixed, problems = _specialize(source, examples, public)
+        weights = Weights()
+        module = _convert(fixed, weights, context)
+        if problems:
+            raise lowering.refuse(
+                lowering.find_unsupported(module, _FRONTEND) + problems
+            )
+        imported = linalg.make_program(
+            module, _FRONTEND, weights, source.graph.name, public
+        )
+        examples = _cast(examples, fixed.graph)
+        if batch > _ROWS_CHECKED:
+            few = [
+                e if i in public else e[:_ROWS_CHECKED] for i, e in enumerate(examples)
+            ]
+            # A model with a fixed batch is checked whole.
+            with contextlib.suppress(Error):
+                fixed, examples = _specialize(source, few, public)[0], few
+        if batch > 1:
+            rows.check_independent(lambda inputs: _run(fixed, inputs), examples, public)
+    return imported
+
+
+def _specialize(
+    source: onnx.ModelProto, examples: rows.Arrays, public: Collection[int]
+) -> tuple[onnx.ModelProto, list[lowering.Problem]]:
+    """A copy of the model with fixed shapes, and the nodes that prevent them."""
+    model = onnx.ModelProto()
+    model.CopyFrom(source)
+    onnx_graph.fix_arguments(model.graph, examples, public)
+    return infer_shapes(onnx_graph.upgrade(model))
+
+
+def _convert(
+    model: onnx.ModelProto, weights: Weights, context: ir.Context
+) -> ir.Module:
+    """The graph in the `torch` dialect. Its locations are the names of its nodes."""
+    info = onnx_importer.ModelInfo(model)
+    module = info.create_module(context)
+    try:
+        onnx_importer.NodeImporter.define_function(
+            info.main_graph, module.operation, _Cache(context, weights)
+        ).import_all()
+    except Exception as error:
+        cause = linalg.summarize(error)
+        raise Error(f"torch-mlir cannot import the model: {cause}") from None
+    # To lower `onnx.Constant`, torch-mlir would copy each resource into an attribute.
+    for op in list(lowering.get_function(module).entry_block):
+        if not op.operands and "torch.onnx.value" in op.attributes:
+            with ir.InsertionPoint(op):
+                literal = linalg.make_literal(op.attributes["torch.onnx.value"])
+            op.result.replace_all_uses_with(literal)
+            op.erase()
+    return module
+
+
+class _Cache(onnx_importer.ContextCache):  # type: ignore[misc]
+    """Imports tensors through `Weights`."""
+
+    def __init__(self, context: ir.Context, weights: Weights) -> None:
+        super().__init__(context)
+        self._weights = weights
+
+    def tensor_proto_to_attr(self, tensor: onnx.TensorProto) -> ir.Attribute:
+        array = onnx.numpy_helper.to_array(tensor)
+        if array.dtype.kind == "V":  # A type that NumPy lacks, such as bfloat16.
+            array = array.view(f"u{array.itemsize}")
+        element = self.tensor_element_type(tensor.data_type)
+        return self._weights.make_attribute(array, element)
+
+
+def _cast(arrays: rows.Arrays, graph: onnx.GraphProto) -> rows.Arrays:
+    """The arrays in the types of the graph's inputs."""
+    types = (value.type.tensor_type.elem_type for value in graph.input)
+    dtypes = map(onnx.helper.tensor_dtype_to_np_dtype, types)
+    return [array.astype(dtype) for array, dtype in zip(arrays, dtypes, strict=True)]
+
+
+def _run(
+    model: onnx.ModelProto, inputs: rows.Arrays
+) -> tuple[rows.Arrays, list[tuple[str, float]]]:
+    """Runs the model as a `rows.Run`."""
+    graph = model.graph
+    feeds = {value.name: a for value, a in zip(graph.input, inputs, strict=True)}
+    try:
+        values: Any = ReferenceEvaluator(model).run(None, feeds, intermediate=True)
+    except Exception as error:
+        raise Error(
+            "cannot check that the model keeps the rows of a batch apart "
+            f"({linalg.summarize(error)}); use batch=1"
+        ) from None
+    shares = [
+        (node.name, float(np.isnan(value).mean()))
+        for node in graph.node
+        if isinstance(value := values.get(node.output[0]), np.ndarray)
+    ]
+    return [values[value.name].astype(np.float64) for value in graph.output], shares

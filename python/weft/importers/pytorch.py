@@ -1,0 +1,184 @@
+"""Imports a PyTorch module or function, through torch-mlir."""
+
+# ruff: noqa: E402
+
+from weft.errors import Error, require
+
+require("torch", extra="torch")
+require("torch_mlir", extra="torch")
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import fx
+from torch.export import ExportedProgram
+from torch_mlir import ir
+from torch_mlir.extras import fx_importer
+
+from weft.importers import Imported, linalg, rows
+from weft.importers.torch_trace import Adapter, TraceError, name_layers, trace
+from weft.importers.weights import Weights
+
+_FRONTEND = "torchdynamo-export-to-torch-backend-pipeline"
+
+
+def import_module(
+    model: Callable[..., Any],
+    examples: Sequence[NDArray[Any]],
+    public: Collection[int],
+) -> Imported:
+    """Imports `model`, for arguments in the shapes of `examples`.
+
+    The first axis of each argument counts rows, unless its position is in `public`.
+    """
+    adapter = Adapter(model)
+    attempts = [(examples, torch.get_default_dtype())]
+    if adapter.weight is not None:
+        attempts = [(examples, adapter.weight.dtype)]
+    elif any(example.dtype == np.float64 for example in examples):
+        # A function keeps all the digits of its constants in float64. But tensors
+        # that it makes itself have the default type, and may not mix with that.
+        attempts.insert(0, (examples, torch.float64))
+    if any(example.dtype.kind != "f" for example in examples):
+        # Integers may be tokens or a mask, or else pixels for a layer of floats.
+        floats = [example.astype(np.float64) for example in examples]
+        attempts.append((floats, attempts[-1][1]))
+    errors = []
+    for arrays, dtype in attempts:
+        try:
+            return _import(adapter, arrays, public, dtype)
+        except Error as error:
+            errors.append(error)
+    # An attempt that got past tracing had the right types, and has the real cause.
+    traced = [error for error in errors if not isinstance(error, TraceError)]
+    raise (traced or errors)[-1]
+
+
+def _import(
+    model: Adapter,
+    examples: rows.Arrays,
+    public: Collection[int],
+    dtype: torch.dtype,
+) -> Imported:
+    batch = rows.count_rows(examples, public)
+    device = "cpu" if model.weight is None else model.weight.device
+    with linalg.open_context() as context:
+        program = trace(model, [t.to(device) for t in _make_tensors(examples, dtype)])
+        layers = name_layers(program)
+        weights = Weights()
+        module = _convert(program, layers, weights, context)
+        imported = linalg.make_program(module, _FRONTEND, weights, model.name, public)
+        run = _ClearRun(program, layers, dtype)
+        if batch > 1:
+            rows.check_independent(run, examples, public)
+        elif any(example.dtype.kind != "f" for example in examples):
+            # Tracing misses some integers where a layer needs floats.
+            run(examples)
+    return imported
+
+
+def _make_tensors(arrays: rows.Arrays, dtype: torch.dtype) -> list[torch.Tensor]:
+    """Floats take the type `dtype`, and integers that of PyTorch's indices."""
+    kinds = {"f": dtype, "b": torch.bool}
+    return [
+        torch.from_numpy(array.copy()).to(kinds.get(array.dtype.kind, torch.int64))
+        for array in arrays
+    ]
+
+
+def _convert(
+    program: ExportedProgram,
+    layers: dict[fx.Node, str],
+    weights: Weights,
+    context: ir.Context,
+) -> ir.Module:
+    """The graph in the `torch` dialect, with its layers as locations."""
+    # torch-mlir takes a location from a stack trace. Its line numbers a layer here.
+    # Line 0 is for weights, which later take the names of their users.
+    lines = {node: line for line, node in enumerate(layers, 1)}
+    locations = [ir.Location.unknown(), *map(ir.Location.name, layers.values())]
+    for node in program.graph.nodes:
+        node.meta["stack_trace"] = f'File "layers", line {lines.get(node, 0)},'
+    importer = fx_importer.FxImporter(
+        context=context, hooks=_Hooks(weights), graph_node_importer_cls=_NodeImporter
+    )
+    try:
+        function = importer.import_program(program)
+    except Exception as error:
+        cause = linalg.summarize(error)
+        raise Error(f"torch-mlir cannot import the model: {cause}") from None
+    for op in function.entry_block:
+        op.location = locations[op.location.start_line]
+    for index, argument in enumerate(function.arguments):
+        argument.set_location(ir.Location.name(f"argument {index}"))
+    return importer.module
+
+
+class _Hooks(fx_importer.FxImporterHooks):  # type: ignore[misc]
+    """Imports tensors from their bytes. torch-mlir's own way is through a list."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+
+    def resolve_literal(self, gni: Any, literal: Any, info: Any) -> ir.Value | None:
+        if not isinstance(literal, torch.Tensor):
+            return None
+        tensor = literal.detach()
+        element = fx_importer.TORCH_DTYPE_TO_MLIR_TYPE[tensor.dtype]()
+        if tensor.dtype == torch.bfloat16:  # NumPy lacks it.
+            tensor = tensor.view(torch.int16)
+        value = self._weights.make_attribute(tensor.numpy(), element)
+        return linalg.make_literal(value)
+
+
+class _NodeImporter(fx_importer.GraphNodeImporter):  # type: ignore[misc]
+    """Imports `torch.cond` and its like as unknown operators, to be listed as such."""
+
+    def _import_hop(self, loc: ir.Location, node: fx.Node, hop: Any) -> None:
+        op = ir.Operation.create(
+            "torch.operator",
+            results=[self._cc.value_info_to_type(value) for value in node.meta["val"]],
+            attributes={"name": ir.StringAttr.get(f"torch.higher_order.{hop.name()}")},
+            loc=loc,
+        )
+        self._multi_result_nodes.add(node)
+        for index, result in enumerate(op.results):
+            self.bind_node_value(node, result, index)
+
+
+class _ClearRun(fx.Interpreter):
+    """Runs the graph as a `rows.Run`."""
+
+    def __init__(
+        self, program: ExportedProgram, layers: dict[fx.Node, str], dtype: torch.dtype
+    ) -> None:
+        super().__init__(program.graph_module)
+        self.extra_traceback = False
+        self._layers, self._dtype = layers, dtype
+        self._shares: list[tuple[str, float]] = []
+        # The graph takes the weights as its first arguments.
+        state = {**program.state_dict, **program.constants}
+        specs = program.graph_signature.input_specs
+        self._weights = [state[spec.target] for spec in specs if spec.target]
+
+    def __call__(
+        self, inputs: rows.Arrays
+    ) -> tuple[rows.Arrays, list[tuple[str, float]]]:
+        self._shares = []
+        with torch.no_grad():
+            results = self.run(*self._weights, *_make_tensors(inputs, self._dtype))
+        return [result.detach().double().numpy() for result in results], self._shares
+
+    def run_node(self, n: fx.Node) -> Any:
+        try:
+            value = super().run_node(n)
+        except Exception as error:
+            cause = linalg.summarize(error)
+            raise Error(f"layer '{self._layers[n]}' fails: {cause}") from None
+        if n in self._layers and isinstance(value, torch.Tensor) and value.numel():
+            share = int(value.isnan().count_nonzero()) / value.numel()
+            self._shares.append((self._layers[n], share))
+        return value
