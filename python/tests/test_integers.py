@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 import weft
 
 PAIRS = np.array([(a, b) for a in range(-7, 8) for b in (1, 2, 3, 5)]).T

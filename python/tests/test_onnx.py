@@ -139,3 +139,12 @@ def test_all_unsupported_operations_are_listed_quietly(capfd):
 def test_refusals(body, inputs, message):
     with pytest.raises(weft.Error, match=message):
         weft.compile(parse(body, inputs), ROWS, batch=8)
+
+
+@pytest.mark.parametrize("softmax", ["Softmax", "Softmax<axis = 1>"])
+def test_a_last_softmax_is_the_clients(softmax):
+    powers = np.exp(ROWS @ WEIGHTS)
+    source = parse(f"a = MatMul(x, w) y = {softmax}(a)")
+    model = check(source, powers / powers.sum(1, keepdims=True))
+    scores = check(parse("y = MatMul(x, w)"), ROWS @ WEIGHTS)
+    assert model.report.key_switches == scores.report.key_switches

@@ -86,7 +86,27 @@ def test_functions_with_tensors_of_their_own():
 def test_integer_samples():
     whole = np.random.default_rng(0).integers(0, 4, (64, 3))
     check(nn.Linear(3, 2), whole)
-    check(nn.Embedding(4, 5), whole, torch.int64, batch=2, ranges=[(0, 3)])
+    table = nn.Embedding(9, 5)
+    model = check(table, whole, torch.int64, batch=2)
+    rare = torch.tensor([[8, 0, 7]])
+    np.testing.assert_allclose(model.simulate(rare), table(rare).detach(), atol=0.02)
+
+
+def test_bytes_reach_the_end_of_their_type():
+    pixels = np.random.default_rng(0).integers(0, 256, (64, 6), np.uint8)
+    check(lambda x: x.float().mean(1) / 255, pixels, torch.uint8)
+
+
+@pytest.mark.parametrize("last", [nn.Softmax(1), nn.LogSoftmax(-1), nn.Sigmoid()])
+def test_a_last_softmax_or_sigmoid_is_the_clients(last):
+    scores, rows = nn.Linear(8, 5), 20 * make_rows(8)
+    model = check(nn.Sequential(scores, last), rows, batch=2)
+    assert model.report.key_switches == check(scores, rows, batch=2).report.key_switches
+
+
+@pytest.mark.parametrize("last", [nn.Softmax(1), nn.LogSoftmax(1)])
+def test_a_softmax_along_another_axis_is_the_servers(last):
+    check(last, make_rows(2, 3))
 
 
 def test_several_arguments_and_results():

@@ -1,6 +1,7 @@
 // Reads the samples of calibration, and takes the arguments' ranges from them.
 
 #include "Observed.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "weft/Approximation/Approximation.h"
 #include "weft/Dialect/CKKS/IR/Samples.h"
 #include "weft/Error.h"
@@ -133,6 +134,20 @@ static Slots fillBatches(ArrayRef<Complex> rows, size_t rowSize, size_t batch) {
   return filled;
 }
 
+/// Keeps margins within an integer type, which is unsigned if the samples need
+/// that: bytes up to 255 get no margin above it.
+static Range clampToType(Range range, Type type, ArrayRef<Complex> elements) {
+  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+  if (!integer)
+    return range;
+  double half = std::exp2(integer.getWidth() - 1);
+  bool isUnsigned =
+      llvm::any_of(elements, [&](Complex x) { return x.real() >= half; });
+  double least = isUnsigned ? 0 : -half;
+  return {std::max(range.low, least),
+          std::min(range.high, least + 2 * half - 1)};
+}
+
 /// Checks an argument's samples, and takes its range from them if it has none.
 /// `name` stands for the samples in a message, and a run takes `batch` of them.
 static void adoptSamples(func::FuncOp function, const Port &port,
@@ -166,6 +181,7 @@ static void adoptSamples(func::FuncOp function, const Port &port,
     return;
   Range whole = cover(elements, port.size(),
                       llvm::to_vector(llvm::seq(port.size())), batch);
+  whole = clampToType(whole, function.getArgumentTypes()[port.first], elements);
   function.setArgAttr(port.first, kRangeAttr, whole.toAttr(builder));
   if (port.slots != 0 || function.getArgAttr(port.first, kSecretAttr))
     calibrateFeatures(function, port, elements, whole, batch);

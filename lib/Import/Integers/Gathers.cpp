@@ -11,7 +11,9 @@
 #include "Nests.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
+#include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Interpreter/ClearOps.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SmallBitVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -158,6 +160,39 @@ static LogicalResult expandGather(tensor::ExtractOp read, unsigned axis) {
   read.getTensorMutable().assign(gathered);
   read.getIndicesMutable().assign(point);
   return success();
+}
+
+/// The argument of which `index` is an element, or null.
+static BlockArgument findIndexArgument(Value index) {
+  while (isa_and_present<arith::IndexCastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp, tensor::ExtractOp>(
+      index.getDefiningOp()))
+    index = index.getDefiningOp()->getOperand(0);
+  auto argument = dyn_cast<BlockArgument>(index);
+  Operation *owner = argument ? argument.getOwner()->getParentOp() : nullptr;
+  if (auto structured = dyn_cast_if_present<linalg::LinalgOp>(owner))
+    if (OpOperand *operand = structured.getMatchingOpOperand(argument);
+        structured.isDpsInput(operand))
+      return findIndexArgument(operand->get());
+  return isa_and_present<func::FuncOp>(owner) ? argument : nullptr;
+}
+
+void boundIndexArguments(func::FuncOp function) {
+  llvm::SmallMapVector<unsigned, int64_t, 2> lengths;
+  function.walk([&](tensor::ExtractOp read) {
+    for (auto [index, length] :
+         llvm::zip_equal(read.getIndices(), getShape(read.getTensor())))
+      if (BlockArgument argument = findIndexArgument(index)) {
+        int64_t &least =
+            lengths.try_emplace(argument.getArgNumber(), length).first->second;
+        least = std::min(least, length);
+      }
+  });
+  Builder builder(function);
+  for (auto [position, length] : lengths)
+    if (!function.getArgAttr(position, kRangeAttr) && length > 1)
+      function.setArgAttr(position, kRangeAttr,
+                          Range{0, length - 1.0}.toAttr(builder));
 }
 
 LogicalResult expandGathers(func::FuncOp function) {

@@ -22,6 +22,10 @@ void rewriteArgmax(func::FuncOp function);
 /// have their ranges.
 LogicalResult lowerIntegers(func::FuncOp function);
 
+/// Gives an argument that has no range, and whose elements index a tensor, the
+/// range of the valid indices. Samples would miss a vocabulary's rare tokens.
+void boundIndexArguments(func::FuncOp function);
+
 /// Rewrites each `tensor.extract` whose index depends on an argument, as a sum
 /// over all positions of which a comparison picks one.
 LogicalResult expandGathers(func::FuncOp function);

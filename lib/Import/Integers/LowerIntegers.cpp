@@ -22,6 +22,7 @@ namespace weft {
 constexpr double kMostExact = 0x1p53;
 
 void describeIntegerPorts(func::FuncOp function) {
+  boundIndexArguments(function);
   Builder builder(function);
   for (BlockArgument argument : function.getArguments()) {
     unsigned index = argument.getArgNumber();

@@ -11,6 +11,7 @@ from torch_mlir.dialects import torch as torch_dialect
 
 from weft.errors import Error
 from weft.importers import Imported, lowering
+from weft.importers.finishes import peel_finishes
 from weft.importers.weights import Weights
 
 _MAX_CAUSE_LENGTH = 400
@@ -49,6 +50,7 @@ def make_program(
     Each operation's location must be the name of its layer. `frontend` is the
     pipeline that takes the module to torch-mlir's backend form.
     """
+    finishes = peel_finishes(lowering.get_function(module))
     lowered = lowering.lower(module, frontend)
     if lowered is None:
         problems = lowering.find_unsupported(module, frontend)
@@ -60,7 +62,7 @@ def make_program(
     function.operation.location = ir.Location.name(name or "model")
     operations = lowering.list_operations(function)
     _restore_locations(operations)
-    _annotate(function, public)
+    _annotate(function, public, finishes)
     blobs = weights.extract([op for op in operations if op.name == "arith.constant"])
     # With a local scope, the printer leaves out the resources.
     text = lowered.get_asm(enable_debug_info=True, use_local_scope=True)
@@ -93,7 +95,9 @@ def _restore_locations(operations: list[ir.Operation]) -> None:
         op.location = next(filter(None, layers), op.location)
 
 
-def _annotate(function: func.FuncOp, public: Collection[int]) -> None:
+def _annotate(
+    function: func.FuncOp, public: Collection[int], finishes: list[str | None]
+) -> None:
     """Marks the secret arguments, and all tensors whose first axis counts rows."""
     unit = ir.UnitAttr.get()
     secret, rows = {"secret.secret": unit, "he.batch": unit}, {"he.batch": unit}
@@ -115,5 +119,8 @@ def _annotate(function: func.FuncOp, public: Collection[int]) -> None:
                 f"{what} has the shape {tuple(result.type.shape)}, whose first axis is "
                 f"not the {batch} rows of the batch; use batch=1"
             )
-        attributes.append(ir.DictAttr.get(rows if has_rows else {}))
+        marks = dict(rows) if has_rows else {}
+        if finish := finishes[index]:
+            marks["he.finish"] = ir.StringAttr.get(finish)
+        attributes.append(ir.DictAttr.get(marks))
     function.result_attrs = ir.ArrayAttr.get(attributes)

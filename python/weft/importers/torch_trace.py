@@ -190,7 +190,10 @@ def _export(model: Adapter, arguments: Sequence[torch.Tensor]) -> ExportedProgra
                 model, tuple(arguments), strict=False
             )
             program = move_to_device_pass(program, "cpu")
-            program = program.run_decompositions(get_decomposition_table())
+            # A log-softmax stays whole, in case the client can take it over.
+            decompositions = dict(get_decomposition_table())
+            decompositions.pop(torch.ops.aten._log_softmax.default, None)
+            program = program.run_decompositions(decompositions)
     except Error:
         raise
     except Exception as error:
