@@ -227,7 +227,7 @@ private:
     for (const MapSite &site : sites->all) {
       if (auto promise = site.op->getOperand(0).getDefiningOp<PromiseOp>();
           promise && promise.getCalibrated() && promise->hasOneUse() &&
-          isComparison(site)) {
+          (isComparison(site) || (site.hasJump && site.step != 0))) {
         assumptions[promise].isOfComparison = true;
         continue;
       }
