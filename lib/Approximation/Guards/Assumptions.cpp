@@ -23,6 +23,10 @@ constexpr double kExcessOfFunctions = 0.12;
 /// if a product does.
 constexpr double kGainBeforeSums = 1024;
 constexpr double kGainBeforeProducts = 4;
+/// A guard needs scales as wide as this precision does. Below it, the bits
+/// that are left over pay for the square of a range wider than a calibrated
+/// one.
+constexpr double kPrecisionOfGuards = 10;
 constexpr unsigned kMaxRounds = 8;
 
 constexpr Interval kUnbounded = {-INFINITY, INFINITY};
@@ -78,6 +82,7 @@ struct Assumption {
   /// Whether it is calibrated, and only a comparison reads it. A wider range
   /// then only widens the comparison's gap.
   bool isOfComparison = false;
+  double gainBeforeProducts = kGainBeforeProducts;
 
   /// For a calibrated promise, the samples' range with its margins.
   std::optional<Interval> padded;
@@ -108,7 +113,7 @@ struct Assumption {
     return !reachesMap && !polynomial && (padded || getRange().bound() >= 1) &&
            proved.bound() <=
                getGuardRanges().trusted.bound() * (reachesProduct || isInLoop()
-                                                       ? kGainBeforeProducts
+                                                       ? gainBeforeProducts
                                                        : kGainBeforeSums);
   }
   bool isInLoop() const { return !isa<func::FuncOp>(op->getParentOp()); }
@@ -148,8 +153,9 @@ struct Assumption {
 
 class AssumptionAnalysis {
 public:
-  AssumptionAnalysis(func::FuncOp function, const Trace &trace)
-      : function(function), trace(trace) {}
+  AssumptionAnalysis(func::FuncOp function, const Trace &trace,
+                     unsigned precision)
+      : function(function), trace(trace), precision(precision) {}
 
   LogicalResult run(const DenseMap<PromiseOp, PolynomialOp> &polynomials) {
     collect(polynomials);
@@ -199,8 +205,11 @@ private:
         continue;
       Assumption &assumption = assumptions[op];
       assumption.op = op;
-      if (Range trusted = getTrustedRange(op); op.getTrusted())
+      if (Range trusted = getTrustedRange(op); op.getTrusted()) {
         assumption.padded = Interval{trusted.low, trusted.high};
+        assumption.gainBeforeProducts *=
+            std::exp2(std::max(0.0, kPrecisionOfGuards - precision) / 2);
+      }
       assumption.polynomial = polynomials.lookup(op);
       assumption.reachesMap |= reachesMap[id];
       assumption.reachesProduct |= reachesProduct[id];
@@ -381,6 +390,7 @@ private:
 
   func::FuncOp function;
   const Trace &trace;
+  unsigned precision;
   DenseMap<Operation *, Operand> operands;
 };
 
@@ -448,7 +458,7 @@ LogicalResult guardPromises(func::FuncOp function, GuardBuilder &guards,
   FailureOr<Trace> trace = Trace::compute(function);
   if (failed(trace))
     return failure();
-  AssumptionAnalysis analysis(function, *trace);
+  AssumptionAnalysis analysis(function, *trace, precision);
   if (failed(analysis.run(polynomials)))
     return failure();
 

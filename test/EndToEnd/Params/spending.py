@@ -75,6 +75,16 @@ for precision in 8, 16:
 for precision in 8, 16:
     check_spending(SUM_OF_SQUARES, "tensor<1xf64>", (x * x).sum(axis=2), precision)
 
+# A guard on the mean would need far more than 6 bits, so the plan does without.
+SQUARE_OF_MEAN = f"""
+  %zero = arith.constant dense<0.0> : tensor<1xf64>
+  %share = arith.constant dense<0.03125> : tensor<1xf64>
+  %sum = linalg.reduce {{ arith.addf }} ins(%x : {X})
+      outs(%zero : tensor<1xf64>) dimensions = [1]
+  %mean = arith.mulf %sum, %share : tensor<1xf64>
+  %y = arith.mulf %mean, %mean : tensor<1xf64>"""
+check_spending(SQUARE_OF_MEAN, "tensor<1xf64>", x.mean(axis=2) ** 2, precision=6)
+
 # A cube is steepest at the ends of the accepted range, so its worst error is there.
 ends = random.choice([-7.0, 7.0], x.shape)
 CUBE = f"%square = arith.mulf %x, %x : {X}\n%y = arith.mulf %square, %x : {X}"
