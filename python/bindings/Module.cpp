@@ -35,6 +35,8 @@ static void translate(const std::exception_ptr &exception, void *type) {
 
 NB_MODULE(_core, module) {
   using namespace weft::python;
+  // A daemon thread keeps its objects alive at exit, which is no leak.
+  nb::set_leak_warnings(false);
   nb::object error = nb::module_::import_("weft.errors").attr("Error");
   nb::register_exception_translator(translate, error.release().ptr());
   module.attr("version") = WEFT_VERSION;

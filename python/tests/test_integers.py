@@ -108,3 +108,8 @@ def test_an_argmax_takes_the_first_of_equals():
     }""")
     x = np.array([[0, 3, 3, 1], [2, 2, 2, 2], [0, 1, 1, 2]])
     np.testing.assert_array_equal(model.simulate(x), [1, 0, 3])
+
+
+def test_an_encrypted_division_is_exact():
+    model = weft.compile(binary("%r = arith.floordivsi %a, %three : !T"), precision=10)
+    np.testing.assert_array_equal(model.run(*PAIRS), PAIRS[0] // 3)

@@ -181,3 +181,33 @@ def test_ctrl_c_stops_compiling_and_running(square):
     model = weft.compile(LONG_LOOP, precision=8, security="none", log_n=13)
     assert interrupt(lambda: model.run(np.zeros(4))) < 5
     np.testing.assert_allclose(square.run([1, 2, 3]), [1, 4, 9], atol=2**-12)
+
+
+def test_all_rows_beyond_the_range_are_listed(rows_model, table):
+    rows = table[:10].copy()
+    rows[[1, 9]] = 1000
+    with pytest.raises(weft.Error, match="outside the range") as caught:
+        rows_model.run(rows)
+    assert caught.value.rows == [0, 1, 2, 3, 8, 9]
+
+
+def test_rows_with_names_are_read_by_name(rows_model, table):
+    first, second = rows_model._inputs[0].columns
+    records = [{second: b, first: a} for a, b in table[:3]]
+    np.testing.assert_array_equal(
+        rows_model.simulate(records, seed=np.int64(3)),
+        rows_model.simulate(table[:3], seed=3),
+    )
+
+
+def test_arguments_of_the_wrong_type_are_refused(square, tmp_path):
+    for call, message in [
+        (lambda: weft.Client(square), "Model.save"),
+        (lambda: weft.Server(square, b""), "Model.save"),
+        (lambda: square.save(None), "its path"),
+        (lambda: square.run([10**400]), "not an array of numbers"),
+        (lambda: square.report.plot().save(tmp_path / "x.png"), "must end in .svg"),
+        (lambda: square.report.plot().save(tmp_path / "no/x.svg"), "cannot write"),
+    ]:
+        with pytest.raises(weft.Error, match=message):
+            call()

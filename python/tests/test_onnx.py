@@ -55,8 +55,8 @@ def test_shapes_and_branches_are_computed_at_once():
         y = If(few) <then_branch = a () => (float[] z) { z = Neg(square) },
                      else_branch = b () => (float[] z) { z = Identity(square) }>
     """
-    check(parse(body), -ROWS.reshape(-1, 2, 2), batch=1)
-    check(parse(body), ROWS.reshape(-1, 2, 2), batch=2)
+    check(parse(body, "float[1, 4] x"), -ROWS.reshape(-1, 2, 2), batch=1)
+    check(parse(body, "float[2, 4] x"), ROWS.reshape(-1, 2, 2), batch=2)
 
 
 def test_integer_input():
@@ -148,3 +148,32 @@ def test_a_last_softmax_is_the_clients(softmax):
     model = check(source, powers / powers.sum(1, keepdims=True))
     scores = check(parse("y = MatMul(x, w)"), ROWS @ WEIGHTS)
     assert model.report.key_switches == scores.report.key_switches
+
+
+def pool(attributes):
+    return parse(f"""
+        shape = Constant<value_ints = [-1, 1, 1, 4]>()
+        image = Reshape(x, shape)
+        means = AveragePool<ceil_mode = 1, {attributes}>(image)
+        y = Flatten(means)
+    """)
+
+
+def test_a_window_that_hangs_over_averages_only_its_elements():
+    window = "kernel_shape = [1, 3], count_include_pad = 1"
+    expected = np.stack([ROWS[:, :3].mean(1), ROWS[:, 2:].mean(1)], axis=1)
+    check(pool(f"{window}, strides = [1, 2]"), expected)
+    for more in "strides = [1, 3]", "pads = [0, 1, 0, 1]":
+        with pytest.raises(weft.Error, match="runtimes disagree"):
+            weft.compile(pool(f"{window}, {more}"), ROWS)
+
+
+def test_tokens_read_a_table():
+    source = parse("y = Gather(w, x)", "int64[N] x")
+    model = weft.compile(source, np.arange(32) % 3, precision=8)
+    np.testing.assert_allclose(model.simulate([3, 0]), WEIGHTS[[3, 0]], atol=0.02)
+
+
+def test_a_result_may_not_depend_on_the_other_rows():
+    with pytest.raises(weft.Error, match="mixes the rows"):
+        weft.compile(parse("y = Softmax<axis = 0>(x)"), ROWS)

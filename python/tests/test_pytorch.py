@@ -188,3 +188,46 @@ def test_refusals(function, message, capfd):
         weft.compile(nn.Sequential(layer).eval(), make_rows(4), batch=4)
     assert capfd.readouterr() == ("", "")
     assert layer.count == 0
+
+
+@pytest.mark.parametrize(
+    ("classes", "last"), [(3, nn.LogSoftmax(1)), (1, nn.Sigmoid())]
+)
+def test_agreement_with_a_last_function(classes, last):
+    net = nn.Sequential(nn.Linear(4, 8), nn.Tanh(), nn.Linear(8, classes), last)
+    rows = torch.randn(600, 4)
+    y = weft.compile(net, rows[:300], agreement=0.95).simulate(rows[300:400])
+    expected = net(rows[300:400]).detach().numpy()
+    same = (
+        (y > 0.5) == (expected > 0.5)
+        if classes == 1
+        else y.argmax(1) == expected.argmax(1)
+    )
+    assert same.mean() >= 0.95
+
+
+def test_a_mask_before_a_last_softmax():
+    mask = torch.tensor([False, True, False])
+    check(lambda x: x.masked_fill(mask, -torch.inf).softmax(-1), make_rows(3))
+
+
+@pytest.mark.parametrize("batch", [1, 4])
+def test_a_result_may_not_depend_on_the_other_rows(batch):
+    for net in (
+        Layer(lambda m, x: m.rnn(x)[0], rnn=nn.RNN(2, 2)),
+        lambda x: x / len(x),
+    ):
+        with pytest.raises(weft.Error, match="mixes the rows"):
+            weft.compile(net, make_rows(3, 2), batch=batch)
+
+
+def test_whole_samples_of_a_float_layer_allow_fractions():
+    net, whole = nn.Linear(3, 2), np.random.default_rng(0).integers(0, 9, (64, 3))
+    x = torch.tensor([[1.5, 2.0, 3.25]])
+    y = weft.compile(net, whole).simulate(x)
+    np.testing.assert_allclose(y, net(x).detach(), atol=1e-3)
+
+
+def test_an_import_that_differs_from_the_model_is_refused():
+    with pytest.raises(weft.Error, match="from the framework's own"):
+        weft.compile(lambda x: x * (1 + torch.compiler.is_exporting()), make_rows(3))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -23,15 +24,31 @@ def get_columns(value: Any) -> list[str]:
     return trim(names) if all(isinstance(name, str) for name in names) else []
 
 
-def select_columns(frame: Any, columns: Sequence[str], what: str) -> Any:
-    names = get_columns(frame)
+def find_labels(labels: Sequence[str], columns: Sequence[str], what: str) -> list[str]:
+    """For each of the `columns`, the one label that names it."""
+    names = trim(labels)
     counts = Counter(names)
     if missing := [name for name in columns if counts[name] == 0]:
         raise Error(f"{what} lacks the column(s) {', '.join(map(repr, missing))}")
     if repeated := [name for name in columns if counts[name] > 1]:
         raise Error(f"{what} has the column {repeated[0]!r} more than once")
-    labels = dict(zip(names, frame.columns, strict=True))
-    return frame[[labels[name] for name in columns]]
+    found = dict(zip(names, labels, strict=True))
+    return [found[name] for name in columns]
+
+
+def is_record(row: Any) -> bool:
+    """Whether a row names its elements, as a dictionary or a pandas Series may."""
+    return hasattr(row, "keys") and all(isinstance(key, str) for key, _ in row.items())
+
+
+def find_text_column(frame: Any) -> str:
+    """Names a data frame's first column that holds more than numbers."""
+    for label in getattr(frame, "columns", ()):
+        try:
+            np.asarray(frame[label]).astype(np.float64)
+        except (TypeError, ValueError):
+            return f"in the column {label!r}: "
+    return ""
 
 
 def to_array(value: Any, what: str, columns: Sequence[str] = ()) -> Array:
@@ -40,7 +57,12 @@ def to_array(value: Any, what: str, columns: Sequence[str] = ()) -> Array:
     `what` names the value in an error, as in "argument 0".
     """
     if columns and get_columns(value):
-        value = select_columns(value, columns, what)
+        value = value[find_labels(list(value.columns), columns, what)]
+    elif columns and isinstance(value, list) and all(map(is_record, value)):
+        value = [
+            [row[label] for label in find_labels(list(row.keys()), columns, what)]
+            for row in value
+        ]
     if hasattr(value, "detach"):
         # NumPy has no bfloat16, and reads no tensor on a GPU.
         value = value.detach().cpu()
@@ -52,8 +74,15 @@ def to_array(value: Any, what: str, columns: Sequence[str] = ()) -> Array:
     try:
         array = np.asarray(value)
         return array if array.dtype.kind in "biufc" else array.astype(np.float64)
-    except (TypeError, ValueError) as error:
-        raise Error(f"{what} is not an array of numbers: {error}") from error
+    except (OverflowError, TypeError, ValueError) as error:
+        cause = f"{find_text_column(value)}{error}"
+        raise Error(f"{what} is not an array of numbers: {cause}") from error
+
+
+def to_whole(value: Any, what: str) -> int:
+    if not isinstance(value, Integral):
+        raise Error(f"{what} must be a whole number, not {value!r}")
+    return int(value)
 
 
 def to_elements(array: Array) -> NDArray[np.complex128]:

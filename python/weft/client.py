@@ -4,8 +4,17 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from weft import _core
+from weft.arrays import to_whole
 from weft.errors import Error
-from weft.messages import Encrypted, EvaluationKeys, FilePath, Stored, read_encrypted
+from weft.messages import (
+    APP,
+    Encrypted,
+    EvaluationKeys,
+    FilePath,
+    Stored,
+    read_encrypted,
+    to_path,
+)
 from weft.turns import Arguments, Outcome, Results, Turns, blame, get_batch, in_groups
 
 
@@ -29,18 +38,20 @@ class Client:
         if security not in (128, 192, 256, "none"):
             raise Error(f"security must be 128, 192, 256 or 'none', not {security!r}")
         if not isinstance(app, _core.Program):
-            app = _core.Program.load(app, 0 if security == "none" else security)
+            app = _core.Program.load(
+                to_path(app, APP), 0 if security == "none" else security
+            )
         self._program = app
         self._inputs, self._outputs = app.inputs, app.outputs
         self._key = (
             _core.SecretKey.generate(app)
             if secret_key is None
-            else _core.SecretKey.load(app, secret_key)
+            else _core.SecretKey.load(app, to_path(secret_key, "the secret key"))
         )
 
     def save_secret_key(self, path: FilePath) -> None:
         """Writes the key to a new file, which only you can read."""
-        self._key.save(path)
+        self._key.save(to_path(path))
 
     def evaluation_keys(self) -> EvaluationKeys:
         """The keys to send to the server, once."""
@@ -68,8 +79,7 @@ class Client:
         encrypted = read_encrypted(self._program, results, len(self._outputs))
         count = len(encrypted._turns)
         batch = get_batch(self._inputs)
-        if rows is None:
-            rows = encrypted.rows
+        rows = encrypted.rows if rows is None else to_whole(rows, "rows")
         if rows is None and (batch or count > 1):
             rows = count * (batch or 1)
         turns = Turns(rows, batch)

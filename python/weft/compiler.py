@@ -9,6 +9,8 @@ import numpy as np
 from weft import _core, sources
 from weft.arrays import Array, get_columns, to_array, to_elements, trim
 from weft.errors import Error
+from weft.importers import Example
+from weft.importers.rows import MOST_ROUNDING
 from weft.model import Model
 from weft.progress import Listener, Progress
 
@@ -86,13 +88,35 @@ def compile(
 
     with Progress("Importing") as progress:
         if kind == "mlir":
-            source = sources.read_mlir(model)
+            source, example = sources.read_mlir(model), None
         else:
             check_samples(arrays, publics)
             settings.columns = [fitted or get_columns(value) for value in given]
-            source = sources.import_model(kind, model, arrays, publics, int(batch))
+            imported = sources.import_model(kind, model, arrays, publics, int(batch))
+            source, example = sources.make_source(imported), imported.example
         app = _core.compile(source, settings, Listener(progress))
-    return Model(app, arrays)
+    compiled = Model(app, arrays)
+    if example:
+        check_example(compiled, app.report().errors, example)
+    return compiled
+
+
+def check_example(model: Model, errors: Sequence[float], example: Example) -> None:
+    """Compares a simulation with the framework, in case the import is faulty."""
+    try:
+        results = model.simulate(*example.arguments)
+    except Error:
+        return  # A sample may be a tie.
+    results = results if isinstance(results, tuple) else (results,)
+    for index, (got, wanted) in enumerate(zip(results, example.results, strict=True)):
+        error = np.abs(got.ravel() - wanted.ravel()).max()
+        # A log-softmax may double the planned error.
+        if error > 2 * errors[index] + MOST_ROUNDING * np.abs(wanted).max():
+            raise Error(
+                f"on the first sample, result {index} of the imported model is off by "
+                f"{error:.2g} from the framework's own. Either torch-mlir lowers one "
+                "of its operations wrongly, or its floats have too few bits"
+            )
 
 
 def read_positions(public: Any) -> list[int]:

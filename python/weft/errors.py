@@ -11,9 +11,9 @@ class Error(Exception):
 
     __module__ = "weft"
 
-    #: If only some results were refused: the rows of those, and all the results,
-    #: with NaN in those rows.
+    #: The rows that were refused, with all others of their batches.
     rows: Sequence[int] = ()
+    #: If the work was done: all the results, with NaN in those rows.
     results: Any = None
 
 

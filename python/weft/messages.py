@@ -9,8 +9,16 @@ from weft.errors import Error
 from weft.progress import Progress
 
 FilePath: TypeAlias = str | os.PathLike[str]
+#: How errors name the first argument of a client or a server.
+APP = "the folder that `Model.save` wrote"
 #: A file's bytes, or its path.
 Stored: TypeAlias = bytes | bytearray | memoryview | FilePath
+
+
+def to_path(value: object, what: str = "the file") -> FilePath:
+    if not isinstance(value, str | os.PathLike):
+        raise Error(f"{what} must be given by its path, not as {type(value).__name__}")
+    return value
 
 
 def check_stored(value: object, what: str) -> None:
@@ -33,7 +41,7 @@ class EvaluationKeys:
     def save(self, path: FilePath) -> None:
         """Writes the file that `he-run eval --eval-keys` takes."""
         with Progress("Making keys"):
-            self._keys.save(path)
+            self._keys.save(to_path(path))
 
     def __bytes__(self) -> bytes:
         with Progress("Making keys"):
@@ -67,7 +75,7 @@ class Encrypted:
 
     def save(self, path: FilePath) -> None:
         """Writes a file. `he-run` takes one that holds a single batch."""
-        _core.save_ciphertexts(self._flatten(), path)
+        _core.save_ciphertexts(self._flatten(), to_path(path))
 
     def __bytes__(self) -> bytes:
         return _core.serialize_ciphertexts(self._flatten())

@@ -10,10 +10,10 @@ import numpy as np
 
 from weft import _core
 from weft.accuracy import Accuracy
-from weft.arrays import Array
+from weft.arrays import Array, to_whole
 from weft.client import Client
 from weft.errors import Error
-from weft.messages import FilePath
+from weft.messages import FilePath, to_path
 from weft.progress import Progress
 from weft.report import Report
 from weft.server import Server
@@ -66,14 +66,15 @@ class Model:
 
     def save(self, folder: FilePath) -> None:
         """Writes `client.weft` and `server.weft`, as `he-run compile` does."""
-        self._app.save(folder)
+        self._app.save(to_path(folder, "the folder"))
 
     def simulate(
         self, *arguments: Any, seed: int = 0, explain: bool = False
     ) -> Results:
         """Computes in the clear what `run` would give, with modelled noise.
 
-        It refuses what `run` would, and names the row and the layer.
+        Like `run`, it refuses a value beyond its range and a tie. It names the row
+        and the layer.
 
         Args:
             arguments: The model's arguments.
@@ -82,6 +83,7 @@ class Model:
                 says which layer loses the most on the first few rows.
         """
         given = Arguments(self._ports, arguments)
+        seed = to_whole(seed, "seed")
         turns = self._check_secrets(given).turns
         pool = ThreadPoolExecutor(_core.count_threads())
         try:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from weft.messages import FilePath
+from weft.errors import Error
+from weft.messages import FilePath, to_path
 from weft.tables import escape
 
 #: Sizes in pixels. The layers' names stand below the last panel.
@@ -71,7 +72,13 @@ class Plot:
 
     def save(self, path: FilePath) -> None:
         """Writes an SVG file."""
-        Path(path).write_text(self.svg, encoding="utf-8")
+        file = Path(to_path(path))
+        if file.suffix.lower() != ".svg":
+            raise Error(f"a plot is saved as SVG, so '{file}' must end in .svg")
+        try:
+            file.write_text(self.svg, encoding="utf-8")
+        except OSError as error:
+            raise Error(f"cannot write '{file}': {error.strerror}") from None
 
     def _repr_svg_(self) -> str:
         return self.svg

@@ -8,12 +8,14 @@ import numpy as np
 from weft import _core
 from weft.errors import Error
 from weft.messages import (
+    APP,
     Encrypted,
     EvaluationKeys,
     FilePath,
     Stored,
     read_encrypted,
     read_keys,
+    to_path,
 )
 from weft.progress import Listener, Progress
 from weft.turns import check_count, in_groups, read_argument
@@ -39,10 +41,12 @@ class Server:
     ) -> None:
         with Progress("Reading the keys") as progress:
             if not isinstance(app, _core.App):
-                app = _core.App.load(app)
+                app = _core.App.load(to_path(app, APP))
             self._program = app.program
             self._evaluator = app.make_evaluator(
-                read_keys(self._program, keys), target, Listener(progress)
+                read_keys(self._program, keys),
+                None if target is None else str(target),
+                Listener(progress),
             )
         self._input_count = len(self._program.inputs)
 

@@ -53,21 +53,14 @@ def read_mlir(model: Any) -> _core.Source:
     return _core.Source.from_file(model)
 
 
-def import_model(
-    kind: Kind,
-    model: Any,
-    samples: Sequence[Array],
-    public: Collection[int],
-    batch: int,
-) -> _core.Source:
-    imported = run_importer(kind, model, samples, public, batch)
+def make_source(imported: Imported) -> _core.Source:
     source = _core.Source.from_text(imported.mlir, "<model>")
     for name, blob in imported.blobs.items():
         source.add_blob(name, np.ravel(blob).view(np.uint8))
     return source
 
 
-def run_importer(
+def import_model(
     kind: Kind,
     model: Any,
     samples: Sequence[Array],
@@ -82,14 +75,10 @@ def run_importer(
             raise Error("a scikit-learn estimator takes one table of rows and columns")
         return import_estimator(model, samples[0].astype(np.float64), batch)
 
-    examples = [
-        array if position in public else array[np.arange(batch) % len(array)]
-        for position, array in enumerate(samples)
-    ]
     if kind == "onnx":
         from weft.importers.onnx import import_onnx
 
-        return import_onnx(model, examples, public)
+        return import_onnx(model, samples, public, batch)
     from weft.importers.pytorch import import_module
 
-    return import_module(model, examples, public)
+    return import_module(model, samples, public, batch)

@@ -138,13 +138,19 @@ class Arguments:
 
     def check(self, program: _core.Program) -> None:
         """Refuses secret arguments that encryption would, before any long work."""
+        errors, refused = [], list[int]()
         for rows in map(self.turns.__getitem__, range(len(self.turns))):
             for index, elements in enumerate(self.take(rows)):
                 try:
                     program.check_input(index, elements)
                 except Error as error:
                     what = f"argument {index}: " * (len(self.ports) > 1)
-                    raise blame(rows, Error(f"{what}{error}")) from None
+                    errors.append(blame(rows, Error(f"{what}{error}")))
+                    refused += rows or ()
+                    break
+        if errors:
+            errors[0].rows = refused
+            raise errors[0]
 
     def take(self, rows: range | None) -> list[Array]:
         """The elements of each argument for one turn on these rows."""

@@ -19,11 +19,18 @@ launcher = [sys.executable, "-S", projects.INPUTS / "reuse_objects.py", ROOT, BU
 launcher += [ROOT, folder / "build"]
 variables = projects.get_toolchain(sys.argv[1])
 variables["CMAKE_CXX_COMPILER_LAUNCHER"] = ";".join(map(str, launcher))
-settings = [f"-Ccmake.define.{name}={value}" for name, value in variables.items()]
+settings = [
+    f"--config-settings=cmake.define.{name}={value}"
+    for name, value in variables.items()
+]
 pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
 run(
     *[*pip, "wheel", "--no-build-isolation", "--no-deps", "--no-index", ROOT],
-    *[f"--wheel-dir={folder}", f"-Cbuild-dir={folder}/build", *settings],
+    *[
+        f"--wheel-dir={folder}",
+        f"--config-settings=build-dir={folder}/build",
+        *settings,
+    ],
     env=tools,
 )
 run("auditwheel", "repair", *folder.glob("*.whl"), cwd=folder, env=tools)

@@ -59,8 +59,8 @@ def get_width(rows):
 assert np.ptp(samples) < get_width(1) < get_width(128)
 
 for words, attributes in (
-    (['"sigmoid" or "softmax"'], {"of_result": 'he.finish = "tanh"'}),
-    (['"sigmoid" or "softmax"'], {"of_result": "he.finish"}),
+    (["he.finish must be"], {"of_result": 'he.finish = "tanh"'}),
+    (["he.finish must be"], {"of_result": "he.finish"}),
     (["he.batch takes no value"], {"of_result": "he.batch = 4"}),
     (
         ["unknown", "he.finish"],

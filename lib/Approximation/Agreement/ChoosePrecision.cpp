@@ -20,10 +20,10 @@ LogicalResult choosePrecision(func::FuncOp function, double agreement) {
   FailureOr<Ports> ports = Ports::get(function);
   if (failed(ports))
     return failure();
-  FailureOr<size_t> classes = countClasses(
-      function.getLoc(), ports->outputs.empty()
-                             ? ArrayRef<int64_t>()
-                             : ArrayRef(ports->outputs.front().shape));
+  FailureOr<size_t> classes =
+      countClasses(function, ports->outputs.empty()
+                                 ? ArrayRef<int64_t>()
+                                 : ArrayRef(ports->outputs.front().shape));
   if (failed(classes))
     return failure();
 

@@ -103,8 +103,10 @@ private:
 
     Decision decision = sample.decisions[index % sample.decisions.size()];
     Elements seed(sample.results.front().size());
-    seed[decision.best] = 1;
-    seed[decision.second] = -1;
+    if (decision.best != Decision::kZero)
+      seed[decision.best] = 1;
+    if (decision.second != Decision::kZero)
+      seed[decision.second] = -1;
     LayerInterpreter::Tensors gradients =
         interpreter.getGradients(values, results.front(), std::move(seed));
     for (SeriesCandidates &map : maps)
@@ -256,9 +258,8 @@ LogicalResult approximateLayers(func::FuncOp function, double agreement) {
     return failure();
   ValueRange results = function.front().getTerminator()->getOperands();
   FailureOr<size_t> classes = countClasses(
-      function.getLoc(), results.empty()
-                             ? ArrayRef<int64_t>()
-                             : packed::getTensorType(results[0]).getShape());
+      function, results.empty() ? ArrayRef<int64_t>()
+                                : packed::getTensorType(results[0]).getShape());
   if (failed(classes))
     return failure();
 

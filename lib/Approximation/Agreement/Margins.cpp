@@ -1,6 +1,7 @@
 #include "Margins.h"
 
 #include "mlir/IR/Diagnostics.h"
+#include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <cmath>
@@ -17,7 +18,9 @@ std::vector<Decision> Decision::ofRows(ArrayRef<double> scores,
                                        size_t classes) {
   std::vector<Decision> decisions;
   for (size_t first = 0; first < scores.size(); first += classes) {
-    Decision top{first, first + 1};
+    Decision top = classes > 1         ? Decision{first, first + 1}
+                   : scores[first] > 0 ? Decision{first, kZero}
+                                       : Decision{kZero, first};
     for (size_t i = first + 1; i < first + classes; ++i)
       if (scores[i] > scores[top.best])
         top = {i, top.best};
@@ -28,12 +31,18 @@ std::vector<Decision> Decision::ofRows(ArrayRef<double> scores,
   return decisions;
 }
 
-FailureOr<size_t> countClasses(Location loc, ArrayRef<int64_t> shape) {
-  if (shape.empty() || shape.back() < 2)
-    return emitError(loc, "--agreement needs a first result with a score for "
-                          "each of two or more classes along its last axis; "
-                          "use --precision for this program");
-  return shape.back();
+FailureOr<size_t> countClasses(func::FuncOp function, ArrayRef<int64_t> shape) {
+  rt::TensorSpec spec;
+  if (function.getNumResults() != 0)
+    describeElements(function.getResultAttrDict(0), spec);
+  size_t classes = shape.size() > (spec.isBatched ? 1 : 0) ? shape.back() : 1;
+  if (classes < 2 && spec.finish != rt::Finish::Sigmoid)
+    return emitError(
+        function.getLoc(),
+        "--agreement needs a first result with a score for each of two or more "
+        "classes along its last axis, or one score before a last sigmoid; use "
+        "--precision for this program");
+  return classes;
 }
 
 FailureOr<MarginModel> MarginModel::fit(Location loc,

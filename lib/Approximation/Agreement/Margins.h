@@ -8,7 +8,7 @@
 #ifndef WEFT_LIB_APPROXIMATION_AGREEMENT_MARGINS_H
 #define WEFT_LIB_APPROXIMATION_AGREEMENT_MARGINS_H
 
-#include "mlir/IR/Location.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "weft/Support/LLVM.h"
 
 #include <vector>
@@ -23,6 +23,9 @@ constexpr double kMissesOfNoise = 0.1;
 
 /// The two best classes of one row of scores, as positions in the result.
 struct Decision {
+  /// A single score, as before a sigmoid, competes with a class that scores 0.
+  static constexpr size_t kZero = -1;
+
   size_t best;
   size_t second;
 
@@ -30,13 +33,14 @@ struct Decision {
   static std::vector<Decision> ofRows(ArrayRef<double> scores, size_t classes);
 
   double getMargin(ArrayRef<double> scores) const {
-    return scores[best] - scores[second];
+    auto read = [&](size_t i) { return i == kZero ? 0 : scores[i]; };
+    return read(best) - read(second);
   }
 };
 
-/// The number of classes of a classifier whose first result has this shape.
-/// Fails, with a diagnostic, if it is below two.
-FailureOr<size_t> countClasses(Location loc, ArrayRef<int64_t> shape);
+/// The scores in each row of a classifier whose first result has this shape.
+/// Fails, with a diagnostic, unless there are several, or one before a sigmoid.
+FailureOr<size_t> countClasses(func::FuncOp function, ArrayRef<int64_t> shape);
 
 /// Margins are modelled as exponentially distributed.
 class MarginModel {

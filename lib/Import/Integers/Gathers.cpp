@@ -11,6 +11,7 @@
 #include "Nests.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Interpreter/ClearOps.h"
 #include "llvm/ADT/MapVector.h"
@@ -162,19 +163,39 @@ static LogicalResult expandGather(tensor::ExtractOp read, unsigned axis) {
   return success();
 }
 
-/// The argument of which `index` is an element, or null.
+/// What `index` comes from, past operations that only move or cast it.
+static Value findOrigin(Value index) {
+  Operation *op = index.getDefiningOp();
+  if (isa_and_present<arith::IndexCastOp, tensor::CollapseShapeOp,
+                      tensor::ExpandShapeOp, tensor::ExtractOp>(op))
+    return findOrigin(op->getOperand(0));
+  if (auto structured = dyn_cast_if_present<linalg::LinalgOp>(op))
+    return findOrigin(structured.getBlock()->getTerminator()->getOperand(
+        cast<OpResult>(index).getResultNumber()));
+  auto structured =
+      dyn_cast<linalg::LinalgOp>(index.getParentBlock()->getParentOp());
+  if (op || !structured)
+    return index;
+  OpOperand *operand =
+      structured.getMatchingOpOperand(cast<BlockArgument>(index));
+  return structured.isDpsInput(operand) ? findOrigin(operand->get()) : index;
+}
+
+/// The argument of which `index` is an element, or null. Exporters let a
+/// negative index count from the end, as `i < 0 ? i + n : i`.
 static BlockArgument findIndexArgument(Value index) {
-  while (isa_and_present<arith::IndexCastOp, tensor::CollapseShapeOp,
-                         tensor::ExpandShapeOp, tensor::ExtractOp>(
-      index.getDefiningOp()))
-    index = index.getDefiningOp()->getOperand(0);
-  auto argument = dyn_cast<BlockArgument>(index);
-  Operation *owner = argument ? argument.getOwner()->getParentOp() : nullptr;
-  if (auto structured = dyn_cast_if_present<linalg::LinalgOp>(owner))
-    if (OpOperand *operand = structured.getMatchingOpOperand(argument);
-        structured.isDpsInput(operand))
-      return findIndexArgument(operand->get());
-  return isa_and_present<func::FuncOp>(owner) ? argument : nullptr;
+  index = findOrigin(index);
+  if (auto select = index.getDefiningOp<arith::SelectOp>()) {
+    auto test =
+        findOrigin(select.getCondition()).getDefiningOp<arith::CmpIOp>();
+    if (test && test.getPredicate() == arith::CmpIPredicate::slt &&
+        matchPattern(test.getRhs(), m_Zero()) &&
+        findOrigin(test.getLhs()) == findOrigin(select.getFalseValue()))
+      index = findOrigin(test.getLhs());
+  }
+  return isa<func::FuncOp>(index.getParentBlock()->getParentOp())
+             ? dyn_cast<BlockArgument>(index)
+             : nullptr;
 }
 
 void boundIndexArguments(func::FuncOp function) {

@@ -14,6 +14,17 @@ _FINISHES = {
     "onnx.Softmax": "softmax",
     "onnx.LogSoftmax": "log_softmax",
 }
+#: A mask may make scores infinite, which no ciphertext holds. The compiler folds it
+#: only together with its softmax.
+_MASKS = ("torch.aten.masked_fill", "torch.aten.where", "onnx.Where")
+
+
+def _get_name(value: ir.Value) -> str:
+    """The name of the operation that gives `value`."""
+    if isinstance(value.owner, ir.Block):
+        return ""
+    op = value.owner.operation
+    return str(op.attributes["name"].value if op.name == "torch.operator" else op.name)
 
 
 def _is_along_last_axis(op: ir.Operation) -> bool:
@@ -33,17 +44,14 @@ def peel_finishes(function: func.FuncOp) -> list[str | None]:
     Gives the `he.finish` of each result.
     """
     *_, terminator = function.entry_block
-    finishes = []
+    finishes: list[str | None] = []
     for index, result in enumerate(terminator.operands):
-        finish = None
-        if not isinstance(result.owner, ir.Block):
-            op = result.owner.operation
-            is_onnx = op.name == "torch.operator"
-            finish = _FINISHES.get(op.attributes["name"].value if is_onnx else op.name)
+        finish, op = _FINISHES.get(_get_name(result)), result.owner
         if (
             finish
             and op.operands[0].type == result.type
-            and (finish == "sigmoid" or _is_along_last_axis(op))
+            and not _get_name(op.operands[0]).startswith(_MASKS)
+            and (finish == "sigmoid" or _is_along_last_axis(op.operation))
         ):
             terminator.operands[index] = op.operands[0]
             finishes.append(finish)

@@ -8,6 +8,7 @@ require("onnx", extra="onnx")
 require("torch_mlir", extra="onnx")
 
 import contextlib
+import dataclasses
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from onnx.reference import ReferenceEvaluator
 from torch_mlir import ir
 from torch_mlir.extras import onnx_importer
 
-from weft.importers import Imported, linalg, lowering, onnx_graph, rows
+from weft.importers import Example, Imported, linalg, lowering, onnx_graph, rows
 from weft.importers.onnx_shapes import infer_shapes
 from weft.importers.weights import Weights
 
@@ -29,13 +30,13 @@ _ROWS_CHECKED = 3
 
 
 def import_onnx(
-    model: Any, examples: Sequence[NDArray[Any]], public: Collection[int]
+    model: Any, samples: Sequence[NDArray[Any]], public: Collection[int], batch: int
 ) -> Imported:
-    """Imports a `ModelProto` or a file, for inputs in the shapes of `examples`.
+    """Imports a `ModelProto` or a file, for `batch` rows like those of `samples`.
 
     The first axis of each input counts rows, unless its position is in `public`.
     """
-    batch = rows.count_rows(examples, public)
+    examples = rows.take_batch(samples, public, batch)
     with linalg.open_context() as context:
         source = onnx_graph.load(model)
         fixed, problems = _specialize(source, examples, public)
@@ -58,6 +59,15 @@ def import_onnx(
                 fixed, examples = _specialize(source, few, public)[0], few
         if batch > 1:
             rows.check_independent(lambda inputs: _run(fixed, inputs), examples, public)
+        rows.check_alone(
+            lambda inputs: _run(_specialize(source, inputs, public)[0], inputs)[0],
+            _cast(samples, fixed.graph),
+            public,
+        )
+        # ONNX's evaluator lacks some operators.
+        with contextlib.suppress(Error):
+            example = Example(examples, _run(fixed, examples)[0])
+            imported = dataclasses.replace(imported, example=example)
     return imported
 
 

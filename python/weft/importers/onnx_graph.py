@@ -40,12 +40,35 @@ def load(source: onnx.ModelProto | str | os.PathLike[str]) -> onnx.ModelProto:
             )
     for index, node in enumerate(graph.node):
         node.name = node.name or f"{node.op_type} {index}"
+        if node.op_type in ("AveragePool", "LpPool"):
+            _settle_overhang(node)
     # Old exporters list the weights as inputs too.
     weights = {tensor.name for tensor in graph.initializer}
     arguments = [value for value in graph.input if value.name not in weights]
     graph.ClearField("input")
     graph.input.extend(arguments)
     return model
+
+
+def _settle_overhang(pool: onnx.NodeProto) -> None:
+    """With `ceil_mode`, a last window may hang over the input and its padding.
+
+    PyTorch and ONNX Runtime ignore that part. torch-mlir takes it for padding, and
+    shares it between both ends if it is more than one element.
+    """
+    attributes = {attribute.name: attribute for attribute in pool.attribute}
+    values = {name: helper.get_attribute_value(a) for name, a in attributes.items()}
+    if not values.get("ceil_mode"):
+        return
+    pads = any(values.get("pads", ())) or b"SAME" in values.get("auto_pad", b"")
+    counts_padding = values.get("count_include_pad")
+    if max(values.get("strides", [1])) > 2 or (pads and counts_padding):
+        raise Error(
+            f"in layer '{pool.name}': runtimes disagree on this {pool.op_type}; "
+            "pad in a layer of its own, and leave out ceil_mode"
+        )
+    if counts_padding:
+        attributes["count_include_pad"].i = 0
 
 
 def fix_arguments(

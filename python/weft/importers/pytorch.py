@@ -7,6 +7,7 @@ from weft.errors import Error, require
 require("torch", extra="torch")
 require("torch_mlir", extra="torch")
 
+import dataclasses
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -18,8 +19,8 @@ from torch.export import ExportedProgram
 from torch_mlir import ir
 from torch_mlir.extras import fx_importer
 
-from weft.importers import Imported, linalg, rows
-from weft.importers.torch_trace import Adapter, TraceError, name_layers, trace
+from weft.importers import Example, Imported, linalg, rows
+from weft.importers.torch_trace import Adapter, TraceError, call, name_layers, trace
 from weft.importers.weights import Weights
 
 _FRONTEND = "torchdynamo-export-to-torch-backend-pipeline"
@@ -27,29 +28,30 @@ _FRONTEND = "torchdynamo-export-to-torch-backend-pipeline"
 
 def import_module(
     model: Callable[..., Any],
-    examples: Sequence[NDArray[Any]],
+    samples: Sequence[NDArray[Any]],
     public: Collection[int],
+    batch: int,
 ) -> Imported:
-    """Imports `model`, for arguments in the shapes of `examples`.
+    """Imports `model`, for `batch` rows like those of `samples`.
 
     The first axis of each argument counts rows, unless its position is in `public`.
     """
     adapter = Adapter(model)
-    attempts = [(examples, torch.get_default_dtype())]
+    attempts = [(samples, torch.get_default_dtype())]
     if adapter.weight is not None:
-        attempts = [(examples, adapter.weight.dtype)]
-    elif any(example.dtype == np.float64 for example in examples):
+        attempts = [(samples, adapter.weight.dtype)]
+    elif any(sample.dtype == np.float64 for sample in samples):
         # A function keeps all the digits of its constants in float64. But tensors
         # that it makes itself have the default type, and may not mix with that.
-        attempts.insert(0, (examples, torch.float64))
-    if any(example.dtype.kind != "f" for example in examples):
+        attempts.insert(0, (samples, torch.float64))
+    if any(sample.dtype.kind != "f" for sample in samples):
         # Integers may be tokens or a mask, or else pixels for a layer of floats.
-        floats = [example.astype(np.float64) for example in examples]
+        floats = [sample.astype(np.float64) for sample in samples]
         attempts.append((floats, attempts[-1][1]))
     errors = []
     for arrays, dtype in attempts:
         try:
-            return _import(adapter, arrays, public, dtype)
+            return _import(adapter, arrays, public, batch, dtype)
         except Error as error:
             errors.append(error)
     # An attempt that got past tracing had the right types, and has the real cause.
@@ -59,25 +61,29 @@ def import_module(
 
 def _import(
     model: Adapter,
-    examples: rows.Arrays,
+    samples: rows.Arrays,
     public: Collection[int],
+    batch: int,
     dtype: torch.dtype,
 ) -> Imported:
-    batch = rows.count_rows(examples, public)
+    examples = rows.take_batch(samples, public, batch)
     device = "cpu" if model.weight is None else model.weight.device
+
+    def place(arrays: rows.Arrays) -> list[torch.Tensor]:
+        return [tensor.to(device) for tensor in _make_tensors(arrays, dtype)]
+
     with linalg.open_context() as context:
-        program = trace(model, [t.to(device) for t in _make_tensors(examples, dtype)])
+        program = trace(model, place(examples))
+        # This also finds integers where a layer needs floats, which tracing may miss.
+        example = Example(examples, call(model, place(examples)))
         layers = name_layers(program)
         weights = Weights()
         module = _convert(program, layers, weights, context)
         imported = linalg.make_program(module, _FRONTEND, weights, model.name, public)
-        run = _ClearRun(program, layers, dtype)
         if batch > 1:
-            rows.check_independent(run, examples, public)
-        elif any(example.dtype.kind != "f" for example in examples):
-            # Tracing misses some integers where a layer needs floats.
-            run(examples)
-    return imported
+            rows.check_independent(_ClearRun(program, layers, dtype), examples, public)
+        rows.check_alone(lambda inputs: call(model, place(inputs)), samples, public)
+    return dataclasses.replace(imported, example=example)
 
 
 def _make_tensors(arrays: rows.Arrays, dtype: torch.dtype) -> list[torch.Tensor]:

@@ -18,9 +18,24 @@ Arrays = Sequence[NDArray[Any]]
 #: its layer and the share of its elements that are NaN.
 Run = Callable[[Arrays], tuple[Arrays, Sequence[tuple[str, float]]]]
 
+#: The share of a result by which a framework's rounding may move it.
+MOST_ROUNDING = 0.02
+_MIXES = (
+    "mixes the rows of a batch, so a row's result would depend on the others. The "
+    "first axis must count rows, as it does with batch_first=True"
+)
+
+
+def take_batch(samples: Arrays, public: Collection[int], batch: int) -> Arrays:
+    """The arguments of one evaluation."""
+    return [
+        array if index in public else array[np.arange(batch) % len(array)]
+        for index, array in enumerate(samples)
+    ]
+
 
 def count_rows(examples: Arrays, public: Collection[int]) -> int:
-    """The rows of the batch, which every secret argument has."""
+    """The rows of the first secret argument."""
     for index, example in enumerate(examples):
         if index not in public:
             return len(example)
@@ -57,7 +72,31 @@ def check_independent(run: Run, examples: Arrays, public: Collection[int]) -> No
             continue
         spread = (layer for layer, share in shares if share > spoiled.mean() + 1e-9)
         culprit = next((f"layer '{layer}'" for layer in spread), "the model")
-        raise Error(
-            f"{culprit} mixes the rows of a batch, so a row's result would depend on "
-            "the others and on padding; use batch=1"
+        raise Error(f"{culprit} {_MIXES}")
+
+
+def check_alone(
+    run: Callable[[Arrays], Arrays], samples: Arrays, public: Collection[int]
+) -> None:
+    """Checks that two rows give together what each gives alone.
+
+    A model that cannot take both numbers of rows, or whose results have no rows, has
+    nothing to differ from.
+    """
+    if count_rows(samples, public) < 2:
+        return
+    try:
+        together, *alone = (
+            run([a if i in public else a[rows] for i, a in enumerate(samples)])
+            for rows in ([0, -1], [0], [-1])
         )
+    except Error:
+        return
+    for both, first, last in zip(together, *alone, strict=True):
+        if both.shape[:1] != (2,) or both.size != first.size + last.size:
+            continue
+        if (
+            np.abs(both.ravel() - np.append(first, last)).max()
+            > MOST_ROUNDING * np.abs(both).max()
+        ):
+            raise Error(f"the model {_MIXES}")

@@ -13,6 +13,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import fx, nn
 from torch.export import ExportedProgram
 from torch.export.passes import move_to_device_pass
@@ -87,6 +88,15 @@ def trace(model: Adapter, arguments: Sequence[torch.Tensor]) -> ExportedProgram:
             "model keeps no state between runs"
         )
     return program
+
+
+def call(model: Adapter, arguments: Sequence[torch.Tensor]) -> list[NDArray[Any]]:
+    """The results of the model itself, with no tracing."""
+    try:
+        with torch.no_grad():
+            return [result.double().cpu().numpy() for result in model(*arguments)]
+    except Exception as error:
+        raise _explain(error, model, arguments) from None
 
 
 def name_layers(program: ExportedProgram) -> dict[fx.Node, str]:

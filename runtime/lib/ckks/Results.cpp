@@ -143,11 +143,14 @@ void checkNoise(const Signature &signature, size_t output,
                 const UnroundedResult &result) {
   // The noise was measured in the imaginary parts. The real parts have about as
   // much, and other errors besides, so it gets half of the allowed error.
-  if (std::ldexp(result.noise, static_cast<int>(signature.precision) + 1) >
-      errorUnit(outputSpec(signature, output), result.elements))
+  const ValueSpec &spec = outputSpec(signature, output);
+  // Two bits before rounding make a whole number exact.
+  unsigned bits = spec.finish == Finish::Round ? 2 : signature.precision;
+  if (std::ldexp(result.noise, static_cast<int>(bits) + 1) >
+      errorUnit(spec, result.elements))
     throw Error(nameOf(output) +
                 " is refused: on these inputs it has too much noise for " +
-                counted(signature.precision, "bit") +
+                counted(bits, "bit") +
                 " of precision; compile it with a higher --precision, or with "
                 "narrower ranges");
 }

@@ -2,6 +2,7 @@
 
 #include "weft/Dialect/CKKS/IR/Agreement.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/detail/ckks/Scheme.h"
 
 namespace weft::ckks {
 
@@ -39,7 +40,7 @@ void recordErrors(func::FuncOp function, PlanAttr plan,
     // size.
     if (hasAgreement)
       bitsLeft = std::clamp(
-          std::ilogb(std::min(port.range.bound(), 1.0) / errors.total), 0,
+          std::ilogb(rt::errorUnit(port.getSpec(), {}) / errors.total), 0,
           bitsLeft);
     if (errors.fixedDegrees == 0)
       continue;
