@@ -82,8 +82,17 @@ LogicalResult checkColumns(Location loc, Attribute attr) {
 
 LogicalResult checkColumnCount(Location loc, const ckks::Port &input) {
   int64_t count = input.shape.empty() ? 1 : input.shape.back();
-  if (input.columns.empty() || ShapedType::isDynamic(count) ||
-      std::ssize(input.columns) == count)
+  if (ShapedType::isDynamic(count))
+    return success();
+  int64_t resolutions = std::ssize(input.getSpec().columnResolutions);
+  if (resolutions != 0 && input.shape.empty())
+    return emitError(loc, "he.resolution of a scalar cannot be a list");
+  if (resolutions != 0 && resolutions != count)
+    return emitError(loc, "he.resolution has ")
+           << resolutions
+           << " number(s), but the argument's last dimension has size "
+           << count;
+  if (input.columns.empty() || std::ssize(input.columns) == count)
     return success();
   return emitError(loc, "he.columns has ")
          << input.columns.size()
@@ -91,9 +100,20 @@ LogicalResult checkColumnCount(Location loc, const ckks::Port &input) {
 }
 
 LogicalResult checkResolution(Location loc, Attribute attr) {
-  std::optional<Range> number =
-      Range::fromAttr(ArrayAttr::get(attr.getContext(), {attr, attr}));
-  if (!number || number->low <= 0)
+  // -1 for anything but a finite number.
+  auto read = [](Attribute each) {
+    std::optional<Range> number =
+        Range::fromAttr(ArrayAttr::get(each.getContext(), {each, each}));
+    return number ? number->low : -1;
+  };
+  if (auto list = dyn_cast<ArrayAttr>(attr)) {
+    if (list.empty() ||
+        llvm::any_of(list, [&](Attribute each) { return read(each) < 0; }))
+      return emitError(loc, "a list in he.resolution must have a positive "
+                            "finite number, or 0, for each column");
+    return success();
+  }
+  if (read(attr) <= 0)
     return emitError(loc, "he.resolution must be a positive finite number");
   return success();
 }

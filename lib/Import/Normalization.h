@@ -29,7 +29,7 @@ LogicalResult normalizeDomain(Operation *op);
 LogicalResult checkColumns(Location loc, Attribute attr);
 LogicalResult checkResolution(Location loc, Attribute attr);
 /// Checks that the last dimension of an input has one element for each name in
-/// its `he.columns`.
+/// its `he.columns`, and for each number if its `he.resolution` is a list.
 LogicalResult checkColumnCount(Location loc, const ckks::Port &input);
 
 /// Inlines all calls. Ranges, domains and degrees on a call or a callee are

@@ -20,11 +20,11 @@ static double confine(double x, Range range, double resolution) {
   x = std::clamp(x, range.low, range.high);
   if (resolution == 0)
     return x;
-  double multiple = resolution * std::round(x / resolution);
-  multiple += multiple < range.low    ? resolution
-              : multiple > range.high ? -resolution
-                                      : 0;
-  return std::clamp(multiple, range.low, range.high);
+  double count = std::round(x / resolution);
+  count += count * resolution < range.low    ? 1
+           : count * resolution > range.high ? -1
+                                             : 0;
+  return std::clamp(count * resolution, range.low, range.high);
 }
 
 SmallVector<Slots>
@@ -35,7 +35,7 @@ InputDrawer::makeInputs(function_ref<double(size_t, size_t, bool)> part) const {
          llvm::enumerate(all.emplace_back(elements[input].size()))) {
       auto get = [&](bool isImaginary) {
         return confine(part(input, index, isImaginary), getRange(input, index),
-                       port.resolution);
+                       specs[input].resolutionOf(elements[input][index]));
       };
       element = Complex{get(false), port.isComplex ? get(true) : 0};
     }
@@ -83,8 +83,9 @@ SmallVector<Slots> InputDrawer::stretch(SmallVector<Slots> sample) {
   size_t input = random() % sample.size();
   size_t element = random() % sample[input].size();
   Range range = getRange(input, element);
-  sample[input][element] = confine(random() % 2 ? range.low : range.high, range,
-                                   inputs[input].resolution);
+  sample[input][element] =
+      confine(random() % 2 ? range.low : range.high, range,
+              specs[input].resolutionOf(elements[input][element]));
   return sample;
 }
 

@@ -19,7 +19,7 @@ from sklearn import (  # noqa: E402
     tree,
 )
 from sklearn.base import clone  # noqa: E402
-from sklearn.model_selection import train_test_split  # noqa: E402
+from sklearn.model_selection import GridSearchCV, train_test_split  # noqa: E402
 from sklearn.pipeline import Pipeline, make_pipeline  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -219,6 +219,66 @@ def test_rounded_features_never_tie(resolution, scaler):
     assert_close(model.simulate(rows), predict(estimator, rows), 6)
     with pytest.raises(weft.Error, match="multiple"):
         model.simulate(rows + resolution / 4)
+
+
+@pytest.mark.parametrize("scaler", ["passthrough", preprocessing.StandardScaler()])
+@pytest.mark.parametrize(
+    "trees",
+    [
+        ensemble.RandomForestClassifier(3, max_depth=4),
+        ensemble.HistGradientBoostingClassifier(max_iter=3, max_depth=3),
+    ],
+)
+def test_each_column_has_its_own_resolution(scaler, trees):
+    even = 2 * (10 * UNIT).round()
+    names = ["age", "length", "real", "other"]
+    seen, unseen = (
+        pd.DataFrame(
+            np.c_[steps[:, 0] + 40, steps[:, 1] / 10, UNIT[:, 2:]], None, names
+        )
+        for steps in (even, even - np.sign(even))
+    )
+    estimator = fit(make_pipeline(scaler, trees), "three", seen)
+    model = weft.compile(estimator, seen, precision=12)
+    if isinstance(trees, ensemble.HistGradientBoostingClassifier):
+        # Its thresholds may lie between 3 / 10 and 3 * 0.1, where they still tie.
+        unseen["length"] = seen["length"]
+    rows = unseen[20:50]
+    assert_close(model.simulate(rows), predict(estimator, rows), 12)
+    with pytest.raises(weft.Error, match=r"'age'.*resolution 1 of column 0"):
+        model.simulate(rows.assign(age=40.5))
+
+
+def test_significant_digits_leave_room_for_a_smaller_value():
+    # The samples run from 10.0 to 25.8 in steps of 0.2.
+    rows = np.arange(100, 260, 2)[:, None] / 10
+    stump = tree.DecisionTreeClassifier().fit(rows, rows[:, 0] > 15)
+    model = weft.compile(stump, rows, precision=8, ranges=(5, 30))
+    unseen = np.array([[9.87], [15.09], [15.1], [15.11]])
+    assert_close(model.simulate(unseen), predict(stump, unseen), 8)
+
+
+@pytest.mark.parametrize("first", ["passthrough", scaled("passthrough")])
+def test_names_come_from_the_first_real_step(first):
+    frame = pd.DataFrame(UNIT, columns=list("abcd"))
+    pipeline = make_pipeline(make_pipeline("passthrough", first), linear_model.Ridge())
+    estimator = fit(pipeline, rows=frame)
+    model = weft.compile(estimator, frame[list("dcba")])
+    assert_close(model.simulate(frame[:3]), predict(estimator, frame[:3]), 16)
+
+
+def test_a_search_stands_for_its_best_estimator():
+    search = GridSearchCV(scaled(linear_model.Ridge()), {"ridge__alpha": [1e3, 1]})
+    with pytest.raises(weft.Error, match="no best estimator"):
+        weft.compile(search, ROWS)
+    check(fit(search), bits=16)
+
+
+def test_the_report_names_the_estimator_and_its_step():
+    pipeline = Pipeline([("classify", linear_model.LogisticRegression())])
+    report = weft.compile(fit(pipeline, "two"), ROWS).report
+    assert "LogisticRegression" in str(report)
+    assert "classify" in [layer.name for layer in report.layers]
 
 
 def test_affine_steps_become_one():

@@ -9,6 +9,7 @@ import numpy as np
 from weft import _core, sources
 from weft.arrays import Array, get_columns, to_array, to_elements, trim
 from weft.errors import Error
+from weft.importers.sklearn.steps import get_feature_names
 from weft.model import Model
 from weft.progress import Listener, Progress
 
@@ -76,7 +77,7 @@ def compile(
     given = (
         samples if isinstance(samples, tuple) else (samples,) * (samples is not None)
     )
-    fitted = trim(getattr(model, "feature_names_in_", ()))
+    fitted = trim(get_feature_names(model))
     arrays = [
         to_array(value, f"the samples of argument {position}", fitted)
         for position, value in enumerate(given)

@@ -265,6 +265,16 @@ func.func private @f(tensor<3x2xf64> {he.resolution = "1"})
 
 // -----
 
+// expected-error @+1 {{a list in he.resolution must have a positive finite number, or 0, for each column}}
+func.func private @f(tensor<3x2xf64> {he.resolution = [1.0, -1.0]})
+
+// -----
+
+// expected-error @+1 {{he.resolution has 3 number(s), but the argument's last dimension has size 2}}
+func.func private @f(tensor<3x2xf64> {he.resolution = [1.0, 0.0, 0.1]})
+
+// -----
+
 func.func @f(%x: f64 {secret.secret, he.resolution = 1}) -> f64 {
   // expected-error @+1 {{unknown attribute 'he.resolution'}}
   %0 = arith.addf %x, %x {he.resolution = 2} : f64

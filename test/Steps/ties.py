@@ -86,6 +86,21 @@ flags = [*app.security, *steps.save("input", [ages + 0.5 * (ages == 17)])]
 words = ["element 1 is 17.5", "multiple of the resolution 1"]
 steps.refused(words, "encrypt", "public", f"--key={app.sk}", *flags, "-o", "new")
 
+# A resolution for each column is stored with the program, and allows no rounding.
+source = """func.func @f(%x: tensor<2x2xf64> {secret.secret, he.range = [0.0, 9.0],
+    he.resolution = [0.0, 0.1], he.columns = ["real", "tenths"]}) -> tensor<2x2xf64> {
+  %r = arith.addf %x, %x : tensor<2x2xf64>
+  return %r : tensor<2x2xf64>
+}"""
+app = steps.App("columns", source, *FLAGS, "--precision=10")
+table = np.array([[0.123, 3 / 10], [0.456, 3 * 0.1]])
+app.check([table], [2 * table], bits=10)
+for wrong in (0.35, 0.3 + 1e-15):
+    table[1, 1] = wrong
+    flags = [*app.security, *steps.save("input", [table])]
+    words = ["element 3 ('tenths')", "resolution 0.1 of column 1"]
+    steps.refused(words, "encrypt", "columns", f"--key={app.sk}", *flags, "-o", "new")
+
 # Tenths are real numbers: 0.1 + 0.2 is not above 0.3, as it would be in doubles.
 x = np.array([1, 1, 0, 3, 2, 10, 0, 2])
 y = np.array([2, 1, 3, 1, 2, 10, 0, 1])

@@ -26,6 +26,9 @@ static std::string describe(const rt::TensorSpec &spec) {
        << " features";
   if (spec.resolution != 0)
     os << llvm::format(", in steps of %g", spec.resolution);
+  for (auto [column, resolution] : llvm::enumerate(spec.columnResolutions))
+    os << (column == 0 ? ", in steps of " : " ")
+       << llvm::format("%g", resolution);
   if (!spec.columns.empty())
     llvm::interleave(llvm::map_range(spec.columns, rt::quote),
                      os << ", columns ", " ");

@@ -88,8 +88,14 @@ void checkTensorSpec(const TensorSpec &spec) {
     if (extent < 0 || __builtin_mul_overflow(count, extent, &count) ||
         count > UINT32_MAX)
       throw Error("a tensor must have fewer than 2^32 elements");
-  if (!(spec.resolution >= 0 && std::isfinite(spec.resolution)))
+  auto isResolution = [](double x) { return x >= 0 && std::isfinite(x); };
+  if (!isResolution(spec.resolution) ||
+      !std::ranges::all_of(spec.columnResolutions, isResolution))
     throw Error("a resolution must be a positive number");
+  if (!spec.columnResolutions.empty() &&
+      (spec.shape.empty() ||
+       std::ssize(spec.columnResolutions) != spec.shape.back()))
+    throw Error("a table must have a resolution for each column");
   if (!spec.columns.empty() &&
       (spec.shape.empty() || std::ssize(spec.columns) != spec.shape.back()))
     throw Error("a table must have a name for each column");

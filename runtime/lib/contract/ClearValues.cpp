@@ -24,6 +24,22 @@ static bool isMultiple(double x, double resolution) {
          (isFloat || distance <= 0x1p-40 * std::max(std::abs(count), 1.0));
 }
 
+/// Whether `x` is a multiple of `resolution` as a `double` gives it: 3 * 0.1 or
+/// 3.0 / 10, but none of their neighbours. A program may then treat a multiple
+/// as a threshold's one side, and know that its source does so too.
+static bool isExactMultiple(double x, double resolution) {
+  double count = std::round(x / resolution);
+  double divisor = std::round(1 / resolution);
+  return x == count * resolution ||
+         (divisor != 0 && 1 / divisor == resolution && x == count / divisor);
+}
+
+double TensorSpec::resolutionOf(size_t element) const {
+  return columnResolutions.empty()
+             ? resolution
+             : columnResolutions[element % columnResolutions.size()];
+}
+
 FeatureRange TensorSpec::rangeOf(size_t element) const {
   if (featureRanges.empty())
     return {low, high};
@@ -64,9 +80,13 @@ void checkInput(const TensorSpec &spec, std::span<const Complex> elements) {
       refuse("outside the range [" + describe(range.low) + ", " +
              describe(range.high) + "]" +
              (spec.featureRanges.empty() ? "" : " of its feature"));
-    if (spec.resolution != 0 && !(isMultiple(element.real(), spec.resolution) &&
-                                  isMultiple(element.imag(), spec.resolution)))
-      refuse("not a multiple of the resolution " + describe(spec.resolution));
+    double resolution = spec.resolutionOf(i);
+    size_t width = spec.columnResolutions.size();
+    auto isOnGrid = width == 0 ? isMultiple : isExactMultiple;
+    if (resolution != 0 && !(isOnGrid(element.real(), resolution) &&
+                             isOnGrid(element.imag(), resolution)))
+      refuse("not a multiple of the resolution " + describe(resolution) +
+             (width == 0 ? "" : " of column " + std::to_string(i % width)));
   }
 }
 

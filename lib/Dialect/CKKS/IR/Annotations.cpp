@@ -79,7 +79,10 @@ void describeElements(DictionaryAttr attrs, rt::TensorSpec &spec) {
     for (Attribute column : columns)
       if (auto name = dyn_cast<StringAttr>(column))
         spec.columns.push_back(name.str());
-  if (Attribute resolution = attrs.get(kResolutionAttr))
+  if (auto resolutions = attrs.getAs<ArrayAttr>(kResolutionAttr))
+    for (Attribute resolution : resolutions)
+      spec.columnResolutions.push_back(getDecimal(resolution));
+  else if (Attribute resolution = attrs.get(kResolutionAttr))
     spec.resolution = getDecimal(resolution);
   spec.isBatched = attrs.contains(kBatchAttr);
   spec.finish = parseFinish(attrs.get(kFinishAttr)).value_or(rt::Finish::None);

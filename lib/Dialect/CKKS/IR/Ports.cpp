@@ -110,7 +110,9 @@ static void readElementAttrs(Port &port, DictionaryAttr attrs) {
   port.elementAttrs = getElementAttrs(attrs);
   rt::TensorSpec spec = port.getSpec();
   port.columns = std::move(spec.columns);
-  port.resolution = spec.resolution;
+  // A list counts only if all columns have the same resolution.
+  port.resolution =
+      llvm::all_equal(spec.columnResolutions) ? spec.resolutionOf(0) : 0;
 }
 
 /// Reads the guards from the last results of the function, and returns the

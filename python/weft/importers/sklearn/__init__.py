@@ -20,7 +20,7 @@ def import_estimator(estimator: Any, samples: NDArray[Any], batch: int) -> Impor
     `decision_function` d of two classes becomes the two scores -d and d.
 
     `samples` holds a row in each line. Only trees use it: to scale the operands
-    of their comparisons, and to see whether the features are whole numbers.
+    of their comparisons, and to see which features are rounded.
     """
     steps = list_steps(estimator)
     first = steps[0].estimator if steps else estimator
@@ -48,4 +48,5 @@ def import_estimator(estimator: Any, samples: NDArray[Any], batch: int) -> Impor
     for step in steps:
         writer.location = step.name
         step.write(features)
-    return writer.close(features.compute(), features.finish)
+    name = type(steps[-1].estimator if steps else estimator).__name__
+    return writer.close(name, features.compute(), features.finish)

@@ -1,6 +1,7 @@
 """The table that passes from one step of a pipeline to the next."""
 
 import copy
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Features:
         self.writer = writer
         #: The argument's sample rows.
         self.inputs = samples
+        #: The estimators that have been applied to the argument so far.
+        self.applied: tuple[Any, ...] = ()
         #: "softmax" or "sigmoid", if the client is to apply one to the result.
         self.finish: str | None = None
         self.restart(writer.argument, samples)

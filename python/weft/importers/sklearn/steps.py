@@ -9,6 +9,12 @@ from weft.importers.sklearn import linear, networks, transformers, trees
 from weft.importers.sklearn.features import Features
 
 _READERS = transformers.READERS | linear.READERS | networks.READERS | trees.READERS
+_SEARCHES = (
+    "GridSearchCV",
+    "RandomizedSearchCV",
+    "HalvingGridSearchCV",
+    "HalvingRandomSearchCV",
+)
 
 
 def _get_class_name(estimator: Any) -> str | None:
@@ -24,6 +30,8 @@ class Step:
     estimator: Any
 
     def find_obstacle(self) -> str | None:
+        if _get_class_name(self.estimator) in _SEARCHES:
+            return "it has no best estimator; fit it with refit=True"
         reader = _READERS.get(_get_class_name(self.estimator) or "")
         if reader is None:
             return "this class is not supported"
@@ -41,15 +49,28 @@ class Step:
                 f"features, but gets {features.width}"
             )
         _READERS[type(self.estimator).__name__].write(self.estimator, features)
+        features.applied += (self.estimator,)
 
 
 def _flatten(estimator: Any, names: tuple[str, ...]) -> Iterator[Step]:
-    if _get_class_name(estimator) == "Pipeline":
+    kind = _get_class_name(estimator)
+    if kind in _SEARCHES and hasattr(estimator, "best_estimator_"):
+        yield from _flatten(estimator.best_estimator_, names)
+    elif kind == "Pipeline":
         for name, inner in estimator.steps:
             if inner not in (None, "passthrough"):
                 yield from _flatten(inner, (*names, name))
     else:
         yield Step("__".join(names) or type(estimator).__name__, estimator)
+
+
+def get_feature_names(model: Any) -> Any:
+    """The columns that `model` was fitted on, or none.
+
+    A pipeline that starts with "passthrough" does not know them itself.
+    """
+    first = next((step.estimator for step in _flatten(model, ())), model)
+    return getattr(first, "feature_names_in_", ())
 
 
 def list_steps(estimator: Any) -> list[Step]:

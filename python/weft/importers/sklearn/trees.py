@@ -22,8 +22,10 @@ def _undo_rounding(thresholds: Array) -> Array:
         nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest
     )
     above = np.nextafter(below, np.float32(np.inf))
-    halfway: Array = (below.astype(float) + above) / 2
-    return halfway
+    halfway = (below.astype(float) + above) / 2
+    rounds_up = halfway.astype(np.float32) == above
+    last: Array = np.where(rounds_up, np.nextafter(halfway, -np.inf), halfway)
+    return last
 
 
 def _read_tree(estimator: Any, values: Array) -> Tree:

@@ -48,8 +48,8 @@ class Writer:
         self.argument = Tensor("%rows", (batch, width))
         #: The name that the next operations get as their location.
         self.location = "input"
-        #: If this is set, encryption accepts only multiples of it.
-        self.resolution: float | None = None
+        #: For each column, the number whose multiples encryption accepts, or 0.
+        self.resolutions: Array = np.zeros(width)
         self._lines: list[str] = []
         self._blobs: dict[str, Array] = {}
 
@@ -109,20 +109,22 @@ class Writer:
         )
         return self._add(f"arith.mulf {left.name}, {right.name} :", left.shape)
 
-    def close(self, result: Tensor, finish: str | None) -> Imported:
+    def close(self, name: str, result: Tensor, finish: str | None) -> Imported:
         """Ends the function. The client applies `finish` after decryption."""
         of_argument = ["secret.secret", "he.batch"]
-        if self.resolution is not None:
-            of_argument.append(f"he.resolution = {self.resolution:e}")
+        if self.resolutions.any():
+            numbers = ", ".join(f"{number:e}" for number in self.resolutions)
+            of_argument.append(f"he.resolution = [{numbers}]")
         of_result = ["he.batch"] + ([f'he.finish = "{finish}"'] if finish else [])
         location = f"loc({quote(self.location)})"
         lines = [
-            f"func.func @predict({self.argument.name}: {self.argument.type} "
+            f"func.func @{name}({self.argument.name}: {self.argument.type} "
             f'{{{", ".join(of_argument)}}} loc("input"))',
             f"    -> ({result.type} {{{', '.join(of_result)}}}) {{",
             *self._lines,
             f"  return {result.name} : {result.type} {location}",
-            f"}} {location}\n",
+            # The report gives no row to a step with the function's own location.
+            f'}} loc(fused<"function">[{quote(self.location)}])\n',
         ]
         return Imported("\n".join(lines), self._blobs)
 

@@ -116,9 +116,14 @@ struct TensorSpec {
   bool isBatched = false;
   /// Only an output has one. Its range and errors are those before it.
   Finish finish = Finish::None;
+  /// In place of `resolution`: one for each index of the last dimension, or 0
+  /// where it has none. These allow no rounding beyond that of a `double`.
+  std::vector<double> columnResolutions{};
 
   /// The range of an element's feature, or else of the whole tensor.
   FeatureRange rangeOf(size_t element) const;
+  /// The resolution of an element's column, or else of the whole tensor.
+  double resolutionOf(size_t element) const;
 };
 
 /// One ciphertext of an input or output.
