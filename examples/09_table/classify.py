@@ -3,13 +3,12 @@
 
 import tempfile
 
+import weft
 from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-
-import weft
 
 
 def main() -> None:

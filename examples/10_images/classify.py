@@ -2,10 +2,9 @@
 """Train a small convolutional network in PyTorch, and run it on encrypted digits."""
 
 import torch
+import weft
 from sklearn.datasets import load_digits
 from torch import nn
-
-import weft
 
 TRAINING, TESTS = 1500, 20
 
