@@ -46,7 +46,7 @@ def encode(kind, value, without=()):
 BASIS = ["I"]
 TENSOR = {"shape": ["q"], "complex": "?", "low": "d", "high": "d"}
 TENSOR |= {"columns": [["B"]], "resolution": "d", "axis": "I", "features": [("d", "d")]}
-TENSOR |= {"batched": "?", "finish": "B"}
+TENSOR |= {"batched": "?", "finish": "B", "column_resolutions": ["d"]}
 PART = {"basis": BASIS, "bits": "I", "scale": ("d", "d")}
 VALUE = dict(TENSOR, slots="I", packed="?", parts=[PART], layout=[("B", "q")])
 VALUE |= {"error": "d", "grid": "d", "guards": [("B", "d")]}

@@ -15,24 +15,12 @@ void transfer(auto &io, LayoutStep &x) { io(x.kind, x.value); }
 void transfer(auto &io, PartSpec &x) { io(x.basis, x.bits, x.scale); }
 void transfer(auto &io, FeatureRange &x) { io(x.low, x.high); }
 void transfer(auto &io, GuardSpec &x) { io(x.kind, x.threshold); }
-void transferResolution(auto &io, TensorSpec &x) {
-  constexpr double kListFollows = -1;
-  double resolution = x.columnResolutions.empty() ? x.resolution : kListFollows;
-  io(resolution);
-  if (io.version >= 4 && resolution == kListFollows)
-    io(x.columnResolutions);
-  if (x.columnResolutions.empty())
-    x.resolution = resolution;
-}
 void transfer(auto &io, TensorSpec &x) {
   io(x.shape, x.isComplex, x.low, x.high);
-  if (io.version >= 2) {
-    io(x.columns);
-    transferResolution(io, x);
-    io(x.featureAxis, x.featureRanges);
-  }
+  if (io.version >= 2)
+    io(x.columns, x.resolution, x.featureAxis, x.featureRanges);
   if (io.version >= 4)
-    io(x.isBatched, x.finish);
+    io(x.isBatched, x.finish, x.columnResolutions);
 }
 void transfer(auto &io, ValueSpec &x) {
   io(static_cast<TensorSpec &>(x), x.slots, x.isPacked, x.parts, x.layout);
