@@ -69,7 +69,7 @@ program, _ = stored.open_file("app/server.weft", 2)
 
 
 def write(path, *pieces, version=4):
-    newer = ("batched", "finish") if version < 4 else ()
+    newer = ("batched", "finish", "column_resolutions") if version < 4 else ()
     signature = stored.encode(stored.SIGNATURE, program, newer)
     payload = struct.pack("<I", len(target)) + target + b"".join(pieces)
     steps.join(path, (fields[0], version, *fields[2:]), signature, payload)

@@ -205,16 +205,19 @@ private:
         continue;
       Assumption &assumption = assumptions[op];
       assumption.op = op;
-      if (Range trusted = getTrustedRange(op); op.getTrusted()) {
+      if (Range trusted = getTrustedRange(op); op.getTrusted())
         assumption.padded = Interval{trusted.low, trusted.high};
-        assumption.gainBeforeProducts *=
-            std::exp2(std::max(0.0, kPrecisionOfGuards - precision) / 2);
-      }
       assumption.polynomial = polynomials.lookup(op);
       assumption.reachesMap |= reachesMap[id];
       assumption.reachesProduct |= reachesProduct[id];
     }
+    // A non-linear function's polynomial would use up any spare bits.
+    double spareBits = llvm::is_contained(reachesMap, true)
+                           ? 0
+                           : std::max(0.0, kPrecisionOfGuards - precision);
     for (Assumption &assumption : assumptions.values()) {
+      if (assumption.padded)
+        assumption.gainBeforeProducts *= std::exp2(spareBits / 2);
       assumption.sharpness = {1, assumption.op.getType().getSlots()};
       if (assumption.reachesMap)
         assumption.excess = kExcessOfFunctions;
