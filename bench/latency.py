@@ -8,10 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import weft
+from numpy.typing import ArrayLike
 from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -27,7 +29,7 @@ print(*weft.compile(network, target=target).run(pixels))
 """
 
 
-def time_median(call, repeat):
+def time_median(call: Callable[[], object], repeat: int) -> float:
     """In milliseconds, after one call that does not count."""
     times = []
     for _ in range(repeat + 1):
@@ -37,15 +39,15 @@ def time_median(call, repeat):
     return statistics.median(times[1:])
 
 
-def check_digit(scores):
+def check_digit(scores: ArrayLike) -> None:
     if np.argmax(scores) != LABEL:
-        sys.exit(f"error: the scores {scores} are not those of a {LABEL}")
+        sys.exit(f"error: the scores {scores!r} are not those of a {LABEL}")
 
 
-def time_first_answer(command):
+def time_first_answer(command: Sequence[str]) -> float:
     """A whole process, with an empty cache."""
 
-    def answer():
+    def answer() -> None:
         with tempfile.TemporaryDirectory() as cache:
             variables = os.environ | {"WEFT_CACHE_DIR": cache}
             printed = subprocess.check_output(command, env=variables, text=True)
@@ -54,7 +56,7 @@ def time_first_answer(command):
     return time_median(answer, 3)
 
 
-def time_evaluation(target):
+def time_evaluation(target: str) -> list[float]:
     """Through `Server.evaluate`, and through the C++ call that it wraps."""
     with tempfile.TemporaryDirectory() as app:
         weft.compile(NETWORK, target=target).save(app)
@@ -68,10 +70,10 @@ def time_evaluation(target):
         lambda: server._evaluator.evaluate(ciphertexts),
     )
     rounds = [[time_median(call, 20) for call in calls] for _ in range(9)]
-    return np.median(rounds, axis=0)
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
-def time_rows(target, batch):
+def time_rows(target: str, batch: int) -> float:
     """One round trip of a logistic regression on `batch` rows."""
     table, labels = load_breast_cancer(return_X_y=True)
     estimator = make_pipeline(StandardScaler(), LogisticRegression())
@@ -83,18 +85,18 @@ def time_rows(target, batch):
     return time_median(lambda: model.run(rows), 5)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", default="auto", help="as for he-run")
     target = parser.parse_args().target
 
-    def show(name, milliseconds):
+    def show(name: str, milliseconds: float) -> None:
         print(f"| {name} | {milliseconds:.4g} |", flush=True)
 
     print("| | Milliseconds |\n|---|---|")
-    he_run = ["he-run", NETWORK, f"--input={DIGIT}", f"--target={target}"]
+    he_run = ["he-run", str(NETWORK), f"--input={DIGIT}", f"--target={target}"]
     show("First answer of `he-run`", time_first_answer(he_run))
-    python = [sys.executable, "-c", FIRST_ANSWER, NETWORK, DIGIT, target]
+    python = [sys.executable, "-c", FIRST_ANSWER, str(NETWORK), str(DIGIT), target]
     show("First answer in Python", time_first_answer(python))
     in_python, in_cpp = time_evaluation(target)
     show("`Server.evaluate`", in_python)

@@ -8,9 +8,12 @@ import argparse
 import contextlib
 import time
 import warnings
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import weft
+from numpy.typing import NDArray
 from sklearn import datasets
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
@@ -20,8 +23,10 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+Array = NDArray[np.float64]
+
 #: For each model, its class, its parameters and its agreement.
-MODELS = {
+MODELS: dict[str, tuple[Any, dict[str, Any], float | None]] = {
     "logistic": (LogisticRegression, {}, None),
     "mlp": (MLPClassifier, {"hidden_layer_sizes": (32, 16), "max_iter": 500}, 0.99),
     "trees": (GradientBoostingClassifier, {"n_estimators": 20, "max_depth": 3}, 0.99),
@@ -32,7 +37,9 @@ COLUMNS = (
 )
 
 
-def answer(compute, rows, batch, classes):
+def answer(
+    compute: Callable[[Array], Array], rows: Array, batch: int, classes: int
+) -> Array:
     """The probabilities of each row, or NaN for the rows of a refused batch."""
     results = np.full((len(rows), classes), np.nan)
     for first in range(0, len(rows), batch):
@@ -41,11 +48,11 @@ def answer(compute, rows, batch, classes):
     return results
 
 
-def measure(name, target, arguments):
+def measure(name: str, target: str, arguments: argparse.Namespace) -> str:
     """One line of the table."""
     rows, labels = getattr(datasets, f"load_{arguments.data}")(return_X_y=True)
     kind, parameters, agreement = MODELS[name]
-    results, expected, costs = [], [], []
+    answers, clear, costs = [], [], []
     for seed in range(arguments.splits):
         seen, unseen, classes, _ = train_test_split(rows, labels, random_state=seed)
         classifier = kind(**parameters, random_state=seed)
@@ -60,11 +67,11 @@ def measure(name, target, arguments):
         costs.append([*sizes, report.bootstraps, seconds, report.milliseconds])
 
         unseen = unseen[: arguments.encrypt]
-        expected.append(estimator.predict_proba(unseen))
+        clear.append(estimator.predict_proba(unseen))
         compute = model.run if arguments.encrypt else model.simulate
-        results.append(answer(compute, unseen, arguments.batch, len(set(labels))))
+        answers.append(answer(compute, unseen, arguments.batch, len(set(labels))))
 
-    results, expected = np.vstack(results), np.vstack(expected)
+    results, expected = np.vstack(answers), np.vstack(clear)
     is_answered = ~np.isnan(results[:, 0])
     same = (is_answered & (results.argmax(axis=1) == expected.argmax(axis=1))).sum()
     error = np.abs(results - expected)[is_answered].max(initial=0)
@@ -76,7 +83,7 @@ def measure(name, target, arguments):
     )
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--data", default="breast_cancer", choices=["breast_cancer", "digits", "wine"]

@@ -47,8 +47,9 @@ def list_sources(file: Path, build: Path) -> list[str]:
     """Our sources that compiling `file` compiles: itself, or a unity file's."""
     if file.parent.name == "Unity":
         return re.findall(r'#include "(.*)"', file.read_text())
-    is_ours = file.suffix == ".cpp" and not file.is_relative_to(build.resolve())
-    return [str(file)] if is_ours else []
+    # nanobind's sources are compiled from its Python package.
+    is_foreign = file.is_relative_to(build.resolve()) or "site-packages" in file.parts
+    return [str(file)] if file.suffix == ".cpp" and not is_foreign else []
 
 
 def read_database(build: Path) -> dict[str, list[Compilation]]:

@@ -10,7 +10,7 @@ using namespace nb::literals;
 /// Passes the calls on to the methods of a Python object, which must outlive
 /// the result: `begin(activity)`, `detail(pass)` and `warn(message)`.
 static Observer observe(nb::handle listener) {
-  auto call = [listener](const char *method, auto... texts) {
+  auto call = [listener](const char *method, const auto &...texts) {
     nb::gil_scoped_acquire acquire;
     listener.attr(method)(toText(texts)...);
   };

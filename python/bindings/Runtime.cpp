@@ -47,6 +47,7 @@ struct Port {
 
 static std::vector<Port> listPorts(size_t count, auto describe) {
   std::vector<Port> ports;
+  ports.reserve(count);
   for (size_t i = 0; i < count; ++i)
     ports.push_back(describe(i));
   return ports;
