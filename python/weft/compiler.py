@@ -7,11 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from weft import _core, sources
-from weft.arrays import Array, get_columns, to_array, to_elements, trim
+from weft.arrays import Array, get_columns, to_array, to_elements
 from weft.errors import Error
 from weft.importers import Example
 from weft.importers.rows import MOST_ROUNDING
-from weft.importers.sklearn.steps import get_feature_names
 from weft.model import Model
 from weft.progress import Listener, Progress
 
@@ -79,7 +78,7 @@ def compile(
     given = (
         samples if isinstance(samples, tuple) else (samples,) * (samples is not None)
     )
-    fitted = trim(get_feature_names(model))
+    fitted = sources.get_fitted_columns(kind, model)
     arrays = [
         to_array(value, f"the samples of argument {position}", fitted)
         for position, value in enumerate(given)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from weft import _core
-from weft.arrays import Array
+from weft.arrays import Array, trim
 from weft.errors import Error
 from weft.importers import Imported
 
@@ -51,6 +51,15 @@ def read_mlir(model: Any) -> _core.Source:
     if is_mlir_text(model):
         return _core.Source.from_text(model, "<source>")
     return _core.Source.from_file(model)
+
+
+def get_fitted_columns(kind: Kind, model: Any) -> list[str]:
+    """The names of the columns that an estimator was fitted on, if it has any."""
+    if kind != "sklearn":
+        return []
+    from weft.importers.sklearn.steps import get_feature_names
+
+    return trim(get_feature_names(model))
 
 
 def make_source(imported: Imported) -> _core.Source:

@@ -3,6 +3,8 @@
 from torch_mlir import ir
 from torch_mlir.dialects import func
 
+from weft.importers.lowering import get_name
+
 #: For each operation of the `torch` dialect, or of ONNX, its `he.finish`.
 _FINISHES = {
     "torch.aten.sigmoid": "sigmoid",
@@ -19,12 +21,9 @@ _FINISHES = {
 _MASKS = ("torch.aten.masked_fill", "torch.aten.where", "onnx.Where")
 
 
-def _get_name(value: ir.Value) -> str:
+def _get_producer(value: ir.Value) -> str:
     """The name of the operation that gives `value`."""
-    if isinstance(value.owner, ir.Block):
-        return ""
-    op = value.owner.operation
-    return str(op.attributes["name"].value if op.name == "torch.operator" else op.name)
+    return "" if isinstance(value.owner, ir.Block) else get_name(value.owner.operation)
 
 
 def _is_along_last_axis(op: ir.Operation) -> bool:
@@ -46,11 +45,11 @@ def peel_finishes(function: func.FuncOp) -> list[str | None]:
     *_, terminator = function.entry_block
     finishes: list[str | None] = []
     for index, result in enumerate(terminator.operands):
-        finish, op = _FINISHES.get(_get_name(result)), result.owner
+        finish, op = _FINISHES.get(_get_producer(result)), result.owner
         if (
             finish
             and op.operands[0].type == result.type
-            and not _get_name(op.operands[0]).startswith(_MASKS)
+            and not _get_producer(op.operands[0]).startswith(_MASKS)
             and (finish == "sigmoid" or _is_along_last_axis(op.operation))
         ):
             terminator.operands[index] = op.operands[0]

@@ -61,6 +61,11 @@ def get_function(module: ir.Module) -> func.FuncOp:
     )
 
 
+def get_name(op: ir.Operation) -> str:
+    """Such as `torch.aten.sigmoid`, or `onnx.Sigmoid` for an operator of ONNX."""
+    return str(op.attributes["name"].value if op.name == "torch.operator" else op.name)
+
+
 def lower(module: ir.Module, frontend: str) -> ir.Operation | None:
     """A copy of `module` in `linalg`, or None if the compiler could not read it.
 
@@ -123,7 +128,7 @@ def _is_dynamic(value: ir.Value) -> bool:
 
 def _get_source_name(op: ir.Operation) -> str:
     """`sort` for `torch.aten.sort.stable`, and `TopK` for `onnx.TopK`."""
-    name: str = op.attributes["name"].value if op.name == "torch.operator" else op.name
+    name = get_name(op)
     if name.startswith("onnx."):
         return name.removeprefix("onnx.")
     return name.split(".")[2]

@@ -36,7 +36,7 @@ def import_onnx(
 
     The first axis of each input counts rows, unless its position is in `public`.
     """
-    examples = rows.take_batch(samples, public, batch)
+    examples = rows.take(samples, public, range(batch))
     with linalg.open_context() as context:
         source = onnx_graph.load(model)
         fixed, problems = _specialize(source, examples, public)
@@ -51,9 +51,7 @@ def import_onnx(
         )
         examples = _cast(examples, fixed.graph)
         if batch > _ROWS_CHECKED:
-            few = [
-                e if i in public else e[:_ROWS_CHECKED] for i, e in enumerate(examples)
-            ]
+            few = rows.take(examples, public, range(_ROWS_CHECKED))
             # A model with a fixed batch is checked whole.
             with contextlib.suppress(Error):
                 fixed, examples = _specialize(source, few, public)[0], few

@@ -66,7 +66,7 @@ def _import(
     batch: int,
     dtype: torch.dtype,
 ) -> Imported:
-    examples = rows.take_batch(samples, public, batch)
+    examples = rows.take(samples, public, range(batch))
     device = "cpu" if model.weight is None else model.weight.device
 
     def place(arrays: rows.Arrays) -> list[torch.Tensor]:

@@ -26,20 +26,17 @@ _MIXES = (
 )
 
 
-def take_batch(samples: Arrays, public: Collection[int], batch: int) -> Arrays:
-    """The arguments of one evaluation."""
+def take(samples: Arrays, public: Collection[int], rows: Sequence[int]) -> Arrays:
+    """These rows of each secret argument, which wrap around. Public ones stay whole."""
     return [
-        array if index in public else array[np.arange(batch) % len(array)]
+        array if index in public else np.take(array, rows, axis=0, mode="wrap")
         for index, array in enumerate(samples)
     ]
 
 
 def count_rows(examples: Arrays, public: Collection[int]) -> int:
     """The rows of the first secret argument."""
-    for index, example in enumerate(examples):
-        if index not in public:
-            return len(example)
-    raise Error("the model needs an argument that is not public")
+    return next(len(a) for index, a in enumerate(examples) if index not in public)
 
 
 def _spoil(example: NDArray[Any], rows: NDArray[np.bool_]) -> NDArray[Any]:
@@ -87,8 +84,7 @@ def check_alone(
         return
     try:
         together, *alone = (
-            run([a if i in public else a[rows] for i, a in enumerate(samples)])
-            for rows in ([0, -1], [0], [-1])
+            run(take(samples, public, rows)) for rows in ([0, -1], [0], [-1])
         )
     except Error:
         return

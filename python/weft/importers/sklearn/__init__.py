@@ -24,10 +24,6 @@ def import_estimator(estimator: Any, samples: NDArray[Any], batch: int) -> Impor
     """
     steps = list_steps(estimator)
     first = steps[0].estimator if steps else estimator
-    if samples.ndim != 2 or samples.size == 0:
-        raise Error(
-            f"the samples must be rows of features, but have the shape {samples.shape}"
-        )
     width = getattr(first, "n_features_in_", samples.shape[1])
     if samples.shape[1] != width:
         raise Error(
@@ -40,8 +36,6 @@ def import_estimator(estimator: Any, samples: NDArray[Any], batch: int) -> Impor
         raise Error(
             f"in sample {row}, feature {names[column]!r} is {samples[row, column]}"
         )
-    if batch < 1:
-        raise Error(f"a batch needs at least one row, not {batch}")
 
     writer = Writer(batch, width)
     features = Features(writer, samples)
