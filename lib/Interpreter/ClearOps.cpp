@@ -23,9 +23,19 @@ ArrayRef<int64_t> getShape(Value value) {
 
 size_t getSize(Value value) { return llvm::product_of(getShape(value)); }
 
-unsigned getWidth(Value value) {
-  Type element = getElementTypeOrSelf(value);
+static unsigned getElementWidth(Type type) {
+  Type element = getElementTypeOrSelf(type);
   return element.isIndex() ? 64 : element.getIntOrFloatBitWidth();
+}
+
+unsigned getWidth(Value value) { return getElementWidth(value.getType()); }
+
+Interval getTypeRange(Type type, bool isUnsigned) {
+  unsigned width = getElementWidth(type);
+  double count = std::exp2(width);
+  if (isUnsigned || width == 1)
+    return {0, count - 1};
+  return {-count / 2, count / 2 - 1};
 }
 
 bool holdsIntegers(Value value) {

@@ -3,6 +3,7 @@
 #ifndef WEFT_INTERPRETER_CLEAROPS_H
 #define WEFT_INTERPRETER_CLEAROPS_H
 
+#include "weft/Analysis/Intervals.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
 #include "weft/Interpreter/StridedBox.h"
 #include "llvm/ADT/FloatingPointMode.h"
@@ -53,6 +54,8 @@ size_t getSize(Value value);
 bool holdsIntegers(Value value);
 /// The bits of each element. An index has 64.
 unsigned getWidth(Value value);
+/// The values that an integer type has, as a signed or an unsigned number.
+Interval getTypeRange(Type type, bool isUnsigned = false);
 
 /// Reads a `dense_resource` constant. Fails, with a diagnostic, if its data is
 /// missing or has the wrong size.

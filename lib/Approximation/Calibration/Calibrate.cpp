@@ -131,7 +131,7 @@ LogicalResult calibrate(func::FuncOp function) {
   }
 
   OpBuilder builder(function);
-  size_t repeats = countRepeatsOfRows(function);
+  size_t repeats = countRepeatsOfRows(function, samples);
   SmallVector<size_t> outliers, smallest;
   for (auto &[value, observed] : values) {
     if (std::optional<size_t> outlier = observed.findOutlier())

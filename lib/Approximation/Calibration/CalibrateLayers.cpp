@@ -76,7 +76,7 @@ LogicalResult calibrateLayers(func::FuncOp function, double agreement) {
 
   // With an agreement, both ends of all ranges share the refusals that it
   // allows.
-  size_t repeats = countRepeatsOfRows(function);
+  size_t repeats = countRepeatsOfRows(function, samples);
   double odds =
       2 * watched.size() * repeats / (kMissesOfRefusals * (1 - agreement));
   SmallVector<size_t> outliers, smallest;

@@ -5,6 +5,7 @@
 #include "weft/Approximation/Approximation.h"
 #include "weft/Dialect/CKKS/IR/Samples.h"
 #include "weft/Error.h"
+#include "weft/Interpreter/ClearOps.h"
 #include "weft/Support/FilesRead.h"
 #include "weft/TensorFiles/TensorFile.h"
 #include "weft/detail/ckks/Scheme.h"
@@ -137,15 +138,14 @@ static Slots fillBatches(ArrayRef<Complex> rows, size_t rowSize, size_t batch) {
 /// Keeps margins within an integer type, which is unsigned if the samples need
 /// that: bytes up to 255 get no margin above it.
 static Range clampToType(Range range, Type type, ArrayRef<Complex> elements) {
-  auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
-  if (!integer)
+  if (!getElementTypeOrSelf(type).isInteger())
     return range;
-  double half = std::exp2(integer.getWidth() - 1);
-  bool isUnsigned =
-      llvm::any_of(elements, [&](Complex x) { return x.real() >= half; });
-  double least = isUnsigned ? 0 : -half;
-  return {std::max(range.low, least),
-          std::min(range.high, least + 2 * half - 1)};
+  double mostSigned = getTypeRange(type).high;
+  Interval room =
+      getTypeRange(type, /*isUnsigned=*/llvm::any_of(elements, [&](Complex x) {
+                     return x.real() > mostSigned;
+                   }));
+  return {std::max(range.low, room.low), std::min(range.high, room.high)};
 }
 
 /// Checks an argument's samples, and takes its range from them if it has none.

@@ -1,7 +1,6 @@
 #include "Observed.h"
 
 #include "Approximation/Fitting/SampledFunction.h"
-#include "weft/Dialect/CKKS/IR/Samples.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -120,15 +119,14 @@ Interval padOperand(const rt::Formula &formula, Interval seen, Interval margins,
   return isArgument ? hideExtremes(seen, padded) : padded;
 }
 
-size_t countRepeatsOfRows(func::FuncOp function) {
+size_t countRepeatsOfRows(func::FuncOp function, const ckks::Samples &samples) {
   FailureOr<ckks::Ports> ports = ckks::Ports::get(function);
   auto *port = llvm::find_if(ports->inputs, [](const ckks::Port &each) {
     return each.getSpec().isBatched;
   });
   if (port == ports->inputs.end())
     return 1;
-  Slots batch = ckks::Samples::load(
-      function, ports->inputs)[0][port - ports->inputs.begin()];
+  Slots batch = samples[0][port - ports->inputs.begin()];
   size_t rows = port->shape.front();
   size_t period = 1;
   while (period < rows &&

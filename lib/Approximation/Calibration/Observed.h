@@ -3,8 +3,8 @@
 #ifndef WEFT_LIB_APPROXIMATION_CALIBRATION_OBSERVED_H
 #define WEFT_LIB_APPROXIMATION_CALIBRATION_OBSERVED_H
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "weft/Analysis/Intervals.h"
+#include "weft/Dialect/CKKS/IR/Samples.h"
 
 namespace weft::approx {
 
@@ -59,7 +59,7 @@ Interval padOperand(const rt::Formula &formula, Interval seen, Interval margins,
 /// A batch is refused if any of its rows leaves a range. If the samples had too
 /// few rows to fill their batches, this is how many times each row is repeated,
 /// and so how many more chances of a refusal a real batch has. Otherwise 1.
-size_t countRepeatsOfRows(func::FuncOp function);
+size_t countRepeatsOfRows(func::FuncOp function, const ckks::Samples &samples);
 
 /// Orders `count` samples so that any prefix can stand for all. Some `outliers`
 /// come first, since they amplify errors the most. Then come the samples at 0,

@@ -23,15 +23,6 @@ bool holdsWideIntegers(Value value) {
   return element.isIntOrIndex() && !element.isInteger(1);
 }
 
-Interval getTypeRange(Type type, bool isUnsigned) {
-  Type element = getElementTypeOrSelf(type);
-  double count =
-      std::exp2(element.isIndex() ? 64 : element.getIntOrFloatBitWidth());
-  if (isUnsigned || element.isInteger(1))
-    return {0, count - 1};
-  return {-count / 2, count / 2 - 1};
-}
-
 unsigned countDataOperands(Operation *op) {
   if (isa<tensor::ConcatOp, tensor::FromElementsOp>(op))
     return op->getNumOperands();

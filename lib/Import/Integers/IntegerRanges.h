@@ -12,9 +12,6 @@ namespace weft {
 /// Whether `value` holds indices, or integers of more than one bit.
 bool holdsWideIntegers(Value value);
 
-/// The values that an integer type has, as a signed or an unsigned number.
-Interval getTypeRange(Type type, bool isUnsigned = false);
-
 /// How many of the first operands of a `tensor` operation give its elements.
 /// The others are indices and sizes.
 unsigned countDataOperands(Operation *op);
