@@ -58,10 +58,15 @@ std::vector<Ciphertext>
 Evaluator::evaluate(std::span<const Ciphertext> inputs) const {
   std::vector<const EncryptedTensor *> tensors = unwrapInputs(program, inputs);
   std::scoped_lock lock(state->mutex);
-  state->backend->setInputs(tensors, /*instance=*/0);
-  state->backend->run();
-  return wrapTensors(program, FileKind::Results,
-                     state->backend->getOutputs(/*instance=*/0));
+  // A stream has the fastest way to a device: one packed copy of pinned memory.
+  std::vector<EncryptedTensor> outputs;
+  state->backend->stream(
+      /*sets=*/1,
+      [&](size_t, std::vector<EncryptedTensor> &) { return tensors; },
+      [&](size_t, std::vector<EncryptedTensor> &results) {
+        outputs = std::exchange(results, {});
+      });
+  return wrapTensors(program, FileKind::Results, std::move(outputs));
 }
 
 /// As `unwrapInputs`, with the number of the set in a refusal.

@@ -147,6 +147,13 @@ private:
 
 void runStages(std::span<const PipelineStage> stages, size_t batches,
                size_t buffers) {
+  if (batches == 1) {
+    for (const PipelineStage &stage : stages)
+      parallelFor(stage.tasks, stage.wordsEach,
+                  [&](size_t task) { stage.work(0, task); });
+    return;
+  }
+
   Scheduler scheduler(stages, batches, buffers);
   auto workOn = [&](size_t stage) {
     scheduler.workIn(scheduler.groupOf(stage));

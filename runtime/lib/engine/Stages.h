@@ -25,6 +25,8 @@ struct PipelineStage {
   /// How many tasks each batch has in this stage, at least one. They start in
   /// order.
   size_t tasks = 1;
+  /// The work of a task, as `parallelFor` counts it.
+  size_t wordsEach = 0;
 };
 
 /// Runs a software pipeline. With three stages and two buffers:
@@ -36,6 +38,9 @@ struct PipelineStage {
 /// A stage starts on a batch once the stage before has finished it. Batch b has
 /// buffer `b % buffers` to itself, so the first stage waits until the last has
 /// finished batch `b - buffers`.
+///
+/// A single batch has nothing to overlap with, so its stages run on the calling
+/// thread, with more threads only where the work pays for starting them.
 ///
 /// Once a task throws, no other starts, and the exception of the earliest batch
 /// and task is rethrown. No thread outlives the call.

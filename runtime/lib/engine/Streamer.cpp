@@ -15,6 +15,8 @@ namespace {
 
 /// A task copies at least this many residues, which outweighs scheduling it.
 constexpr size_t kTaskResidues = 32768;
+/// Copying this many residues is a word of work for `parallelFor`.
+constexpr size_t kCopiesPerWord = 32;
 
 PackedLimbs layOut(std::span<const std::vector<LimbAddress>> polynomials,
                    uint32_t instances, const Ring &ring) {
@@ -110,24 +112,25 @@ void Streamer::releaseInputs(size_t number) {
 void Streamer::evaluateOnHost(size_t number) {
   Buffer &buffer = bufferOf(number);
   size_t degree = degreeOf(signature.ring);
-  parallelFor(sizeOf(number) * batch.inputs.limbsEach, degree / 8,
+  parallelFor(sizeOf(number) * batch.inputs.limbsEach, degree / kCopiesPerWord,
               [&](size_t i) {
                 LimbAddress address = batch.inputs.limbs[i].address;
                 engine.write(address.offset, address.prime, *buffer.sources[i]);
               });
   releaseInputs(number);
   engine.run();
-  parallelFor(
-      sizeOf(number) * batch.outputs.limbsEach, degree / 8, [&](size_t i) {
-        // An output is never mirrored.
-        auto [offset, prime, shift, isMirrored] =
-            batch.outputs.limbs[i].address;
-        std::vector<uint64_t> &limb = *buffer.targets[i];
-        limb.resize(degree);
-        engine.read(offset, prime, std::span(limb).first(degree >> shift));
-        for (size_t k = shift != 0 ? degree : 0; k-- != 0;)
-          limb[k] = limb[k >> shift];
-      });
+  parallelFor(sizeOf(number) * batch.outputs.limbsEach, degree / kCopiesPerWord,
+              [&](size_t i) {
+                // An output is never mirrored.
+                auto [offset, prime, shift, isMirrored] =
+                    batch.outputs.limbs[i].address;
+                std::vector<uint64_t> &limb = *buffer.targets[i];
+                limb.resize(degree);
+                engine.read(offset, prime,
+                            std::span(limb).first(degree >> shift));
+                for (size_t k = shift != 0 ? degree : 0; k-- != 0;)
+                  limb[k] = limb[k >> shift];
+              });
 }
 
 std::vector<PipelineStage> Streamer::makeDeviceStages() {
@@ -148,7 +151,8 @@ std::vector<PipelineStage> Streamer::makeDeviceStages() {
              own + packed.limbs[i].start);
     };
     size_t limbs = std::max<size_t>(1, packed.limbs.size());
-    return PipelineStage{Shared, work, (limbs + step - 1) / step};
+    return PipelineStage{Shared, work, (limbs + step - 1) / step,
+                         step * degree / kCopiesPerWord};
   };
 
   auto pack = [stores = chooseStores(batch, capacity)](
@@ -178,7 +182,8 @@ void Streamer::run(size_t sets, const LoadedProgram::Reader &read,
                    const LoadedProgram::Writer &write) {
   this->sets = sets;
   size_t instances = batch.instances;
-  size_t readers = std::min(instances, availableThreads());
+  size_t readers =
+      std::clamp<size_t>(sets, 1, std::min(instances, availableThreads()));
   auto admitSome = [&](size_t number, size_t task) {
     size_t size = sizeOf(number);
     for (size_t i = size * task / readers; i < size * (task + 1) / readers; ++i)
@@ -194,7 +199,7 @@ void Streamer::run(size_t sets, const LoadedProgram::Reader &read,
   std::vector<PipelineStage> stages =
       transfers ? makeDeviceStages()
                 : std::vector<PipelineStage>{{Caller, evaluate}};
-  stages.insert(stages.begin(), {Shared, admitSome, readers});
+  stages.insert(stages.begin(), {Shared, admitSome, readers, kWordsPerThread});
   stages.push_back({Own, deliver});
   runStages(stages, (sets + instances - 1) / instances, buffers.size());
 }

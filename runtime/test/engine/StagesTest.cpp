@@ -65,7 +65,7 @@ TEST(Stages, TakeEachBatchThroughEachInOrderWithABufferToItself) {
       };
       auto pass = [&](size_t stage, size_t batch, size_t task) {
         EXPECT_EQ(std::this_thread::get_id() == caller,
-                  kThreads[stage] == Caller);
+                  kThreads[stage] == Caller || batches == 1);
         EXPECT_TRUE(hasPassed(batch, stage));
         EXPECT_TRUE(batch < kBuffers ||
                     hasPassed(batch - kBuffers, kThreads.size()));
