@@ -116,7 +116,7 @@ def test_all_unsupported_operations_are_listed_quietly(capfd):
     """
     with pytest.raises(weft.Error) as refusal:
         weft.compile(parse(body), ROWS)
-    assert str(refusal.value).splitlines()[1:] == [
+    assert [line.split(";")[0] for line in str(refusal.value).splitlines()[1:]] == [
         "  'RandomNormal 0': RandomNormal is not supported",
         "  'Custom 2': other.Custom is not supported",
         "  'NonZero 3': NonZero gives a shape that depends on the data",
@@ -177,3 +177,22 @@ def test_tokens_read_a_table():
 def test_a_result_may_not_depend_on_the_other_rows():
     with pytest.raises(weft.Error, match="mixes the rows"):
         weft.compile(parse("y = Softmax<axis = 0>(x)"), ROWS)
+
+
+def test_an_operator_that_torch_mlir_lacks_gives_way_to_its_definition():
+    source = parse("a = Swish(x) b = MatMul(a, w) y = Swish(b)", opset=24)
+    hidden = ROWS / (1 + np.exp(-ROWS)) @ WEIGHTS
+    model = check(source, hidden / (1 + np.exp(-hidden)), batch=4)
+    assert {"Swish 0", "Swish 2"} <= {layer.name for layer in model.report.layers}
+
+
+def test_a_recurrence_that_stops_early_is_refused():
+    body = """
+        shape = Constant<value_ints = [4, 1, 1]>()
+        steps = Reshape(x, shape)
+        one = Constant<value = float[1, 1, 1] {1}>()
+        lengths = Constant<value = int32[1] {2}>()
+        y = RNN<hidden_size = 1>(steps, one, one, "", lengths)
+    """
+    with pytest.raises(weft.Error, match="RNN with sequences of several lengths"):
+        weft.compile(parse(body), ROWS)

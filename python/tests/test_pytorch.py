@@ -152,7 +152,7 @@ def test_training_mode(make):
 
 def test_all_unsupported_operations_are_listed_quietly(capfd, monkeypatch, tmp_path):
     net = nn.Sequential(
-        Layer(lambda m, x: x.sort()[0]),
+        Layer(lambda m, x: x.lgamma()),
         Layer(lambda m, x: x + torch.randn_like(x)),
         Layer(lambda m, x: x + x.nonzero().sum()),
     )
@@ -160,9 +160,12 @@ def test_all_unsupported_operations_are_listed_quietly(capfd, monkeypatch, tmp_p
     with pytest.raises(weft.Error) as refusal:
         weft.compile(net.eval(), make_rows(4))
     assert str(refusal.value).splitlines()[1:] == [
-        "  '0: sort': sort is not supported",
-        "  '1: randn_like': randn_like is not supported",
-        "  '2: nonzero': nonzero gives a shape that depends on the data",
+        "  '0: lgamma': lgamma is not supported; write it with simpler operators, or "
+        "leave it to the client",
+        "  '1: randn_like': randn_like is not supported; draw the numbers outside the "
+        "model, and pass them as an argument",
+        "  '2: nonzero': nonzero gives a shape that depends on the data; keep all "
+        "elements, and multiply them by a mask",
     ]
     assert capfd.readouterr() == ("", "")
     assert not any(path.is_file() for path in tmp_path.rglob("*"))

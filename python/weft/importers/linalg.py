@@ -12,6 +12,7 @@ from torch_mlir.dialects import torch as torch_dialect
 from weft.errors import Error
 from weft.importers import Imported, lowering
 from weft.importers.finishes import peel_finishes
+from weft.importers.problems import Problem, UnsupportedError
 from weft.importers.weights import Weights
 
 _MAX_CAUSE_LENGTH = 400
@@ -54,9 +55,8 @@ def make_program(
     lowered = lowering.lower(module, frontend)
     if lowered is None:
         problems = lowering.find_unsupported(module, frontend)
-        raise lowering.refuse(
-            problems or [("torch-mlir lowers its layers, but not together", name)]
-        )
+        whole = Problem(name, "the model", "lowers only a layer at a time")
+        raise UnsupportedError(problems or [whole])
     function = lowering.get_function(lowered)
     function.attributes["sym_name"] = ir.StringAttr.get(_make_identifier(name))
     function.operation.location = ir.Location.name(name or "model")

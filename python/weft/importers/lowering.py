@@ -1,12 +1,10 @@
 """Runs torch-mlir's passes, and finds all the operations that they cannot lower."""
 
-from collections.abc import Iterable
-
 from torch_mlir import ir
 from torch_mlir.dialects import func
 from torch_mlir.passmanager import PassManager
 
-from weft.errors import Error
+from weft.importers.problems import DATA_DEPENDENT, Problem
 
 #: The dialects that the compiler reads, and the other operations that it reads.
 _DIALECTS = {
@@ -20,26 +18,15 @@ _DIALECTS = {
     "scf",
     "tensor",
 }
-_OPERATIONS = {"builtin.module", "tm_tensor.scan", "tm_tensor.yield"}
-
-_MAX_LAYERS_LISTED = 5
-
-#: What is wrong, and in which layer.
-Problem = tuple[str, str]
-
-
-def refuse(problems: Iterable[Problem]) -> Error:
-    """An error with a line for each cause, which lists the layers that have it."""
-    causes: dict[str, dict[str, None]] = {}
-    for cause, layer in problems:
-        causes.setdefault(cause, {})[f"'{layer}'"] = None
-    lines = ["the model has operations that Weft cannot compile:"]
-    for cause, layers in causes.items():
-        listed = ", ".join(list(layers)[:_MAX_LAYERS_LISTED])
-        if len(layers) > _MAX_LAYERS_LISTED:
-            listed += f" and {len(layers) - _MAX_LAYERS_LISTED} more"
-        lines.append(f"  {listed}: {cause}")
-    return Error("\n".join(lines))
+_OPERATIONS = {
+    "builtin.module",
+    "tm_tensor.attention",
+    "tm_tensor.scan",
+    "tm_tensor.scatter",
+    "tm_tensor.sort",
+    "tm_tensor.topk",
+    "tm_tensor.yield",
+}
 
 
 def list_operations(root: ir.Operation) -> list[ir.Operation]:
@@ -97,7 +84,7 @@ def find_unsupported(module: ir.Module, frontend: str) -> list[Problem]:
             continue
         name, layer = _get_source_name(op), getattr(op.location, "name_str", "weights")
         if any(map(_is_dynamic, op.results)):
-            problems.append((f"{name} gives a shape that depends on the data", layer))
+            problems.append(Problem(layer, name, DATA_DEPENDENT))
         elif op.name != "torch.vtensor.literal":
             alone = _isolate(op)
             text = alone.operation.get_asm(
@@ -106,7 +93,7 @@ def find_unsupported(module: ir.Module, frontend: str) -> list[Problem]:
             if text not in verdicts:
                 verdicts[text] = lower(alone, frontend) is not None
             if not verdicts[text]:
-                problems.append((f"{name} is not supported", layer))
+                problems.append(Problem(layer, name))
     return problems
 
 

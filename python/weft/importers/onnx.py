@@ -9,6 +9,7 @@ require("torch_mlir", extra="onnx")
 
 import contextlib
 import dataclasses
+import warnings
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -21,9 +22,13 @@ from torch_mlir.extras import onnx_importer
 
 from weft.importers import Example, Imported, linalg, lowering, onnx_graph, rows
 from weft.importers.onnx_shapes import infer_shapes
+from weft.importers.problems import Problem, UnsupportedError
 from weft.importers.weights import Weights
 
 _FRONTEND = "torch-onnx-to-torch-backend-pipeline"
+
+#: torch-mlir knows these operators only by PyTorch's names.
+_TWINS = {"onnx.Expm1": "torch.aten.expm1", "onnx.Log1p": "torch.aten.log1p"}
 
 #: ONNX's evaluator is slow, so the check of a batch uses this many rows if it can.
 _ROWS_CHECKED = 3
@@ -37,18 +42,9 @@ def import_onnx(
     The first axis of each input counts rows, unless its position is in `public`.
     """
     examples = rows.take(samples, public, range(batch))
-    with linalg.open_context() as context:
+    with warnings.catch_warnings(action="ignore"):
         source = onnx_graph.load(model)
-        fixed, problems = _specialize(source, examples, public)
-        weights = Weights()
-        module = _convert(fixed, weights, context)
-        if problems:
-            raise lowering.refuse(
-                lowering.find_unsupported(module, _FRONTEND) + problems
-            )
-        imported = linalg.make_program(
-            module, _FRONTEND, weights, source.graph.name, public
-        )
+        imported, fixed = _lower(source, examples, public)
         examples = _cast(examples, fixed.graph)
         if batch > _ROWS_CHECKED:
             few = rows.take(examples, public, range(_ROWS_CHECKED))
@@ -69,14 +65,45 @@ def import_onnx(
     return imported
 
 
-def _specialize(
+def _lower(
     source: onnx.ModelProto, examples: rows.Arrays, public: Collection[int]
-) -> tuple[onnx.ModelProto, list[lowering.Problem]]:
+) -> tuple[Imported, onnx.ModelProto]:
+    """The program, and the graph with fixed shapes that it was made from.
+
+    ONNX defines many operators, such as Attention, by simpler ones. If torch-mlir
+    refuses one, the next attempt takes its definition.
+    """
+    expanded: set[str] = set()
+    while True:
+        fixed, problems = _specialize(source, examples, public, expanded)
+        try:
+            with linalg.open_context() as context:
+                weights = Weights()
+                module = _convert(fixed, weights, context)
+                if problems:
+                    unsupported = lowering.find_unsupported(module, _FRONTEND)
+                    raise UnsupportedError(unsupported + problems)
+                name = source.graph.name
+                program = linalg.make_program(module, _FRONTEND, weights, name, public)
+            return program, fixed
+        except UnsupportedError as error:
+            refused = {problem.operator for problem in error.problems}
+            if refused <= expanded:
+                raise
+            expanded |= refused
+
+
+def _specialize(
+    source: onnx.ModelProto,
+    examples: rows.Arrays,
+    public: Collection[int],
+    expanded: Collection[str] = (),
+) -> tuple[onnx.ModelProto, list[Problem]]:
     """A copy of the model with fixed shapes, and the nodes that prevent them."""
     model = onnx.ModelProto()
     model.CopyFrom(source)
     onnx_graph.fix_arguments(model.graph, examples, public)
-    return infer_shapes(onnx_graph.upgrade(model))
+    return infer_shapes(onnx_graph.upgrade(model), expanded)
 
 
 def _convert(
@@ -92,14 +119,23 @@ def _convert(
     except Exception as error:
         cause = linalg.summarize(error)
         raise Error(f"torch-mlir cannot import the model: {cause}") from None
-    # To lower `onnx.Constant`, torch-mlir would copy each resource into an attribute.
     for op in list(lowering.get_function(module).entry_block):
-        if not op.operands and "torch.onnx.value" in op.attributes:
-            with ir.InsertionPoint(op):
-                literal = linalg.make_literal(op.attributes["torch.onnx.value"])
-            op.result.replace_all_uses_with(literal)
+        with ir.InsertionPoint(op), op.location:
+            replacement = _translate(op.operation)
+        if replacement is not None:
+            op.result.replace_all_uses_with(replacement)
             op.erase()
     return module
+
+
+def _translate(op: ir.Operation) -> ir.Value | None:
+    """The operator's result in the `torch` dialect, unless torch-mlir is to make it."""
+    # To lower `onnx.Constant`, torch-mlir would copy each resource into an attribute.
+    if not op.operands and "torch.onnx.value" in op.attributes:
+        return linalg.make_literal(op.attributes["torch.onnx.value"])
+    if twin := _TWINS.get(lowering.get_name(op)):
+        return ir.Operation.create(twin, [op.result.type], list(op.operands)).result
+    return None
 
 
 class _Cache(onnx_importer.ContextCache):  # type: ignore[misc]

@@ -6,28 +6,35 @@ a node at a time, and replaces the arithmetic on shapes by its results.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 import onnx
+import onnx.inliner
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
 from weft.errors import Error
 from weft.importers.linalg import summarize
-from weft.importers.lowering import Problem
+from weft.importers.onnx_faults import find_fault
+from weft.importers.problems import CONTROL_FLOW, DATA_DEPENDENT, UNSUPPORTED, Problem
 
 #: A constant of up to this many elements may be a shape, and is computed at once.
 _MAX_FOLDED = 1024
 
 
-def infer_shapes(model: onnx.ModelProto) -> tuple[onnx.ModelProto, list[Problem]]:
+def infer_shapes(
+    model: onnx.ModelProto, expanded: Collection[str]
+) -> tuple[onnx.ModelProto, list[Problem]]:
     """The model with every shape fixed, and the nodes for which that is impossible.
 
     Those nodes are left out, with all that depends on them. What they read becomes an
     output, so that the rest can still be searched for other problems.
+
+    The operators in `expanded` give way to the simpler ones that ONNX defines them by.
     """
-    inference = _Inference(model)
+    inference = _Inference(model, expanded)
     inference.visit(model.graph)
     wanted = [value.name for value in model.graph.output] + inference.cut
     outputs = [name for name in wanted if name in inference.types]
@@ -47,8 +54,8 @@ def infer_shapes(model: onnx.ModelProto) -> tuple[onnx.ModelProto, list[Problem]
 
 
 class _Inference:
-    def __init__(self, model: onnx.ModelProto) -> None:
-        self._opsets = model.opset_import
+    def __init__(self, model: onnx.ModelProto, expanded: Collection[str]) -> None:
+        self._opsets, self._expanded = model.opset_import, expanded
         self.types = {value.name: value.type for value in model.graph.input}
         self.constants: dict[str, onnx.TensorProto] = {}
         self.nodes: list[onnx.NodeProto] = []
@@ -67,20 +74,18 @@ class _Inference:
 
     def _visit_node(self, node: onnx.NodeProto) -> None:
         reads = list(dict.fromkeys(_list_reads(node)))
-        if node.domain:
-            self._leave_out(node, f"{node.domain}.{node.op_type} is not supported")
-        elif not onnx.defs.has(node.op_type):
-            self._leave_out(node, f"{node.op_type} is not supported")
+        if node.domain or not onnx.defs.has(node.op_type):
+            self._leave_out(node)
         elif not all(map(self._is_known, reads)):
             self.cut += reads
         elif node.op_type == "If" and node.input[0] in self.constants:
             self._inline_branch(node)
         elif any(_list_subgraphs(node)):
-            self._leave_out(
-                node, f"{node.op_type} is control flow, which is not supported"
-            )
+            self._leave_out(node, CONTROL_FLOW)
         elif node.op_type == "Constant" and node.attribute[0].name == "value":
             self._define(node.output[0], node.attribute[0].t)
+        elif node.op_type in self._expanded and (body := self._expand(node, reads)):
+            self._inline(node, body)
         else:
             try:
                 self._infer(node, reads)
@@ -93,8 +98,9 @@ class _Inference:
             raise Error(f"the model reads '{name}' before any node computes it")
         return name in self.types
 
-    def _leave_out(self, node: onnx.NodeProto, cause: str) -> None:
-        self.problems.append((cause, node.name))
+    def _leave_out(self, node: onnx.NodeProto, fault: str = UNSUPPORTED) -> None:
+        operator = f"{node.domain}.{node.op_type}".removeprefix(".")
+        self.problems.append(Problem(node.name, operator, fault))
         self.cut += _list_reads(node)
 
     def _define(self, name: str, tensor: onnx.TensorProto) -> None:
@@ -102,23 +108,28 @@ class _Inference:
         self.constants[name] = tensor
         self.types[name] = helper.make_tensor_type_proto(tensor.data_type, tensor.dims)
 
-    def _infer(self, node: onnx.NodeProto, reads: list[str]) -> None:
-        """Types the node's outputs, and computes them if they are small constants."""
+    def _isolate(self, node: onnx.NodeProto, reads: list[str]) -> onnx.ModelProto:
+        """A model of the node and its small constants. It takes all else as inputs."""
         small = [
             self.constants[name]
             for name in reads
             if name in self.constants and _is_small(self.types[name])
         ]
         unknown = [name for name in reads if all(name != t.name for t in small)]
-        outputs = [name for name in node.output if name]
         graph = helper.make_graph(
             [node],
             "node",
             [helper.make_value_info(name, self.types[name]) for name in unknown],
-            [helper.make_empty_tensor_value_info(name) for name in outputs],
+            [helper.make_empty_tensor_value_info(name) for name in node.output if name],
             small,
         )
-        alone = helper.make_model(graph, opset_imports=self._opsets)
+        return helper.make_model(graph, opset_imports=self._opsets)
+
+    def _infer(self, node: onnx.NodeProto, reads: list[str]) -> None:
+        """Types the node's outputs, and computes them if they are small constants."""
+        alone = self._isolate(node, reads)
+        unknown = [value.name for value in alone.graph.input]
+        outputs = [value.name for value in alone.graph.output]
         onnx.checker.check_node(node, self._make_checker_context())
         alone = onnx.shape_inference.infer_shapes(alone, strict_mode=True)
         types = {value.name: value.type for value in alone.graph.output}
@@ -141,9 +152,9 @@ class _Inference:
         elif any(
             t.HasField("tensor_type") and _get_shape(t) is None for t in types.values()
         ):
-            self._leave_out(
-                node, f"{node.op_type} gives a shape that depends on the data"
-            )
+            self._leave_out(node, DATA_DEPENDENT)
+        elif fault := find_fault(node, ChainMap(types, self.types), self.constants):
+            self._leave_out(node, f"{fault} {UNSUPPORTED}")
         else:
             self.types.update(types)
             self.nodes.append(node)
@@ -160,16 +171,40 @@ class _Inference:
         branch = helper.get_node_attr_value(
             node, "then_branch" if taken else "else_branch"
         )
-        # The branches of two nodes may use the same names.
-        _rename(
-            branch, {name: f"{node.output[0]}/{name}" for name in _list_defined(branch)}
+        self._inline(node, branch)
+
+    def _expand(self, node: onnx.NodeProto, reads: list[str]) -> onnx.GraphProto | None:
+        """The graph that defines the node's operator, if ONNX has one."""
+        alone = self._isolate(node, reads)
+        # A definition may depend on the types of the inputs, constant ones too.
+        alone.graph.value_info.extend(
+            helper.make_value_info(name, self.types[name]) for name in reads
         )
-        for inner, outer in zip(branch.output, node.output, strict=True):
-            branch.node.append(helper.make_node("Identity", [inner.name], [outer]))
+        try:
+            body = onnx.inliner.inline_selected_functions(
+                alone, [("", node.op_type)], inline_schema_functions=True
+            ).graph
+        except RuntimeError:
+            return None
+        if any(inner.op_type == node.op_type for inner in body.node):
+            return None
+        body.ClearField("input")
+        body.ClearField("initializer")
+        for inner in body.node:
+            inner.ClearField("name")
+        return body
+
+    def _inline(self, node: onnx.NodeProto, body: onnx.GraphProto) -> None:
+        """Visits a graph that gives the node's outputs, in place of the node."""
+        outputs = list(filter(None, node.output))
+        # The bodies of two nodes may use the same names.
+        _rename(body, {name: f"{outputs[0]}/{name}" for name in _list_defined(body)})
+        for inner, outer in zip(body.output, outputs, strict=True):
+            body.node.append(helper.make_node("Identity", [inner.name], [outer]))
             inner.name = outer
-        for inner in branch.node:
+        for inner in body.node:
             inner.name = inner.name or node.name
-        self.visit(branch)
+        self.visit(body)
 
 
 def _get_shape(value: onnx.TypeProto) -> list[int] | None:

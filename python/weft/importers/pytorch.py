@@ -20,6 +20,7 @@ from torch_mlir import ir
 from torch_mlir.extras import fx_importer
 
 from weft.importers import Example, Imported, linalg, rows
+from weft.importers.problems import Problem, UnsupportedError
 from weft.importers.torch_trace import Adapter, TraceError, call, name_layers, trace
 from weft.importers.weights import Weights
 
@@ -77,6 +78,7 @@ def _import(
         # This also finds integers where a layer needs floats, which tracing may miss.
         example = Example(examples, call(model, place(examples)))
         layers = name_layers(program)
+        _refuse_side_effects(layers)
         weights = Weights()
         module = _convert(program, layers, weights, context)
         imported = linalg.make_program(module, _FRONTEND, weights, model.name, public)
@@ -93,6 +95,17 @@ def _make_tensors(arrays: rows.Arrays, dtype: torch.dtype) -> list[torch.Tensor]
         torch.from_numpy(array.copy()).to(kinds.get(array.dtype.kind, torch.int64))
         for array in arrays
     ]
+
+
+def _refuse_side_effects(layers: dict[fx.Node, str]) -> None:
+    """torch-mlir imports no graph that has any, as the check in `linalg.inv` does."""
+    problems = [
+        Problem(layer, str(node.args[1]).split(".")[1])
+        for node, layer in layers.items()
+        if node.target is torch.ops.higher_order.with_effects
+    ]
+    if problems:
+        raise UnsupportedError(problems)
 
 
 def _convert(

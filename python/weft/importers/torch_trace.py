@@ -20,9 +20,9 @@ from torch.export.passes import move_to_device_pass
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
 from torch.nn.modules.batchnorm import _NormBase
 from torch.nn.modules.module import register_module_forward_pre_hook
-from torch_mlir.extras.fx_decomp_util import get_decomposition_table
 
 from weft.errors import Error
+from weft.importers import torch_decompositions
 from weft.importers.linalg import summarize
 
 #: The attribute of `Adapter` under which the user's modules are registered.
@@ -200,10 +200,7 @@ def _export(model: Adapter, arguments: Sequence[torch.Tensor]) -> ExportedProgra
                 model, tuple(arguments), strict=False
             )
             program = move_to_device_pass(program, "cpu")
-            # A log-softmax stays whole, in case the client can take it over.
-            decompositions = dict(get_decomposition_table())
-            decompositions.pop(torch.ops.aten._log_softmax.default, None)
-            program = program.run_decompositions(decompositions)
+            program = program.run_decompositions(torch_decompositions.make_table())
     except Error:
         raise
     except Exception as error:
