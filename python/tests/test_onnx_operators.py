@@ -40,15 +40,17 @@ RIGHT = [
     "transpose_default",
 ]
 
-# torch-mlir would answer the first three wrongly, and crash or hang on the next four.
+# torch-mlir would answer the first three wrongly, and crash or hang on the next five.
 REFUSED = {
     "castlike_FLOAT16_to_FLOAT8E5M2": "to 8-bit floats",
     "gridsample_nearest": "in the mode nearest",
     "lstm_with_peepholes": "with peepholes",
     "einsum_scalar": "of a scalar",
+    "groupedmatmul_zero_selections": "of an empty tensor",
     "quantizelinear_int4": "on 4-bit integers",
     "quantizelinear_uint16": "to unsigned integers",
     "wrap_pad": "in the mode wrap",
+    "affine_grid_2d": "AffineGrid is not supported",
     "isnan": "not finite",
     "nonzero_example": "multiply them by a mask",
     "scan9_sum": "unroll a loop",

@@ -40,6 +40,8 @@ def find_fault(
         return f"in the mode {attributes['mode'].decode()}"
     if node.op_type == "Einsum" and not all(tensor.shape.dim for tensor in inputs):
         return "of a scalar"
+    if node.op_type == "Reshape" and not all(d.dim_value for d in inputs[0].shape.dim):
+        return "of an empty tensor"
     if node.op_type in ("RNN", "GRU", "LSTM"):
         # torch-mlir ignores these optional inputs.
         lengths, _, _, peepholes = [*node.input, *[""] * 8][4:8]

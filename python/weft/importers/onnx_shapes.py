@@ -85,7 +85,10 @@ class _Inference:
         elif node.op_type == "Constant" and node.attribute[0].name == "value":
             self._define(node.output[0], node.attribute[0].t)
         elif node.op_type in self._expanded and (body := self._expand(node, reads)):
-            self._inline(node, body)
+            try:
+                self._inline(node, body)
+            except Error:  # The fault is in ONNX's definition, and not in the model.
+                self._leave_out(node)
         else:
             try:
                 self._infer(node, reads)
