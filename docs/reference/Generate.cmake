@@ -58,6 +58,8 @@ set(upper "^rns[.](gadget|mod_up|key_product|raise|mod_down|rescale|mod_raise)$"
 set(lower "^rns[.](key|ntt|intt|lift|convert|kernel|yield)$")
 set(big "^rns[.](crt|icrt|carry|reduce)$")
 
+page(he-ops.md "`he`: operations" Dialect/HE/IR/HEOps.td -dialect=he
+     -gen-dialect-doc)
 page(packed-types.md "`packed`: types and attributes" ${packed} ${types})
 page(packed-ops.md "`packed`: operations" ${packed} -gen-op-doc)
 page(packed-passes.md "`packed`: passes"

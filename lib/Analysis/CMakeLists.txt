@@ -8,6 +8,7 @@ weft_add_library(WeftAnalysis
   NoiseSlack.cpp
   PublicRanges.cpp
   Ranges.cpp
+  Relations.cpp
   Secretness.cpp
   Segments.cpp
   SourceOps.cpp

@@ -113,6 +113,8 @@ static Interval getInterval(rt::Formula::Node step, ArrayRef<Interval> steps) {
     return kUndefined;
   if (step.function == Function::Mul && i == j)
     return a.square();
+  if (step.function == Function::Equal && i == j)
+    return {1, 1};
   Interval result = applyToDefined(step.function, a, b);
   return result.isDefined() ? result : kUndefined;
 }

@@ -1,6 +1,7 @@
 #include "weft/Analysis/Ranges.h"
 
 #include "weft/Analysis/PublicRanges.h"
+#include "weft/Analysis/Relations.h"
 #include "weft/Analysis/SlotEvaluator.h"
 
 #include <cmath>
@@ -238,12 +239,32 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
       magnitude = std::max(magnitude, bound);
     };
   };
+  std::optional<Relations> relations;
+  if (applyMap)
+    relations.emplace(trace);
+  // A value in a loop has one range for all iterations, narrowed or not.
+  DenseMap<Value, Interval> hulls;
+  auto relate = [&](Trace::Id id, MutableArrayRef<Box> slots) {
+    Value value = trace.steps[id].value;
+    if (relations->narrow(id, classes, slots))
+      ranges.related.try_emplace(value);
+    if (!isa_and_present<AddOp, SubOp>(value.getDefiningOp()))
+      return;
+    auto [low, high] = describeOutput(slots).range;
+    Interval &hull = hulls.try_emplace(value, low, high).first->second;
+    hull = hull.hull({low, high});
+  };
+  auto finish = [&](Trace::Id id, MutableArrayRef<Box> slots) {
+    if (relations && !relations->empty())
+      relate(id, slots);
+    return record(id, slots);
+  };
   LogicalResult evaluated = evaluator.run(
       getInput,
       [&](Trace::Id id, std::vector<Box> &slots) {
         const Trace::Step &step = trace.steps[id];
         if (!step.getOp())
-          return record(id, slots);
+          return finish(id, slots);
         if (auto promise = dyn_cast<PromiseOp>(step.getOp())) {
           if (observe) {
             SplitSlots<Box> split(promise, classes[id], slots);
@@ -271,12 +292,14 @@ FailureOr<Ranges> Ranges::compute(func::FuncOp function, const Trace &trace,
           ranges.vanishing.insert(id);
           llvm::fill(slots, Box());
         }
-        return record(id, slots);
+        return finish(id, slots);
       },
       recordTerm);
   if (failed(evaluated))
     return failure();
   boundTerms(trace, terms, ranges.magnitudes);
+  for (auto &[value, range] : ranges.related)
+    range = hulls.at(value);
 
   for (size_t index = 0; index < trace.ports.outputs.size(); ++index)
     ranges.outputs.push_back(

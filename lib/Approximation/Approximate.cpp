@@ -6,6 +6,7 @@
 #include "Guards/TieBounds.h"
 #include "Lattice.h"
 #include "mlir/IR/Remarks.h"
+#include "weft/Analysis/Relations.h"
 #include "weft/Approximation/Approximation.h"
 #include "weft/Dialect/CKKS/IR/Agreement.h"
 
@@ -92,7 +93,7 @@ static void replace(const MapSite &site, const Approximant &approximant,
       builder, loc, x, approximant.grid,
       [&](Value value, const TieTest &test) { guards.addTie(value, test); });
   y = addToUnused(y, -approximant.circuit(rest));
-  op.replaceAllUsesWith(createPromise(
+  op->replaceAllUsesWith(createPromise(
       builder, loc, y, {approximant.image.low, approximant.image.high},
       op.getUsed()));
   op.erase();
@@ -182,17 +183,40 @@ template <class... Ops> static bool contains(func::FuncOp function) {
       .wasInterrupted();
 }
 
+/// Records what relations between values prove, as promises. The relations
+/// themselves do not survive the passes that follow.
+static LogicalResult promiseRelatedRanges(func::FuncOp function) {
+  FailureOr<Trace> trace = Trace::compute(function);
+  if (failed(trace) || Relations(*trace).empty())
+    return trace;
+  FailureOr<MapSites> sites = MapSites::find(function, *trace);
+  if (failed(sites))
+    return failure();
+  OpBuilder builder(function);
+  for (auto [value, range] : sites->ranges.getRelated()) {
+    builder.setInsertionPointAfterValue(value);
+    PromiseOp promise = createPromise(
+        builder, value.getLoc(), value, {range.low, range.high},
+        SmallVector<bool>(getCiphertextType(value).getSlots(), true));
+    promise.setProved(true);
+    value.replaceAllUsesExcept(promise, promise);
+  }
+  return success();
+}
+
 LogicalResult approximateAndGuard(func::FuncOp function,
                                   const ApproximationOptions &options) {
   // A function whose types already have levels is skipped, since those levels
   // leave no room for a guard.
-  if (!contains<MapOp, PromiseOp, PolynomialOp>(function) ||
-      function->hasAttr(kGuardedAttr) ||
+  if (function->hasAttr(kGuardedAttr) ||
       llvm::any_of(function.getArguments(), [](Value argument) {
         return !isCiphertext(argument) ||
                getCiphertextType(argument).getManaged();
       }))
     return success();
+  if (!contains<MapOp, PromiseOp, PolynomialOp>(function))
+    return contains<AddOp, SubOp>(function) ? promiseRelatedRanges(function)
+                                            : success();
   if (options.precision == 0 || options.precision > kMaxPrecision)
     return emitError(function.getLoc(), "the precision must be from 1 to ")
            << kMaxPrecision << " bits";
@@ -200,6 +224,7 @@ LogicalResult approximateAndGuard(func::FuncOp function,
   if (failed(findLattices(function)) ||
       (options.guard &&
        failed(guardPromises(function, guards, options.precision))) ||
+      failed(promiseRelatedRanges(function)) ||
       ((contains<MapOp>(function) || hasSeries(function)) &&
        failed(replaceMaps(function, options, guards))))
     return failure();

@@ -109,7 +109,7 @@ public:
 
 private:
   void noteTies(const MapSite &site, ArrayRef<double> operands) {
-    if (site.step != 0)
+    if (site.step != 0 || isBlurred(site.op))
       return;
     // Each gap is widened by an eighth at both ends. The compiled program is
     // fitted on the guards' trusted ranges, which are wider than these, and so

@@ -1,6 +1,7 @@
 #include "ErrorBudget.h"
 
 #include "weft/Dialect/CKKS/IR/Samples.h"
+#include "weft/Support/FormulaBuilder.h"
 #include "weft/contract/Security.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -29,6 +30,12 @@ constexpr double kWidestGap = 0.25;
 constexpr double kReserve = 4;
 /// Approximants are loosened only if that allows this many times their error.
 constexpr double kLeastLoosening = 4;
+/// How far beyond its domain a polynomial stays tame even if the function ends
+/// there, as a square root does at zero. A fraction of the domain's magnitude.
+constexpr double kLeastLeeway = 0x1p-22;
+/// A blurred comparison is undecided from a quarter of its polynomial's gap
+/// above the jump, which leaves room for noise at an exact tie, to this many.
+constexpr double kGapsOfBlur = 2.25;
 
 /// The slope of the function at (x, y). Of the left and right slopes it takes
 /// the smaller, so that a point exactly at a jump does not count as steep.
@@ -49,6 +56,25 @@ static double getRandomSign(double x) {
   return std::popcount((bits ^ bits >> 32) * 0x9e3779b97f4a7c15) % 2 ? -1 : 1;
 }
 
+static std::optional<Blur> getBlur(const MapSite &site) {
+  return MapOp(site.op).getBlur();
+}
+
+/// The unit of a site's error. The result of a sort is off by the gap of its
+/// comparisons, so its unit is the width of their domain.
+static Tolerance getErrorScale(const MapSites &sites, const MapSite &site) {
+  if (site.fixed)
+    return {site.fixed->error};
+  if (getBlur(site) != Blur::Result)
+    return getErrorScale(site.sampled);
+  double width = 0;
+  for (const MapSite &other : sites.all)
+    if (getBlur(other) == Blur::Budgeted &&
+        other.op->getLoc() == site.op->getLoc())
+      width = std::max(width, other.sampled.getDomain().width());
+  return {width};
+}
+
 /// Simulates the function with an error injected at each map of `group`, and
 /// records the gains. An approximation's error depends on its operand, unlike
 /// noise: close operands have the same error, which a sum adds up, and others
@@ -58,8 +84,7 @@ static double getRandomSign(double x) {
 LogicalResult ErrorBudget::measureGains(func::FuncOp function, Group &group) {
   DenseMap<MapOp, std::pair<const MapSite *, Tolerance>> errors;
   for (const MapSite &site : sites->all) {
-    Tolerance error =
-        site.fixed ? Tolerance{site.fixed->error} : getErrorScale(site.sampled);
+    Tolerance error = getErrorScale(*sites, site);
     errors[site.op] = {
         &site, error * (llvm::is_contained(group.sites, &site) ? kProbe : 0)};
   }
@@ -79,7 +104,7 @@ LogicalResult ErrorBudget::measureGains(func::FuncOp function, Group &group) {
           SimulatedSlot(y, slope * slot.noise + error.at(y),
                         slope * slot.rounding + getRandomSign(x) * error.at(y));
     }
-    if (site->hasJump)
+    if (site->hasJump || site->restsOnProof)
       group.operands[site] =
           std::max(group.operands[site], operandError / kProbe);
   };
@@ -101,28 +126,52 @@ double ErrorBudget::getGain(const Group &group, ErrorUnit unit,
   for (auto [error, result] : llvm::zip_equal(group.results, units.results))
     gain = std::max(gain, error / result.getUnit(unit));
   // An error must not carry an operand across a jump, so the operand may be off
-  // by only an eighth of the jump's gap.
+  // by only an eighth of the jump's gap. A sort is continuous, so its first
+  // comparisons may go either way.
   for (auto [site, error] : group.operands)
-    gain = std::max(gain, error * 8 * getAllowedError(precision) /
-                              (sites->getGap(*site, precision) *
-                               site->sampled.getDomain().width()));
+    if (site->hasJump && getBlur(*site) != Blur::Budgeted)
+      gain = std::max(gain, error * 8 * getAllowedError(precision) /
+                                (sites->getGap(*site, precision) *
+                                 site->sampled.getDomain().width()));
   return gain;
+}
+
+double ErrorBudget::getMostError(const Group &group) const {
+  double most = INFINITY;
+  for (auto [site, error] : group.operands) {
+    if (!site->restsOnProof || getBlur(*site) == Blur::Result)
+      continue;
+    Interval domain = site->sampled.getDomain();
+    Interval fitted =
+        widen(site->sampled.getFormula(), domain, kMargin * domain.width());
+    double leeway =
+        std::max(std::min(domain.low - fitted.low, fitted.high - domain.high),
+                 kLeastLeeway * domain.bound());
+    if (error != 0 && leeway != 0)
+      most = std::min(most, leeway / error / free.size());
+  }
+  return most;
 }
 
 /// Groups the maps with a fixed degree, or those without. Maps of one source
 /// line stay together: they are the ciphertexts of one tensor, or the
-/// iterations of one loop.
+/// iterations of one loop. The results of sorts come first, in a group of their
+/// own.
 static std::vector<SmallVector<const MapSite *>>
 findGroups(const MapSites &sites, bool isFixed) {
   llvm::MapVector<Location, SmallVector<const MapSite *>> lines;
+  SmallVector<const MapSite *> sorted;
   for (const MapSite &site : sites.all)
     if (site.fixed.has_value() == isFixed)
-      lines[site.op->getLoc()].push_back(&site);
+      (getBlur(site) == Blur::Result ? sorted : lines[site.op->getLoc()])
+          .push_back(&site);
   std::vector<SmallVector<const MapSite *>> groups(
       std::min(lines.size(), kMaxGroups));
   for (auto [index, line] : llvm::enumerate(lines))
     llvm::append_range(groups[index * groups.size() / lines.size()],
                        line.second);
+  if (!sorted.empty())
+    groups.insert(groups.begin(), std::move(sorted));
   return groups;
 }
 
@@ -199,9 +248,29 @@ FailureOr<Approximant> fitSite(const MapSites &all, const MapSite &site,
   return std::move(**fitted);
 }
 
+/// Fits a comparison that is right up to its jump, and from `request.gap` above
+/// it.
+static FailureOr<Approximant> fitBlurred(const MapSites &all, MapSite site,
+                                         FitRequest request,
+                                         unsigned precision) {
+  Interval domain = site.sampled.getDomain();
+  request.gap /= kGapsOfBlur;
+  request.gapRule = GapRule::Bounded;
+  FormulaBuilder moved;
+  uint32_t x = moved.apply(
+      rt::Function::Sub,
+      {moved.input(0),
+       moved.constant((kGapsOfBlur - 1) * request.gap * domain.width())});
+  site.sampled = llvm::cantFail(SampledFunction::explore(
+      moved.extract(moved.call(site.sampled.getFormula(), x)), domain));
+  return fitSite(all, site, request, precision);
+}
+
+/// `blur` is the gap of the `budgeted` comparisons, as a fraction of their
+/// domains.
 static FailureOr<Attempt> fitGroup(const MapSites &all,
                                    ArrayRef<const MapSite *> sites,
-                                   double error,
+                                   double error, double blur,
                                    const ApproximationOptions &options) {
   unsigned precision = options.precision;
   double allowed = getAllowedError(precision);
@@ -216,7 +285,11 @@ static FailureOr<Attempt> fitGroup(const MapSites &all,
                        site->step != 0 ? GapRule::Lattice
                        : options.guard ? GapRule::Tested
                                        : GapRule::Unchecked};
-    if (request.gapRule == GapRule::Tested && site->operandError != 0) {
+    if (getBlur(*site) == Blur::Budgeted && site->step == 0)
+      request.gap = std::min(blur, allowed);
+    bool blurs = isBlurred(site->op) && site->step == 0;
+    if (!blurs && request.gapRule == GapRule::Tested && site->hasJump &&
+        site->operandError != 0) {
       request.needsWholeGap = true;
       request.gap =
           std::max(request.gap,
@@ -228,9 +301,13 @@ static FailureOr<Attempt> fitGroup(const MapSites &all,
                << describe(site->sampled.getDomain())
                << ", which could flip it; raise the degree, or remove it";
     }
-    FailureOr<Approximant> fitted = fitSite(all, *site, request, precision);
+    FailureOr<Approximant> fitted =
+        blurs ? fitBlurred(all, *site, request, precision)
+              : fitSite(all, *site, request, precision);
     if (failed(fitted))
       return failure();
+    if (getBlur(*site) == Blur::Result)
+      fitted->error = request.error;
     attempt.depth = std::max(attempt.depth, fitted->circuit.getDepth());
     attempt.error = std::max(attempt.error, fitted->error);
     attempt.approximants[site->op] = std::move(*fitted);
@@ -244,10 +321,14 @@ ErrorBudget::allocate(const ApproximationOptions &options, ErrorUnit unit,
   double total = looseness * 0.9 * getAllowedError(options.precision);
   double left = total;
   std::vector<Attempt> attempts;
+  auto fitWithin = [&](const Group &group, double error) {
+    double blur = attempts.empty() ? INFINITY : attempts.front().error;
+    return fitGroup(*sites, group.sites, std::min(error, getMostError(group)),
+                    blur, options);
+  };
   for (const Group &group : free) {
     double gain = getGain(group, unit, options.precision);
-    FailureOr<Attempt> attempt =
-        fitGroup(*sites, group.sites, total / free.size() / gain, options);
+    FailureOr<Attempt> attempt = fitWithin(group, total / free.size() / gain);
     if (failed(attempt))
       return failure();
     left -= attempt->error * gain;
@@ -261,8 +342,7 @@ ErrorBudget::allocate(const ApproximationOptions &options, ErrorUnit unit,
     double gain = getGain(group, unit, options.precision);
     double share = left + attempt.error * gain;
     if (share > 1.1 * total / free.size()) {
-      FailureOr<Attempt> looser =
-          fitGroup(*sites, group.sites, share / gain, options);
+      FailureOr<Attempt> looser = fitWithin(group, share / gain);
       if (failed(looser))
         return failure();
       if (looser->depth < attempt.depth) {

@@ -67,8 +67,8 @@ private:
     SmallVector<const MapSite *> sites;
     /// For each result of the function, the error that the group causes in it.
     SmallVector<double> results;
-    /// For each map with a jump, the error that the group causes in its
-    /// operand.
+    /// For each map that has a jump or rests on a proof, the error that the
+    /// group causes in its operand.
     DenseMap<const MapSite *, double> operands;
   };
 
@@ -76,6 +76,9 @@ private:
   /// The largest of a group's gains, in the results' units.
   double getGain(const Group &group, ckks::ErrorUnit unit,
                  unsigned precision) const;
+  /// The largest error of a group that keeps the operands of later maps within
+  /// what their polynomials are fitted on.
+  double getMostError(const Group &group) const;
   FailureOr<ErrorAllocation> allocate(const ApproximationOptions &options,
                                       ckks::ErrorUnit unit,
                                       double looseness = 1) const;

@@ -108,9 +108,8 @@ static Lattice apply(Function function, Lattice a, Lattice b, Lattice c) {
   }
 }
 
-/// The lattice of each step of `formula`, given those of its inputs.
-static std::vector<Lattice> evaluate(const rt::Formula &formula,
-                                     ArrayRef<Lattice> inputs) {
+std::vector<Lattice> evaluate(const rt::Formula &formula,
+                              ArrayRef<Lattice> inputs) {
   std::vector<Lattice> values;
   for (auto [function, operands] : formula.steps) {
     auto operand = [&](unsigned i) {
@@ -156,11 +155,13 @@ LogicalResult findLattices(func::FuncOp function) {
     if (auto *all = operands.find(map); all != operands.end() && operand)
       all->second = operand->join(all->second.value_or(*operand));
     // If the user has fixed the polynomial's degree, its error may be large. So
-    // even a function with integer values may then give any number.
-    Lattice image = map.getDegree() ? Lattice::any()
-                                    : evaluate(RealFunction(map).getFormula(),
-                                               operand.value_or(Lattice()))
-                                          .back();
+    // even a function with integer values may then give any number, as a
+    // blurred comparison may.
+    Lattice image = map.getDegree() || isBlurred(map)
+                        ? Lattice::any()
+                        : evaluate(RealFunction(map).getFormula(),
+                                   operand.value_or(Lattice()))
+                              .back();
     llvm::fill(used, image);
     return success();
   };

@@ -44,6 +44,14 @@ struct Lattice {
   Lattice join(const Lattice &other) const;
 };
 
+/// A lattice whose step is below this fraction of its range is ignored, since
+/// resolving it would take too deep a circuit.
+constexpr double kFinestStep = 0x1p-26;
+
+/// The lattice of each step of `formula`, given those of its inputs.
+std::vector<Lattice> evaluate(const rt::Formula &formula,
+                              ArrayRef<Lattice> inputs);
+
 /// Sets the `ckks.lattice` attribute on each map that may jump and whose
 /// operand lies on a lattice.
 LogicalResult findLattices(func::FuncOp function);

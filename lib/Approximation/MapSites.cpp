@@ -10,9 +10,6 @@ namespace weft::approx {
 using namespace ckks;
 
 constexpr unsigned kMaxRounds = 24;
-/// A lattice whose step is below this fraction of the domain is ignored, since
-/// resolving it would take too deep a circuit.
-constexpr double kFinestStep = 0x1p-26;
 
 static FailureOr<SampledFunction> explore(MapOp op, Interval domain) {
   llvm::Expected<SampledFunction> sampled =
@@ -69,6 +66,24 @@ static FailureOr<MapSite> exploreJumps(MapOp op, Interval domain) {
         "equality; compare their distance with a threshold, or give "
         "the arguments an he.resolution");
   return site;
+}
+
+/// The maps that a `proved` promise reaches with no other map in between.
+static DenseSet<Operation *> findMapsOnProofs(const Trace &trace) {
+  DenseSet<Operation *> maps;
+  std::vector<bool> isReached;
+  for (const Trace::Step &step : trace.steps) {
+    auto promise = dyn_cast_if_present<PromiseOp>(step.getOp());
+    bool reaches = (promise && promise.getProved()) ||
+                   llvm::any_of(step.operands, [&](Trace::Id operand) -> bool {
+                     return isReached[operand];
+                   });
+    bool isMap = isa_and_present<MapOp>(step.getOp());
+    if (reaches && isMap)
+      maps.insert(step.getOp());
+    isReached.push_back(reaches && !isMap);
+  }
+  return maps;
 }
 
 namespace {
@@ -151,6 +166,7 @@ public:
     for (auto [id, step] : llvm::enumerate(trace.steps))
       if (reachesMap[id])
         feeders.insert(step.getOp());
+    DenseSet<Operation *> onProofs = findMapsOnProofs(trace);
 
     std::vector<MapSite> sites;
     for (auto &[op, state] : states) {
@@ -159,6 +175,7 @@ public:
       MapSite &site = sites.emplace_back(std::move(*state.last));
       site.needsMask = state.needsMask;
       site.feedsMap = feeders.contains(op);
+      site.restsOnProof = onProofs.contains(op);
       site.fixed = std::move(state.fixed);
     }
     return sites;
@@ -200,14 +217,16 @@ double MapSites::getGap(const MapSite &site, unsigned precision) const {
   double width = site.sampled.getDomain().width();
   if (site.step != 0)
     return 0.375 * site.step / width;
+  if (std::optional<APFloat> gap = MapOp(site.op).getGap())
+    return gap->convertToDouble() / width;
   // A single tie refuses a whole run. The gap is narrow enough that, for
   // operands spread evenly over their ranges, only one run in several hundred
   // is refused.
   double comparisons = 1;
   for (const MapSite &other : all)
-    if (other.hasJump && other.step == 0)
-      comparisons +=
-          llvm::count(MapOp(other.op).getUsed(), true) * countRuns(other.op);
+    if (MapOp op = other.op; other.hasJump && other.step == 0 && !op.getGap() &&
+                             op.getBlur() != Blur::Budgeted)
+      comparisons += llvm::count(op.getUsed(), true) * countRuns(op);
   return std::min(std::exp2(-(precision + 1.0)),
                   std::max(0x1p-9 / comparisons, 0x1p-20));
 }

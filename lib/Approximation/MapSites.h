@@ -32,6 +32,9 @@ struct MapSite {
   /// For a function with a jump, the error that earlier polynomials of a fixed
   /// degree cause in its operand.
   double operandError = 0;
+  /// Whether the operand's range rests on a `proved` promise. That holds for
+  /// exact functions, so the errors of earlier polynomials could break it.
+  bool restsOnProof = false;
 };
 
 /// Callbacks with which the analysis of guards observes promises and limits

@@ -10,6 +10,8 @@ weft_add_library(WeftImport
   LinalgBodies.cpp
   MarkSecrets.cpp
   Prepare.cpp
-  TorchDialect.cpp
-  LINK WeftApproximation MLIRTransformUtils)
+  Sorts.cpp
+  LINK WeftPacking MLIRTransformUtils)
 add_subdirectory(Integers)
+add_subdirectory(Softmax)
+add_subdirectory(Torch)

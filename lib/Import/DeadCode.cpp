@@ -6,6 +6,7 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Iterators.h"
 
 namespace weft {
 
@@ -46,6 +47,15 @@ void dropRunTimeAssertions(func::FuncOp function) {
     if (test)
       eraseIfDead(test);
   }
+}
+
+void eraseUnusedOps(func::FuncOp function) {
+  Dependence unknowns(SmallVector<Value>(function.getArguments()));
+  function.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (unknowns.involves(op) && isOpTriviallyDead(op) &&
+        llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+      op->erase();
+  });
 }
 
 /// Whether a used result or an assertion depends on the running value `old`.

@@ -1,4 +1,4 @@
-// Expands operations that are shorthand for others, such as softmax.
+// Expands operations that are shorthand for others, such as fma.
 
 #include "Normalization.h"
 
@@ -18,16 +18,7 @@
 
 namespace weft {
 
-static Value createSplat(ImplicitLocOpBuilder &b, Type type, double value) {
-  TypedAttr attr = b.getFloatAttr(getElementTypeOrSelf(type), value);
-  if (auto tensor = dyn_cast<ShapedType>(type))
-    attr = DenseElementsAttr::get(tensor, attr);
-  return arith::ConstantOp::create(b, attr);
-}
-
-/// Copies the domain and degree attributes of `op` to `reader`, the new
-/// operation that reads its first operand. Returns the result of `reader`.
-static Value readInput(Operation *op, Operation *reader) {
+Value readInput(Operation *op, Operation *reader) {
   for (StringRef name : {kDomainLowerAttr, kDomainUpperAttr, kDegreeAttr})
     if (Attribute attr = op->getDiscardableAttr(name))
       reader->setDiscardableAttr(name, attr);
@@ -81,39 +72,12 @@ static Value expandPad(ImplicitLocOpBuilder &b, Operation *op) {
       SmallVector<OpFoldResult>(shape.size(), b.getIndexAttr(1)));
 }
 
-/// Writes exp(x) / sum(exp(x)). The maximum is not subtracted first, as it
-/// usually is, since under encryption that would cost more than all the rest.
-static Value expandSoftmax(ImplicitLocOpBuilder &b, Operation *op,
-                           bool isSecret) {
-  std::optional<int64_t> found = getSoftmaxDimension(op);
-  if (!found)
-    return nullptr;
-  int64_t dimension = *found;
-  // A public softmax is computed in f64, and only its result is rounded. In
-  // f32, exp would overflow at 89.
-  Value x = op->getOperand(0);
-  auto resultType = cast<RankedTensorType>(x.getType());
-  bool widens = !isSecret && isNarrow(resultType);
-  if (widens)
-    x = arith::ExtFOp::create(b, resultType.clone(b.getF64Type()), x);
-  Value powers = readInput(op, math::ExpOp::create(b, x));
-  RankedTensorType type =
-      RankedTensorType::Builder(cast<RankedTensorType>(powers.getType()))
-          .dropDim(dimension);
-  auto add = [](OpBuilder &inner, Location loc, ValueRange terms) {
-    Value sum = arith::AddFOp::create(inner, loc, terms[0], terms[1]);
-    linalg::YieldOp::create(inner, loc, sum);
-  };
-  Value sums = linalg::ReduceOp::create(b, powers, createSplat(b, type, 0),
-                                        dimension, add)
-                   .getResult(0);
-  Value inverses = arith::DivFOp::create(b, createSplat(b, type, 1), sums);
-  auto factors = linalg::BroadcastOp::create(b, inverses, powers, dimension);
-  auto shares = arith::MulFOp::create(b, powers, factors->getResult(0));
-  shares->setDiscardableAttr(kRangeAttr, Range{0, 1}.toAttr(b));
-  if (widens)
-    return arith::TruncFOp::create(b, resultType, shares);
-  return shares;
+Value reshape(ImplicitLocOpBuilder &b, Value x, ArrayRef<int64_t> shape) {
+  auto type = cast<RankedTensorType>(x.getType());
+  if (type.getShape() == shape)
+    return x;
+  auto sizes = arith::ConstantOp::create(b, b.getI64TensorAttr(shape));
+  return tensor::ReshapeOp::create(b, type.clone(shape), x, sizes);
 }
 
 /// Writes a left rotation along the last dimension as a slice of the tensor
@@ -210,29 +174,21 @@ LogicalResult expandShorthands(func::FuncOp function) {
           .wasInterrupted())
     return failure();
 
-  // The rewrites invalidate the secretness analysis, so it is queried first:
-  // for the input of a softmax, and the factors of an fma.
+  // The rewrites invalidate the secretness analysis, so it is queried first.
   Dependence secrets = findSecrets(function);
   DenseSet<Operation *> onSecrets;
-  function.walk([&](Operation *op) {
-    unsigned inputs = isa<math::FmaOp>(op) ? 2 : 1;
-    if (llvm::any_of(op->getOperands().take_front(inputs),
-                     [&](Value input) { return secrets.contains(input); }))
+  function.walk([&](math::FmaOp op) {
+    if (secrets.contains(op.getA()) || secrets.contains(op.getB()))
       onSecrets.insert(op);
   });
   auto fma = [&](ImplicitLocOpBuilder &b, Operation *op) {
     // A public product stays fused, since by itself it would be rounded.
     return onSecrets.contains(op) ? expandFma(b, op) : Value();
   };
-  auto softmax = [&](ImplicitLocOpBuilder &b, Operation *op) {
-    return expandSoftmax(b, op, onSecrets.contains(op));
-  };
 
   MLIRContext *context = function.getContext();
   RewritePatternSet patterns(context);
-  patterns.add<ExpandShorthand>(context, "linalg.softmax", softmax)
-      .add<ExpandShorthand>(context, "math.fma", fma)
-      .add<ExpandShorthand>(context, "math_ext.softmax", softmax)
+  patterns.add<ExpandShorthand>(context, "math.fma", fma)
       .add<ExpandShorthand>(context, "tensor.generate", expandGenerator)
       .add<ExpandShorthand>(context, "tensor.pad", expandPad)
       .add<ExpandShorthand>(context, "tensor_ext.rotate", expandRotation);

@@ -6,6 +6,7 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/ImplicitLocOpBuilder.h"
 #include "weft/Analysis/Secretness.h"
 #include "weft/Dialect/CKKS/IR/Ports.h"
 #include "weft/Support/LLVM.h"
@@ -17,8 +18,8 @@ namespace weft {
 /// empty.
 LogicalResult unwrapSecrets(ModuleOp module, StringRef entry);
 
-/// Rewrites each of torch-mlir's `tm_tensor.scan`s as a `linalg.generic`.
-LogicalResult expandTorchScans(ModuleOp module);
+/// Rewrites the operations of torch-mlir's `tm_tensor` dialect.
+LogicalResult expandTorchOps(ModuleOp module);
 
 /// Checks HEIR's `domain_lower`, `domain_upper` and `degree` attributes on
 /// `op`, and converts them to `f64` and `i64`.
@@ -47,7 +48,18 @@ void dropRunTimeAssertions(func::FuncOp function);
 /// Erases the work in `linalg` bodies that only unused results need.
 void dropUnusedResults(func::FuncOp function);
 
-/// Rewrites operations that are shorthand for others: softmax, fma, HEIR's
+/// Erases the operations on tensors that depend on an argument, and that
+/// nothing uses.
+void eraseUnusedOps(func::FuncOp function);
+
+/// Copies the domain and degree attributes of `op` to `reader`, the new
+/// operation that reads its first operand. Returns the result of `reader`.
+Value readInput(Operation *op, Operation *reader);
+
+/// `x` in another shape with as many elements.
+Value reshape(ImplicitLocOpBuilder &b, Value x, ArrayRef<int64_t> shape);
+
+/// Rewrites operations that are shorthand for others: fma, HEIR's
 /// rotation, `tensor.generate`, and padding that depends on indices. Also loads
 /// constants from resources.
 LogicalResult expandShorthands(func::FuncOp function);

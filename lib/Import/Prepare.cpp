@@ -3,12 +3,16 @@
 
 #include "Integers/Integers.h"
 #include "Normalization.h"
+#include "Softmax/Softmax.h"
+#include "Sorts.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "weft/Approximation/Approximation.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Ports.h"
+#include "weft/Dialect/HE/IR/HEOps.h"
 #include "weft/Import/Passes.h"
 
 #include <cmath>
@@ -82,6 +86,8 @@ static LogicalResult checkPort(Location loc, Type type, DictionaryAttr attrs,
 /// Refuses unknown `he.` and `secret.` attributes on `op` and on its arguments
 /// and results. A misspelt one could leave a secret in the clear.
 static LogicalResult checkAllAttributes(Operation *op) {
+  // A proof in the source is not taken on trust, so its range gets a guard.
+  op->removeDiscardableAttr(kProvedAttr);
   SmallVector<StringRef, 2> allowed;
   if (op->getNumResults() != 0)
     allowed.push_back(kSecretAttr);
@@ -174,13 +180,14 @@ static LogicalResult simplify(func::FuncOp function) {
   dropRunTimeAssertions(function);
   if (failed(expandShorthands(function)) || failed(flattenBodies(function)))
     return failure();
-  rewriteArgmax(function);
+  simplifySorts(function);
   dropUnusedResults(function);
   return success();
 }
 
 FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
-  module.getContext()->loadDialect<linalg::LinalgDialect>();
+  module.getContext()
+      ->loadDialect<he::HEDialect, linalg::LinalgDialect, scf::SCFDialect>();
   if (failed(unwrapSecrets(module, name)) ||
       module
           .walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
@@ -188,7 +195,7 @@ FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
                            failed(normalizeDomain(op)));
           })
           .wasInterrupted() ||
-      failed(expandTorchScans(module)))
+      failed(expandTorchOps(module)))
     return failure();
 
   if (module->hasAttr("rns.ring"))
@@ -249,7 +256,7 @@ struct PreparePass : impl::HEPrepareBase<PreparePass> {
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<linalg::LinalgDialect>();
+    registry.insert<he::HEDialect, linalg::LinalgDialect, scf::SCFDialect>();
   }
 
   void runOnOperation() override {
@@ -265,6 +272,7 @@ struct PreparePass : impl::HEPrepareBase<PreparePass> {
     if (failed(lowerIntegers(*function)))
       return signalPassFailure();
     rewriteIdioms(*function);
+    expandSoftmaxes(*function);
     function->walk(materializePromise);
   }
 };

@@ -16,7 +16,7 @@ weft_add_library(WeftInterpreter
   Scalars.cpp
   Simulator.cpp
   StridedBox.cpp
-  LINK WeftAnalysis WeftPackedDialect
+  LINK WeftAnalysis WeftHEDialect WeftPackedDialect
        MLIRControlFlowDialect MLIRMathDialect)
 
 # Eigen is only headers. Linking its target would make users of the installed

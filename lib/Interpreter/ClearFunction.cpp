@@ -8,9 +8,7 @@
 namespace weft {
 
 ClearFunction::ClearFunction(func::FuncOp function, LinalgExecution execution)
-    : function(function), secrets(findSecrets(function)) {
-  interpreter.secrets = &secrets;
-  interpreter.wantsFinite = false;
+    : function(function), secrets(findSecrets(function)), interpreter(secrets) {
   interpreter.execution = execution;
 
   Block &body = function.front();

@@ -8,6 +8,7 @@
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/HE/IR/HEOps.h"
 #include "weft/Interpreter/Indexing.h"
 
 namespace weft {
@@ -348,6 +349,8 @@ FailureOr<ClearValue> evaluateInClear(Operation *op,
     return evaluateRotation(op, values);
   if (getSoftmaxDimension(op))
     return evaluateSoftmax(op, values);
+  if (he::Order::of(op))
+    return evaluateSort(op, values);
   if (actsOnElements(op))
     return evaluateElements(op, values);
   return emitUnsupported(op);

@@ -1,6 +1,6 @@
 #include "ClearShorthands.h"
 
-#include "mlir/IR/Operation.h"
+#include "weft/Dialect/HE/IR/HEOps.h"
 
 #include <cmath>
 
@@ -39,6 +39,40 @@ ClearValue evaluateSoftmax(Operation *op, const ClearValues &values) {
         x[i] /= sum;
     }
   return result;
+}
+
+ClearValue evaluateSort(Operation *op, const ClearValues &values) {
+  he::Order order = *he::Order::of(op);
+  const ClearValue &x = values.at(op->getOperand(0));
+  auto isLess = [&](uint32_t a, uint32_t b) {
+    return x.floats.empty() ? x.integers[a] < x.integers[b]
+                            : x.floats[a].real() < x.floats[b].real();
+  };
+  // For each element of the result, its position in the input.
+  std::vector<uint32_t> sources(getSize(op->getResult(0)));
+  for (int64_t row = 0; row < order.rows; ++row) {
+    std::vector<uint32_t> positions;
+    for (int64_t i = 0; i < order.length; ++i)
+      positions.push_back(order.locate(row, i, order.length));
+    llvm::sort(positions, [&](uint32_t a, uint32_t b) {
+      if (isLess(a, b) || isLess(b, a))
+        return isLess(a, b) != order.isDescending;
+      return order.isLaterFirst ? b < a : a < b;
+    });
+    for (int64_t k = 0; k < order.count; ++k)
+      sources[order.locate(row, k, order.count)] = positions[order.first + k];
+  }
+  if (isa<he::SortOp>(op))
+    return x.gather(sources);
+  ClearValue indices;
+  for (uint32_t position : sources) {
+    int64_t index = position / order.stride % order.length;
+    if (holdsIntegers(op->getResult(0)))
+      indices.integers.push_back(index);
+    else
+      indices.floats.emplace_back(index);
+  }
+  return indices;
 }
 
 } // namespace weft

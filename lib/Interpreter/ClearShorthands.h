@@ -10,6 +10,8 @@ namespace weft {
 
 ClearValue evaluateRotation(Operation *op, const ClearValues &values);
 ClearValue evaluateSoftmax(Operation *op, const ClearValues &values);
+/// For `he.sort` and `he.argsort`.
+ClearValue evaluateSort(Operation *op, const ClearValues &values);
 
 } // namespace weft
 

@@ -157,6 +157,10 @@ private:
     double extent = 0;
 
     LogicalResult report() {
+      if (op.getUntied())
+        return emitError(op.getLoc(),
+                         "on these inputs a tie leaves this index undecided; "
+                         "give the arguments an he.resolution");
       Range range = *Range::fromAttr(op.getRange());
       return emitError(op.getLoc(), "the ")
              << (op.getCalibrated() ? "calibrated" : "promised") << " range ["
@@ -277,6 +281,10 @@ private:
 
   LogicalResult checkPromise(PromiseOp op, const SlotSubset *subset,
                              Vector &result) {
+    // A proof is about exact functions. The error budget covers the rest.
+    if (op.getProved() &&
+        op->getParentOfType<func::FuncOp>()->hasAttr(kApproximatedAttr))
+      return success();
     Range stated = *Range::fromAttr(op.getRange());
     Range trusted = getTrustedRange(op);
     // An imaginary part of zero keeps any promise. After a bootstrap that

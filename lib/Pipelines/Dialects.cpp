@@ -11,6 +11,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/HE/IR/HEOps.h"
 #include "weft/Dialect/Packed/IR/PackedOps.h"
 #include "weft/Dialect/RNS/IR/RNSOps.h"
 #include "weft/Import/HeirDialects.h"
@@ -18,10 +19,10 @@
 #include "weft/Pipelines/Pipeline.h"
 
 void weft::registerDialects(DialectRegistry &registry) {
-  registry.insert<packed::PackedDialect, ckks::CKKSDialect, rns::RNSDialect,
-                  affine::AffineDialect, arith::ArithDialect, func::FuncDialect,
-                  linalg::LinalgDialect, math::MathDialect, scf::SCFDialect,
-                  tensor::TensorDialect>();
+  registry.insert<he::HEDialect, packed::PackedDialect, ckks::CKKSDialect,
+                  rns::RNSDialect, affine::AffineDialect, arith::ArithDialect,
+                  func::FuncDialect, linalg::LinalgDialect, math::MathDialect,
+                  scf::SCFDialect, tensor::TensorDialect>();
   // Programs exported from PyTorch have `cf.assert`, and an `ml_program.global`
   // for a random seed.
   registry.insert<cf::ControlFlowDialect, ml_program::MLProgramDialect>();

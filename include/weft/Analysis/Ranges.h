@@ -6,6 +6,7 @@
 #include "weft/Analysis/Intervals.h"
 #include "weft/Analysis/Trace.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace weft::ckks {
 
@@ -21,7 +22,8 @@ public:
   /// Propagates the arguments' ranges through the function. Each class of
   /// slots has its own interval, so padding is known to be zero, and a matrix
   /// product is bounded row by row. Fails, with a diagnostic, if a range
-  /// becomes too large or too small for any scale.
+  /// becomes too large or too small for any scale. With `applyMap`, it also
+  /// sees the `Relations` between values.
   static FailureOr<Ranges> compute(func::FuncOp function, const Trace &trace,
                                    MapRule applyMap = nullptr,
                                    PromiseObserver observe = nullptr);
@@ -42,6 +44,9 @@ public:
   /// Whether a product is too small for any scale, and for any result to show
   /// it. It counts as zero.
   bool vanishes(Trace::Id id) const { return vanishing.contains(id); }
+
+  /// The values whose ranges a relation has narrowed, with those ranges.
+  const llvm::MapVector<Value, Interval> &getRelated() const { return related; }
 
   /// The range of the elements of one output.
   struct Output {
@@ -68,6 +73,7 @@ private:
   std::vector<bool> reals;
   DenseSet<Trace::Id> vanishing;
   SmallVector<Output> outputs;
+  llvm::MapVector<Value, Interval> related;
   /// The range of each step of the formula over the public arguments.
   std::vector<Range> publics;
 };

@@ -1,5 +1,5 @@
-// Parses `tm_tensor.scan`, as which torch-mlir exports a cumulative sum or
-// product. `--he-prepare` rewrites it as a `linalg.generic`.
+// Parses the `tm_tensor` dialect, in which torch-mlir exports scans, sorts and
+// scatters. `--he-prepare` rewrites those.
 
 #ifndef WEFT_IMPORT_TORCHDIALECT_H
 #define WEFT_IMPORT_TORCHDIALECT_H

@@ -33,6 +33,10 @@ public:
   /// operations.
   explicit ClearInterpreter(uint64_t maxSteps = UINT64_MAX)
       : stepsLeft(maxSteps) {}
+  /// An interpreter that is given `secrets` too. It does not round those,
+  /// allows values that are not finite, and skips assertions.
+  explicit ClearInterpreter(const Dependence &secrets)
+      : stepsLeft(UINT64_MAX), secrets(&secrets), wantsFinite(false) {}
 
   /// Computes the results of `op` into `values`, rounded to their types.
   /// Refuses a false assertion, a NaN, and an infinity that comes neither from

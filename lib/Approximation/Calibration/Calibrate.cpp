@@ -45,10 +45,28 @@ static llvm::MapVector<Value, ObservedRange> findWatched(func::FuncOp function,
   return watched;
 }
 
+/// The values between a sort's comparisons and its result. They count ties,
+/// which the samples need not have, so their ranges are not calibrated.
+static DenseSet<Value> findInsideOfSorts(const Trace &trace) {
+  DenseSet<Value> inside;
+  for (const Trace::Step &step : trace.steps) {
+    auto map = dyn_cast_if_present<MapOp>(step.getOp());
+    auto promise = dyn_cast_if_present<PromiseOp>(step.getOp());
+    if ((map && map.getBlur() == Blur::Result) ||
+        (promise && promise.getUntied()))
+      continue;
+    if ((map && isBlurred(map)) ||
+        llvm::any_of(step.operands, [&](Trace::Id operand) {
+          return inside.contains(trace.steps[operand].value);
+        }))
+      inside.insert(step.value);
+  }
+  return inside;
+}
+
 static PromiseOp promise(OpBuilder &builder, Location loc, Value x,
                          Interval seen, Interval padded, ArrayRef<bool> used) {
-  auto op = createPromise(builder, loc, x, {seen.low, seen.high}, used)
-                .getDefiningOp<PromiseOp>();
+  PromiseOp op = createPromise(builder, loc, x, {seen.low, seen.high}, used);
   op.setCalibrated(true);
   op.setTrusted(ArrayRef<double>{padded.low, padded.high});
   return op;
@@ -129,6 +147,13 @@ LogicalResult calibrate(func::FuncOp function) {
     if (failed(simulate(function, *trace, everySlot, inputs, options)))
       return failure();
   }
+
+  DenseSet<Value> inSorts = findInsideOfSorts(*trace);
+  values.remove_if([&](auto &entry) { return inSorts.contains(entry.first); });
+  operands.remove_if([&](auto &entry) {
+    return inSorts.contains(entry.first.getInput()) &&
+           entry.first.getBlur() != Blur::Result;
+  });
 
   OpBuilder builder(function);
   size_t repeats = countRepeatsOfRows(function, samples);

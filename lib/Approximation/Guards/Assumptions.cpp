@@ -201,7 +201,7 @@ private:
         findSources<MulOp, PolynomialOp, BootstrapOp>();
     for (auto [id, step] : llvm::enumerate(trace.steps)) {
       auto op = dyn_cast_if_present<PromiseOp>(step.getOp());
-      if (!op)
+      if (!op || op.getProved() || op.getUntied())
         continue;
       Assumption &assumption = assumptions[op];
       assumption.op = op;
@@ -281,7 +281,8 @@ private:
       operand.trusted = Interval::getEmpty();
     auto observePromise = [&](PromiseOp op, ArrayRef<Box> used,
                               ArrayRef<Box> unused) {
-      observe(assumptions[op], used, unused);
+      if (auto *found = assumptions.find(op); found != assumptions.end())
+        observe(found->second, used, unused);
     };
     auto limitOperand = [&](MapOp op, Interval range) {
       auto found = operands.find(op);
@@ -458,6 +459,13 @@ LogicalResult guardPromises(func::FuncOp function, GuardBuilder &guards,
            .wasInterrupted())
     return success();
   narrowArguments(function);
+  function.walk([&](PromiseOp op) {
+    if (!op.getUntied())
+      return;
+    auto [low, high] = getStated(op);
+    op.setTrusted(ArrayRef<double>{low, high});
+    guards.addErrorBound(op, 1.25 * high, 2.5 * high);
+  });
   FailureOr<Trace> trace = Trace::compute(function);
   if (failed(trace))
     return failure();

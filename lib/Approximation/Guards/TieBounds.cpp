@@ -244,7 +244,8 @@ bool canBoundTies(func::FuncOp function, const Trace &trace) {
     Operation *op = step.getOp();
     if (!op)
       continue;
-    if (op->getParentOp() != function)
+    if (auto map = dyn_cast<MapOp>(op);
+        op->getParentOp() != function || (map && map.getBlur()))
       return false;
     size_t count = llvm::count_if(op->getOperands(), [&](Value operand) {
       return dependents.contains(operand);

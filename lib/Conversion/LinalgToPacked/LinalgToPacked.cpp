@@ -119,8 +119,9 @@ LogicalResult LayerFinder::define(Value value, Result tensor) {
     if (failed(checkComputable(op, *tensor)))
       return failure();
     Value x = layers.compute(*tensor);
-    tensor = LazyTensor::of(PromiseOp::create(
-        builder, x.getType(), x, Range::fromAttr(range)->toAttr(builder)));
+    auto promise = PromiseOp::create(builder, x.getType(), x, Range::fromAttr(range)->toAttr(builder));
+    promise.setProved(op->hasAttr(kProvedAttr));
+    tensor = LazyTensor::of(promise);
   }
   tensors[value] = std::move(*tensor);
   return success();

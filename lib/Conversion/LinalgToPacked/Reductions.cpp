@@ -23,16 +23,15 @@ LazyTensor getExtreme(LayerBuilder &layers, Function extreme, LazyTensor a,
     return layers.add(
         layers.apply(extreme, {layers.subtract(std::move(a), b), zero}), b);
   }
-  // The maximum is (a + b + |a - b|) / 2, which has a narrower interval than
-  // a + max(b - a, 0). The next layer takes in the division.
+  // The maximum is (a + b + |a - b|) / 2, which range analysis recognizes. The
+  // next layer takes in the division.
   layers.compute(a);
   layers.compute(b);
   LazyTensor distance = layers.apply(Function::Abs, {layers.subtract(a, b)});
-  if (extreme == Function::Min)
-    distance = layers.apply(Function::Mul, {std::move(distance),
-                                            LazyTensor::getSplat(a.shape, -1)});
-  LazyTensor twice =
-      layers.add(layers.add(std::move(a), std::move(b)), std::move(distance));
+  layers.compute(distance);
+  LazyTensor twice = layers.add(
+      layers.add(std::move(a), std::move(b)),
+      layers.multiply(std::move(distance), extreme == Function::Max ? 1 : -1));
   layers.compute(twice);
   return layers.multiply(std::move(twice), 0.5);
 }

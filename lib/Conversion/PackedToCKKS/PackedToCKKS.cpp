@@ -139,21 +139,18 @@ private:
         .Case([&](packed::MapOp map) {
           rt::Formula formula = llvm::cantFail(parseFormula(map.getFormula()));
           return lowerOnElements(op, [&](Value x, ArrayRef<bool> used) {
-            Value y =
-                ckks::createMap(builder, builder.getLoc(), x, formula, used,
-                                /*degree=*/0);
+            ckks::MapOp lowered = ckks::createMap(builder, builder.getLoc(), x, formula, used, /*degree=*/0);
             if (map.getSeries())
-              y.getDefiningOp()->setAttr(ckks::kSeriesAttr,
-                                         map.getSeriesAttr());
-            return y;
+              lowered->setAttr(ckks::kSeriesAttr, map.getSeriesAttr());
+            return lowered.getResult();
           });
         })
         .Case([&](packed::PromiseOp promise) {
           return lowerOnElements(op, [&](Value x, ArrayRef<bool> used) {
-            auto lowered =
+            ckks::PromiseOp lowered =
                 ckks::createPromise(builder, builder.getLoc(), x,
-                                    *Range::fromAttr(promise.getRange()), used)
-                    .getDefiningOp<ckks::PromiseOp>();
+                                    *Range::fromAttr(promise.getRange()), used);
+            lowered.setProved(promise.getProved());
             lowered.setCalibrated(promise.getTrusted().has_value());
             lowered.setTrusted(promise.getTrusted());
             return lowered.getResult();

@@ -1,5 +1,4 @@
 target_sources(WeftImport PRIVATE
-  Argmax.cpp
   Gathers.cpp
   IntegerRanges.cpp
   LowerIntegers.cpp

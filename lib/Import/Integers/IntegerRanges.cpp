@@ -7,6 +7,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "weft/Analysis/SourceOps.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Dialect/HE/IR/HEOps.h"
 #include "weft/Interpreter/ClearOps.h"
 #include "weft/Support/Loops.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -28,9 +29,9 @@ unsigned countDataOperands(Operation *op) {
     return op->getNumOperands();
   if (isa<tensor::InsertOp, tensor::InsertSliceOp>(op))
     return 2;
-  return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-             tensor::ExtractOp, tensor::ExtractSliceOp, tensor::PadOp,
-             tensor::ReshapeOp, tensor::SplatOp>(op);
+  return isa<he::SortOp, tensor::CastOp, tensor::CollapseShapeOp,
+             tensor::ExpandShapeOp, tensor::ExtractOp, tensor::ExtractSliceOp,
+             tensor::PadOp, tensor::ReshapeOp, tensor::SplatOp>(op);
 }
 
 IntegerRanges::IntegerRanges(func::FuncOp function, const Dependence &unknowns)
@@ -122,9 +123,11 @@ void IntegerRanges::visitStructured(Operation *op) {
   iterate(*structured.getBlock(), carried);
   for (auto [result, init, each] :
        llvm::zip(op->getResults(), structured.getDpsInitsMutable(), carried))
-    set(result,
-        get(each.yielded)
-            .hull(get(givesOnlyShape(init) ? each.yielded : each.initial)));
+    set(result, get(each.yielded)
+                    .hull(get(structured.getMatchingIndexingMap(&init)
+                                      .isProjectedPermutation()
+                                  ? each.yielded
+                                  : each.initial)));
 }
 
 void IntegerRanges::visitLoop(Operation *op) {
@@ -190,6 +193,8 @@ Interval IntegerRanges::evaluate(Operation *op) const {
     auto [low, high] = std::ranges::minmax(value->integers);
     return {double(low), double(high)};
   }
+  if (isa<he::ArgsortOp>(op))
+    return {0, he::Order::of(op)->length - 1.0};
   if (auto index = dyn_cast<linalg::IndexOp>(op))
     return {0, op->getParentOfType<linalg::LinalgOp>()
                        .getStaticLoopRanges()[index.getDim()] -

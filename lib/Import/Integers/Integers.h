@@ -13,10 +13,6 @@ namespace weft {
 /// rounding.
 void describeIntegerPorts(func::FuncOp function);
 
-/// Rewrites an argmax or an argmin of secrets, which frameworks export as a
-/// scan, to compare all pairs at once.
-void rewriteArgmax(func::FuncOp function);
-
 /// Refuses an integer that could wrap around, an index that could be out of
 /// bounds, and an operation that real numbers cannot do. The arguments must
 /// have their ranges.

@@ -11,6 +11,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "weft/Analysis/SourceOps.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
+#include "weft/Dialect/HE/IR/HEOps.h"
 #include "weft/Interpreter/ClearOps.h"
 #include "weft/Support/Loops.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -212,12 +213,18 @@ private:
 
   LogicalResult checkFits(Operation *op, const IntegerRanges &ranges) const {
     bool readsNumbers =
-        isa<func::ReturnOp>(op) ||
+        isa<func::ReturnOp>(op) || he::Order::of(op) ||
         (isArithmetic(op) &&
          !isa<arith::AddIOp, arith::MulIOp, arith::SubIOp, arith::TruncIOp>(
              op));
     for (Value operand : llvm::make_filter_range(op->getOperands(), isReal())) {
       Interval range = ranges.get(operand);
+      // A maximum may start from the least integer, which is only compared.
+      if (Interval type = getTypeRange(operand.getType());
+          isa<arith::MaxSIOp>(op)
+              ? range.low == type.low
+              : isa<arith::MinSIOp>(op) && range.high == type.high)
+        range = range.clamp({-kMostExact, kMostExact});
       Interval room = {-kMostExact, kMostExact};
       if (readsNumbers)
         room = getTypeRange(operand.getType(), readsUnsigned(op))
@@ -279,7 +286,7 @@ private:
     unsigned position = operand.getOperandNumber();
     if (auto structured = dyn_cast<linalg::LinalgOp>(op))
       return structured.getMatchingBlockArgument(&operand);
-    if (isa<func::ReturnOp>(op))
+    if (isa<func::ReturnOp, he::ArgsortOp>(op))
       return operand.get();
     if (isa<arith::SelectOp>(op) ? position != 0
                                  : position < countDataOperands(op))

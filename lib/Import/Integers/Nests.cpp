@@ -4,9 +4,15 @@
 
 namespace weft {
 
-static Value buildNest(ImplicitLocOpBuilder &b, RankedTensorType type,
-                       unsigned loops, ArrayRef<NestInput> inputs,
-                       NestBody body) {
+static Value buildZeros(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+                        Type element) {
+  return arith::ConstantOp::create(
+      b, b.getZeroAttr(RankedTensorType::get(shape, element)));
+}
+
+static Value buildNest(ImplicitLocOpBuilder &b, Value start, unsigned loops,
+                       ArrayRef<NestInput> inputs, NestBody body) {
+  auto type = cast<RankedTensorType>(start.getType());
   SmallVector<Value> tensors;
   SmallVector<AffineMap> maps;
   for (const NestInput &input : inputs) {
@@ -19,41 +25,49 @@ static Value buildNest(ImplicitLocOpBuilder &b, RankedTensorType type,
     maps.back() = AffineMap::get(loops, 0, b.getContext());
   SmallVector kinds(type.getRank(), utils::IteratorType::parallel);
   kinds.resize(loops, utils::IteratorType::reduction);
-  Value zeros = arith::ConstantOp::create(b, b.getZeroAttr(type));
   auto buildBody = [&](OpBuilder &builder, Location loc, ValueRange scalars) {
     ImplicitLocOpBuilder inner(loc, builder);
     linalg::YieldOp::create(inner, body(inner, scalars));
   };
-  return linalg::GenericOp::create(b, type, tensors, zeros, maps, kinds,
+  return linalg::GenericOp::create(b, type, tensors, start, maps, kinds,
                                    buildBody)
       .getResult(0);
 }
 
 Value buildMap(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, Type element,
                ArrayRef<NestInput> inputs, NestBody body) {
-  return buildNest(b, RankedTensorType::get(shape, element), shape.size(),
-                   inputs,
+  return buildNest(b, buildZeros(b, shape, element), shape.size(), inputs,
                    [&](ImplicitLocOpBuilder &inner, ValueRange scalars) {
                      return body(inner, scalars.drop_back());
                    });
 }
 
+Value buildFold(ImplicitLocOpBuilder &b, Value start, int64_t steps,
+                ArrayRef<NestInput> inputs, NestBody body) {
+  // A loop takes its bound from an operand, so this one only has that length.
+  unsigned loops = cast<RankedTensorType>(start.getType()).getRank() + 1;
+  SmallVector<NestInput> all(inputs);
+  all.push_back({tensor::EmptyOp::create(b, ArrayRef(steps), b.getF64Type()),
+                 AffineMap::get(loops, 0, b.getAffineDimExpr(loops - 1))});
+  return buildNest(b, start, loops, all,
+                   [&](ImplicitLocOpBuilder &inner, ValueRange scalars) {
+                     SmallVector<Value> own(scalars.drop_back(2));
+                     own.push_back(scalars.back());
+                     return body(inner, own);
+                   });
+}
+
 Value buildSum(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t terms,
                Type element, ArrayRef<NestInput> inputs, NestBody body) {
-  // A loop takes its bound from an operand, so this one only has that length.
-  unsigned loops = shape.size() + 1;
-  SmallVector<NestInput> all(inputs);
-  all.push_back({tensor::EmptyOp::create(b, ArrayRef(terms), b.getF64Type()),
-                 AffineMap::get(loops, 0, b.getAffineDimExpr(loops - 1))});
   auto add = [&](ImplicitLocOpBuilder &inner, ValueRange scalars) -> Value {
-    Value term = body(inner, scalars.drop_back(2));
+    Value term = body(inner, scalars.drop_back());
     if (isa<FloatType>(element))
       return arith::AddFOp::create(inner, scalars.back(), term);
     if (element.isInteger(1))
       return arith::OrIOp::create(inner, scalars.back(), term);
     return arith::AddIOp::create(inner, scalars.back(), term);
   };
-  return buildNest(b, RankedTensorType::get(shape, element), loops, all, add);
+  return buildFold(b, buildZeros(b, shape, element), terms, inputs, add);
 }
 
 SmallVector<Value> getLoopIndices(ImplicitLocOpBuilder &b, unsigned count) {

@@ -22,6 +22,11 @@ using NestBody = function_ref<Value(ImplicitLocOpBuilder &, ValueRange)>;
 Value buildMap(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, Type element,
                ArrayRef<NestInput> inputs, NestBody body);
 
+/// As `buildMap`, with one more loop of `steps`. The body also gets the element
+/// so far, which begins as that of `start`.
+Value buildFold(ImplicitLocOpBuilder &b, Value start, int64_t steps,
+                ArrayRef<NestInput> inputs, NestBody body);
+
 /// As `buildMap`, with one more loop of `terms` steps, over which it sums. A
 /// sum of truth values is their disjunction.
 Value buildSum(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t terms,

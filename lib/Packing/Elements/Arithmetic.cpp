@@ -1,5 +1,7 @@
 #include "weft/Packing/Elements/Arithmetic.h"
 
+#include "Approximation/Fitting/Piecewise.h"
+#include "Quotients.h"
 #include "mlir/IR/Diagnostics.h"
 #include "weft/Interpreter/Scalars.h"
 
@@ -25,10 +27,6 @@ struct Arithmetic::Expression {
   bool isAffine = false;
 };
 
-static TensorRef makeNumber(double number) {
-  return makeTensor({{{number}}, /*isUniform=*/true});
-}
-
 static std::optional<double> getSplat(const Tensor &x) {
   if (!x[0].isKnown() || !llvm::all_equal(x.elements))
     return std::nullopt;
@@ -40,19 +38,13 @@ static bool isWholePower(Scalar n) {
          n.number == std::floor(n.number);
 }
 
-static bool isIdentity(Function function, Scalar x) {
-  return x.isKnown() && isIdentityOfExtreme(function, x.number);
-}
-
 /// The tensor that results from an operation on `a` and `b`. It inherits a
 /// degree that the user fixed, if no approximation has used that degree yet.
 static TensorRef makeResult(Scalars elements, const Tensor &a,
                             const Tensor &b) {
-  auto getPending = [](const Tensor &x) {
-    return x.isApproximated() ? 0 : x.wantedDegree;
-  };
-  return makeTensor({.elements = std::move(elements),
-                     .wantedDegree = std::max(getPending(a), getPending(b))});
+  return makeTensor(
+      {.elements = std::move(elements),
+       .wantedDegree = std::max(a.getPendingDegree(), b.getPendingDegree())});
 }
 
 static size_t getBroadcastSize(ArrayRef<TensorRef> tensors) {
@@ -69,9 +61,13 @@ static size_t getBroadcastSize(ArrayRef<TensorRef> tensors) {
 void Arithmetic::start(Operation *source, ArrayRef<int64_t> resultShape) {
   op = source;
   graph.setLocation(op->getLoc());
-  shape = loops;
-  shape.append(resultShape.begin(), resultShape.end());
+  setShape(resultShape);
   made = 0;
+}
+
+void Arithmetic::setShape(ArrayRef<int64_t> siteShape) {
+  shape = loops;
+  shape.append(siteShape.begin(), siteShape.end());
 }
 
 void Arithmetic::setLoops(ArrayRef<int64_t> trips) {
@@ -94,7 +90,8 @@ void Arithmetic::addSite(Site site, Scalars &result, uint32_t expression) {
   if (!loops.empty())
     number = shared
                  .try_emplace({site.origin, depth, site.kind, expression,
-                               site.degree, site.range.low, site.range.high},
+                               site.degree, site.gap, site.blur, site.range.low,
+                               site.range.high, site.basis},
                               number)
                  .first->second;
   bool isNew = number == graph.sites.size();
@@ -119,13 +116,14 @@ static Scalars keepSecrets(Scalars elements) {
   return elements;
 }
 
-TensorRef Arithmetic::promise(const TensorRef &x, Range range) {
-  Tensor result{.elements = x->elements,
-                .wantedDegree = x->isApproximated() ? 0 : x->wantedDegree};
+TensorRef Arithmetic::promise(const TensorRef &x, Range range,
+                              Site::Basis basis) {
+  Tensor result{.elements = x->elements, .wantedDegree = x->getPendingDegree()};
   addSite({.kind = Site::Kind::Promise,
            .loc = op->getLoc(),
            .operands = {keepSecrets(x->elements)},
-           .range = range},
+           .range = range,
+           .basis = basis},
           result.elements);
   return makeTensor(std::move(result));
 }
@@ -150,8 +148,17 @@ TensorRef Arithmetic::multiply(const Tensor &lhs, const Tensor &rhs) {
     site.operands[0][i] = lhs[i];
     site.operands[1][i] = rhs[i];
   }
-  if (!site.operands.empty())
-    addSite(std::move(site), result);
+  if (site.operands.empty())
+    return makeResult(std::move(result), lhs, rhs);
+  std::optional<double> bound = boundQuotients(graph, site.operands);
+  Scalars products(result.size());
+  addSite(std::move(site), products);
+  if (bound)
+    products = promise(makeTensor({std::move(products)}), {-*bound, *bound},
+                       Site::Basis::Proved)
+                   ->elements;
+  for (auto [element, product] : llvm::zip_equal(result, products))
+    element = product.isSecret() ? product : element;
   return makeResult(std::move(result), lhs, rhs);
 }
 
@@ -166,8 +173,11 @@ FailureOr<TensorRef> Arithmetic::select(const TensorRef &condition,
     return apply(Function::Max, {yes, no});
   if (condition->lesser == yes && condition->greater == no)
     return apply(Function::Min, {yes, no});
-  if (!llvm::all_of(condition->elements, std::mem_fn(&Scalar::isKnown)))
-    return add(*no, *multiply(*condition, *add(*yes, *no, -1)));
+  if (!llvm::all_of(condition->elements, std::mem_fn(&Scalar::isKnown))) {
+    TensorRef masked = selectMask(condition, yes, no);
+    return masked ? masked
+                  : add(*no, *multiply(*condition, *add(*yes, *no, -1)));
+  }
   if (std::optional<double> always = getSplat(*condition))
     return *always != 0 ? yes : no;
   Scalars result(getBroadcastSize({condition, yes, no}));
@@ -220,38 +230,6 @@ TensorRef Arithmetic::power(const TensorRef &base, const TensorRef &exponent) {
   return result;
 }
 
-/// The maximum or minimum, as (a + b) / 2 plus or minus |a - b| / 2. Elements
-/// whose outcome is known at compile time skip that.
-TensorRef Arithmetic::extreme(Function function, const Tensor &a,
-                              const Tensor &b) {
-  size_t size = std::max(a.elements.size(), b.elements.size());
-  auto settle = [&](Scalar x, Scalar y, Scalar &gap) -> std::optional<Scalar> {
-    if (!x.isSecret() && !y.isSecret())
-      return graph.apply(function, {x, y});
-    if (isIdentity(function, x) || isIdentity(function, y))
-      return x.isSecret() ? x : y;
-    Scalar difference = graph.sum({x, graph.multiply({-1}, y)});
-    if (std::optional<Interval> far = graph.getIntervalIfFar(difference))
-      return (far->low > 0) == (function == Function::Max) ? x : y;
-    gap = difference;
-    return std::nullopt;
-  };
-  Scalars result(size);
-  std::vector<std::optional<Scalar>> settled;
-  for (auto [i, gap] : llvm::enumerate(result))
-    settled.push_back(settle(a[i], b[i], gap));
-  TensorRef distance = *apply(Function::Abs, makeResult(result, a, b));
-  Scalar sign = {function == Function::Max ? 1.0 : -1.0};
-  for (auto [i, element] : llvm::enumerate(result))
-    element =
-        settled[i]
-            ? *settled[i]
-            : graph.multiply({0.5},
-                             graph.sum({a[i], b[i],
-                                        graph.multiply(sign, (*distance)[i])}));
-  return makeTensor({std::move(result)});
-}
-
 /// Writes a function of several tensors in terms of sums, products, and
 /// functions of one tensor.
 FailureOr<TensorRef> Arithmetic::expand(Function function,
@@ -259,8 +237,9 @@ FailureOr<TensorRef> Arithmetic::expand(Function function,
   const TensorRef &a = operands.front(), &b = operands.back();
   switch (function) {
   case Function::Add:
+    return add(*a, *b);
   case Function::Sub:
-    return add(*a, *b, function == Function::Add ? 1 : -1);
+    return subtract(*a, *b);
   case Function::Mul:
     return multiply(*a, *b);
   case Function::Div: {
@@ -277,6 +256,8 @@ FailureOr<TensorRef> Arithmetic::expand(Function function,
   case Function::Less:
   case Function::LessEqual:
   case Function::Equal:
+    if (TensorRef outcome = compareWithExtrema(function, *a, *b))
+      return outcome;
     return apply(function, {add(*a, *b, -1), makeNumber(0)});
   case Function::Select:
     return select(a, operands[1], b);
@@ -285,6 +266,36 @@ FailureOr<TensorRef> Arithmetic::expand(Function function,
            << "'" << op->getName()
            << "' can take only one secret, and a constant splat";
   }
+}
+
+FailureOr<TensorRef> Arithmetic::combine(const rt::Formula &formula,
+                                         std::vector<Scalars> groups) {
+  // Each round is one element-wise operation on all pairs of all groups.
+  for (;;) {
+    Scalars lhs, rhs;
+    for (Scalars &group : groups) {
+      size_t pairs = group.size() / 2;
+      llvm::append_range(lhs, ArrayRef(group).take_front(pairs));
+      llvm::append_range(rhs, ArrayRef(group).take_back(pairs));
+    }
+    if (lhs.empty())
+      break;
+    FailureOr<TensorRef> combined =
+        apply(formula, {makeTensor({lhs}), makeTensor({rhs})});
+    if (failed(combined))
+      return failure();
+    size_t next = 0;
+    for (Scalars &group : groups) {
+      size_t pairs = group.size() / 2;
+      for (size_t i = 0; i < pairs; ++i)
+        group[i] = (**combined)[next++];
+      group.resize(group.size() - pairs);
+    }
+  }
+  Scalars results;
+  for (const Scalars &group : groups)
+    results.push_back(group.front());
+  return makeTensor({std::move(results)});
 }
 
 //===----------------------------------------------------------------------===//
@@ -335,29 +346,28 @@ Arithmetic::findExpression(Function function, ArrayRef<TensorRef> operands) {
   return found;
 }
 
-/// Adds a site that applies a non-polynomial expression to its argument. An
-/// element that a mask moves to where the function is constant, as exp is 0
-/// below -1024, is folded. It then needs no slot, and does not widen the other
-/// elements' range.
-Scalars Arithmetic::map(const Expression &expression) {
-  rt::Formula function = expressions.extract(expression.step);
-  Scalars result = expression.argument->elements;
-  for (Scalar &x : result) {
+/// An element is folded where the function is constant on its interval. So a
+/// test that the ranges decide costs nothing. Nor does an element that a mask
+/// moves to where exp is 0, which then does not widen the others' range.
+Scalars Arithmetic::map(Site site, Scalars elements, uint32_t expression) {
+  bool mayJump = approx::mayJump(site.function);
+  auto fold = [&](Scalar &x, Interval operand) {
+    Interval image = getIntervals(site.function, operand).back();
+    if (image.width() == 0 && image.isFinite())
+      x = {image.low + 0.0};
+    return !x.isSecret();
+  };
+  for (Scalar &x : elements) {
     if (!x.isSecret()) {
-      x = graph.apply(function, x);
-    } else if (std::optional<Interval> far = graph.getIntervalIfFar(x)) {
-      Interval image = getIntervals(function, *far).back();
-      if (image.width() == 0)
-        x = {image.low + 0.0};
+      x = graph.apply(site.function, x);
+    } else if (!mayJump || !fold(x, graph.getInterval(x))) {
+      if (std::optional<Interval> far = graph.getIntervalIfFar(x))
+        fold(x, *far);
     }
   }
-  addSite({.kind = Site::Kind::Map,
-           .loc = op->getLoc(),
-           .operands = {keepSecrets(result)},
-           .function = std::move(function),
-           .degree = expression.wantedDegree},
-          result, expression.step);
-  return result;
+  site.operands = {keepSecrets(elements)};
+  addSite(std::move(site), elements, expression);
+  return elements;
 }
 
 FailureOr<TensorRef> Arithmetic::apply(Function function,
@@ -374,12 +384,27 @@ FailureOr<TensorRef> Arithmetic::apply(Function function,
     return makeTensor(std::move(result));
   }
   for (auto [side, operand] : llvm::enumerate(operands))
-    if (operand->isUniform && isIdentity(function, (*operand)[0]))
+    if (operand->isUniform &&
+        isIdentityOfExtreme(function, (*operand)[0].number))
       return operands[1 - side];
+  if (TensorRef masked = applyToMasked(function, operands))
+    return masked;
+  // Exporters write a norm with |x|^2, which needs no polynomial for |x|.
+  if (const Tensor &base = *operands.front();
+      function == Function::Pow && base.argument && operands[1]->isUniform &&
+      std::fmod((*operands[1])[0].number, 2) == 0 &&
+      base.expression == expressions.apply(Function::Abs, expressions.input(0)))
+    return apply(function, {base.argument, operands[1]});
 
   std::optional<Expression> found = findExpression(function, operands);
   if (found && found->degree == kNoPolynomial && !found->isAffine) {
-    result.elements = map(*found);
+    result.elements = map({.kind = Site::Kind::Map,
+                           .loc = op->getLoc(),
+                           .function = expressions.extract(found->step),
+                           .degree = found->wantedDegree},
+                          found->argument->elements, found->step);
+    if (std::optional<double> decided = getSplat(result))
+      return makeNumber(*decided);
   } else {
     FailureOr<TensorRef> expanded = expand(function, operands);
     if (failed(expanded))

@@ -6,12 +6,18 @@ target_sources(WeftPacking PRIVATE
   CiphertextWalker.cpp
   ConfigSearch.cpp
   ConversionWriter.cpp
+  ElementIntervals.cpp
+  ElementLattices.cpp
+  Extrema.cpp
   Graph.cpp
   LayoutConversion.cpp
   LoopRoller.cpp
+  Masks.cpp
   Packer.cpp
+  Quotients.cpp
   Recurrences.cpp
   Scans.cpp
+  Sorter.cpp
   TensorOps.cpp
   TensorWalker.cpp
   Walker.cpp

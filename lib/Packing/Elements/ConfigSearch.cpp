@@ -14,6 +14,17 @@ constexpr uint32_t kMostSlots = 1 << 15, kFewestSlots = 1 << 11;
 /// of this.
 constexpr size_t kMaxEffort = size_t{1} << 27;
 
+/// Silences a trial's errors, since the real run reports them. Diagnostics from
+/// other threads belong to other functions, and pass through.
+static LogicalResult runSilently(TensorWalker &trial, MLIRContext *context) {
+  ScopedDiagnosticHandler silence(
+      context, [own = std::this_thread::get_id()](Diagnostic &) {
+        return success(std::this_thread::get_id() == own);
+      });
+  Region scratch;
+  return trial.run(scratch);
+}
+
 namespace {
 
 class ConfigSearch {
@@ -24,6 +35,10 @@ public:
       if (function.getArgAttr(argument.getArgNumber(), kSecretAttr))
         shapes.push_back(getShape(argument));
     bestCandidates.resize(shapes.size());
+  }
+
+  PackingConfig getRowMajor() const {
+    return describe(bestCandidates, kMostSlots);
   }
 
   PackingConfig run(unsigned logN) {
@@ -72,16 +87,8 @@ private:
       return false;
     tried.push_back(config);
 
-    // Silence the trial's errors, since the real run reports them. Diagnostics
-    // from other threads belong to other functions, and pass through.
-    ScopedDiagnosticHandler silence(
-        function.getContext(),
-        [own = std::this_thread::get_id()](Diagnostic &) {
-          return success(std::this_thread::get_id() == own);
-        });
-    Region scratch;
     TensorWalker trial(function, config, /*isTrial=*/true);
-    if (failed(trial.run(scratch)))
+    if (failed(runSilently(trial, function.getContext())))
       return false;
     const Estimate &estimate = trial.getEstimate();
     effort += estimate.effort + kEffortOfTrial;
@@ -121,6 +128,16 @@ private:
 PackingConfig chooseConfig(func::FuncOp function, Target target,
                            unsigned logN) {
   return ConfigSearch(function, target).run(logN);
+}
+
+DenseMap<Operation *, UnmaskedRange>
+findOperandRanges(func::FuncOp function, ArrayRef<Operation *> ops) {
+  PackingConfig config = ConfigSearch(function, Target::Cuda).getRowMajor();
+  TensorWalker trial(function, config, /*isTrial=*/true);
+  for (Operation *op : ops)
+    trial.watched.try_emplace(op);
+  (void)runSilently(trial, function.getContext());
+  return std::move(trial.watched);
 }
 
 } // namespace weft::packing

@@ -7,11 +7,6 @@ namespace weft::packing {
 
 using rt::Function;
 
-/// The magnitude from which an addend counts as a mask: exp(-kFar) is 0 in
-/// double precision.
-constexpr double kFar = 1 << 10;
-constexpr Interval kUnbounded = {-INFINITY, INFINITY};
-
 Graph::Graph() : nodes(1) { publics.constant(0); }
 
 Scalar Graph::sum(ArrayRef<Scalar> addends) {
@@ -110,81 +105,12 @@ Location Graph::getLocation(uint32_t node) const {
 void Graph::rollBack(Mark mark) {
   locations.erase(locations.upper_bound(mark.nodes), locations.end());
   nodes.resize(mark.nodes);
-  nodeIntervals.resize(std::min(nodeIntervals.size(), mark.nodes));
+  for (Intervals *known : {&proved, &promised})
+    known->ofNodes.resize(std::min(known->ofNodes.size(), mark.nodes));
+  extrema.erase(extrema.lower_bound(mark.nodes), extrema.end());
   terms.resize(mark.terms);
   while (sites.size() > mark.sites)
     sites.pop_back();
-}
-
-//===----------------------------------------------------------------------===//
-// Intervals
-//===----------------------------------------------------------------------===//
-
-/// Widens `x` by one unit in the last place. Otherwise the interval of (x +
-/// mask) - mask would round to a single point.
-static Interval roundOutward(Interval x) {
-  if (!x.isFinite())
-    return kUnbounded;
-  return {x.low == 0 ? 0 : std::nextafter(x.low, -INFINITY),
-          x.high == 0 ? 0 : std::nextafter(x.high, INFINITY)};
-}
-
-static Interval times(Interval a, Interval b) {
-  return a.isFinite() && b.isFinite() ? roundOutward(a * b) : kUnbounded;
-}
-
-Interval Graph::bound(Scalar scalar) const {
-  Interval weight = {scalar.number, scalar.number};
-  if (scalar.step != 0)
-    weight = times(weight, stepIntervals[scalar.step]);
-  return times(weight, nodeIntervals[scalar.node]);
-}
-
-Interval Graph::bound(Node node) const {
-  if (!node.isLeaf) {
-    Interval total;
-    for (Scalar term : getTerms(node))
-      total = roundOutward(total + bound(term));
-    return total;
-  }
-  const Site &site = sites[node.first];
-  if (site.kind == Site::Kind::Given || site.kind == Site::Kind::Promise)
-    return {site.range.low, site.range.high};
-  Scalar a = site.operands.front()[node.second];
-  Scalar b = site.operands.back()[node.second];
-  if (site.kind == Site::Kind::Map)
-    return roundOutward(getIntervals(site.function, bound(a)).back());
-  return a == b ? roundOutward(bound(a).square()) : times(bound(a), bound(b));
-}
-
-Interval Graph::bound(rt::Formula::Node step) const {
-  if (step.function == Function::Input)
-    return publicInputs[step.operands[0]];
-  if (step.function == Function::Constant) {
-    double number = publics.get().constants[step.operands[0]];
-    return {number, number};
-  }
-  rt::Formula alone;
-  SmallVector<Interval, 3> operands;
-  for (uint32_t i = 0; i < countOperands(step.function); ++i) {
-    alone.steps.push_back({Function::Input, {i}});
-    operands.push_back(stepIntervals[std::exchange(step.operands[i], i)]);
-  }
-  alone.steps.push_back(step);
-  return roundOutward(getIntervals(alone, operands).back());
-}
-
-std::optional<Interval> Graph::getIntervalIfFar(Scalar element) {
-  if (!hasFarAddend)
-    return std::nullopt;
-  while (stepIntervals.size() < publics.get().steps.size())
-    stepIntervals.push_back(bound(publics.get().steps[stepIntervals.size()]));
-  while (nodeIntervals.size() <= element.node)
-    nodeIntervals.push_back(bound(nodes[nodeIntervals.size()]));
-  Interval interval = bound(element);
-  if (interval.high > -kFar && interval.low < kFar)
-    return std::nullopt;
-  return interval;
 }
 
 } // namespace weft::packing

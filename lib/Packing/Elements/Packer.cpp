@@ -183,7 +183,8 @@ Packer::Choice Packer::choose(ArrayRef<Operand> operands,
       cached != cachedChoices.end() &&
       cached->second.layout.positions.size() ==
           operands.front().form.constants.size() &&
-      (operands.size() == 2 || !cached->second.factorWithGarbage))
+      (!cached->second.factorWithGarbage ||
+       (operands.size() == 2 && request.site->kind == Site::Kind::Product)))
     return *estimateCost(operands, cached->second, INFINITY);
 
   std::optional<Choice> best;
@@ -208,7 +209,7 @@ Packer::Choice Packer::choose(ArrayRef<Operand> operands,
     consider({layout});
     // In a product, either factor may leave garbage in its padding, since the
     // other factor's zeros clear it.
-    if (operands.size() == 2 &&
+    if (operands.size() == 2 && request.site->kind == Site::Kind::Product &&
         layout.positions.size() < size_t{layout.parts} * layout.slots)
       for (size_t factor : {0, 1})
         consider({layout, factor});
@@ -265,6 +266,39 @@ Packer::pack(ArrayRef<ArrayRef<Scalar>> tensors, const Request &request) {
 // Sites
 //===----------------------------------------------------------------------===//
 
+/// Computes one ciphertext of a site, from those of its first and last operand.
+static Value writeSite(ImplicitLocOpBuilder &builder, const Site &site, Value a,
+                       Value b, ArrayRef<bool> used) {
+  using namespace ckks;
+  Type type = a.getType();
+  if (site.kind == Site::Kind::Product)
+    return MulOp::create(builder, type, a, b);
+  if (site.kind == Site::Kind::Promise) {
+    PromiseOp promise = createPromise(builder, site.loc, a, site.range, used);
+    promise.setProved(site.basis == Site::Basis::Proved);
+    promise.setUntied(site.basis == Site::Basis::Untied);
+    return promise;
+  }
+  if (site.kind == Site::Kind::Map) {
+    MapOp map =
+        createMap(builder, site.loc, a, site.function, used, site.degree);
+    map.setBlur(site.blur);
+    if (site.gap != 0)
+      map.setGap(APFloat(site.gap));
+    return map;
+  }
+  // Range analysis recognizes a + b + |a - b| as twice a maximum.
+  FormulaBuilder formula;
+  Value distance = createMap(
+      builder, site.loc, SubOp::create(builder, type, a, b),
+      formula.extract(formula.apply(rt::Function::Abs, formula.input(0))), used,
+      site.degree);
+  Value sum = AddOp::create(builder, type, a, b);
+  if (site.kind == Site::Kind::Maximum)
+    return AddOp::create(builder, type, sum, distance);
+  return SubOp::create(builder, type, sum, distance);
+}
+
 LogicalResult Packer::computeSite(uint32_t number,
                                   const Layout *preferredLayout) {
   const Site &site = graph.sites[number];
@@ -284,7 +318,7 @@ LogicalResult Packer::computeSite(uint32_t number,
   result.levels = std::max(result.levels, operands->back().levels);
   if (site.kind == Site::Kind::Product) {
     result.levels += 1;
-  } else if (site.kind == Site::Kind::Map) {
+  } else if (site.kind != Site::Kind::Promise) {
     result.levels += PackingCosts::kMapLevels;
     estimate.cost += PackingCosts::kMap * layout.parts;
   }
@@ -294,16 +328,12 @@ LogicalResult Packer::computeSite(uint32_t number,
     used[position] = element.isSecret();
   for (auto [part, x] : llvm::enumerate(result.ciphertexts)) {
     auto own = ArrayRef(used).slice(part * layout.slots, layout.slots);
-    if (isTrial || !llvm::is_contained(own, true))
-      x = isTrial ? nullptr : ckks::ZeroOp::create(builder, x.getType());
-    else if (site.kind == Site::Kind::Product)
-      x = ckks::MulOp::create(builder, x.getType(), x,
-                              operands->back().ciphertexts[part]);
-    else if (site.kind == Site::Kind::Map)
-      x = ckks::createMap(builder, site.loc, x, site.function, own,
-                          site.degree);
+    if (isTrial)
+      x = nullptr;
+    else if (!llvm::is_contained(own, true))
+      x = ckks::ZeroOp::create(builder, x.getType());
     else
-      x = ckks::createPromise(builder, site.loc, x, site.range, own);
+      x = writeSite(builder, site, x, operands->back().ciphertexts[part], own);
   }
   setPacked(number, std::move(result));
   builder.setLoc(user);

@@ -2,12 +2,14 @@
 
 #include "weft/Packing/Elements/TensorWalker.h"
 
+#include "Sorter.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "weft/Analysis/Secretness.h"
 #include "weft/Analysis/SourceOps.h"
 #include "weft/Approximation/Approximation.h"
+#include "weft/Dialect/HE/IR/HEOps.h"
 #include "weft/Interpreter/Scalars.h"
 
 namespace weft::packing {
@@ -38,7 +40,10 @@ void TensorWalker::promise(Operation *op, Range range) {
   if (pausedPromises.contains(op))
     return;
   start(op);
-  set(op->getResult(0), arithmetic.promise(get(op->getResult(0)), range));
+  set(op->getResult(0),
+      arithmetic.promise(get(op->getResult(0)), range,
+                         op->hasAttr(kProvedAttr) ? Site::Basis::Proved
+                                                  : Site::Basis::Stated));
 }
 
 /// Does a `tensor.insert` in place if nothing reads its destination again, so
@@ -125,6 +130,38 @@ LogicalResult TensorWalker::convertBranches(Operation *op) {
   return success();
 }
 
+LogicalResult TensorWalker::convertSort(Operation *op) {
+  he::Order order = *he::Order::of(op);
+  if (order.first + order.count != 1 &&
+      order.rows * order.length * order.length > Sorter::kMostPairs)
+    return builder.emitError("a sort compares all pairs of each row, and may "
+                             "have 2^22 in all; sort fewer or shorter rows");
+  auto getIndex = [&](int64_t i) {
+    return order.isLaterFirst ? order.length - 1 - i : i;
+  };
+  Scalar sign = {order.isDescending ? -1.0 : 1.0};
+  Scalars elements = getElements(op->getOperand(0)), keys;
+  for (int64_t row = 0; row < order.rows; ++row)
+    for (int64_t i = 0; i < order.length; ++i)
+      keys.push_back(graph.multiply(
+          sign, elements[order.locate(row, getIndex(i), order.length)]));
+
+  start(op);
+  Sorter sorter(arithmetic, op->getLoc(), std::move(keys), order.length);
+  bool givesValues = isa<he::SortOp>(op);
+  Scalars sorted = givesValues ? sorter.getValues(order.first, order.count)
+                               : sorter.getIndices(order.first, order.count);
+  Scalars result(sorted.size());
+  for (auto [i, x] : llvm::enumerate(sorted))
+    result[order.locate(i % order.rows, i / order.rows, order.count)] =
+        givesValues ? graph.multiply(sign, x)
+        : order.isLaterFirst
+            ? graph.sum({{order.length - 1.0}, graph.multiply({-1}, x)})
+            : x;
+  set(op->getResult(0), makeTensor({std::move(result)}));
+  return success();
+}
+
 //===----------------------------------------------------------------------===//
 // Structured operations
 //===----------------------------------------------------------------------===//
@@ -158,35 +195,26 @@ FailureOr<TensorRef> TensorWalker::reduce(Operation *combiner,
     return makeTensor({std::move(result)});
   }
 
-  // Combine the terms as a balanced tree. Each round is one element-wise
-  // operation on all pairs of all groups.
-  rt::Formula formula = *getFormula(combiner);
-  for (;;) {
-    Scalars lhs, rhs;
-    for (Scalars &group : groups) {
-      size_t pairs = group.size() / 2;
-      llvm::append_range(lhs, ArrayRef(group).take_front(pairs));
-      llvm::append_range(rhs, ArrayRef(group).take_back(pairs));
-    }
-    if (lhs.empty())
-      break;
-    FailureOr<TensorRef> combined =
-        arithmetic.apply(formula, {makeTensor({lhs}), makeTensor({rhs})});
-    if (failed(combined))
-      return failure();
-    size_t next = 0;
-    for (Scalars &group : groups) {
-      size_t pairs = group.size() / 2;
-      for (size_t i = 0; i < pairs; ++i)
-        group[i] = (**combined)[next++];
-      group.resize(group.size() - pairs);
-    }
-  }
   if (llvm::any_of(groups, std::mem_fn(&Scalars::empty)))
     return builder.emitError("this reduction must reach every element");
-  llvm::transform(groups, result.begin(),
-                  [](const Scalars &group) { return group.front(); });
-  return arithmetic.apply(formula, {makeTensor({std::move(result)}), start});
+  rt::Formula formula = *getFormula(combiner);
+  FailureOr<TensorRef> total = arithmetic.combine(formula, groups);
+  if (succeeded(total))
+    total = arithmetic.apply(formula, {*total, start});
+  Function function = formula.steps.back().function;
+  if (failed(total) || (function != Function::Max && function != Function::Min))
+    return total;
+  for (auto [index, members] : llvm::enumerate(groups)) {
+    members.push_back((*start)[index]);
+    std::erase_if(members, [&](Scalar x) {
+      return x.isKnown() && isIdentityOfExtreme(function, x.number);
+    });
+    llvm::sort(members);
+    members.erase(llvm::unique(members), members.end());
+    if (Scalar value = (**total)[index]; value.isSecret())
+      graph.extrema.insert({value.node, {function, value, std::move(members)}});
+  }
+  return total;
 }
 
 LogicalResult TensorWalker::writeResult(OpResult result,
@@ -301,6 +329,10 @@ LogicalResult TensorWalker::dispatch(Operation *op) {
     return convertStructured(op);
   if (Movement::matches(op))
     return convertMovement(op);
+  if (he::Order::of(op))
+    return convertSort(op);
+  if (auto found = watched.find(op); found != watched.end())
+    found->second.add(graph, getElements(op->getOperand(0)));
   std::optional<rt::Formula> formula = getFormula(op);
   if (!formula)
     return emitUnsupported(op);

@@ -5,6 +5,7 @@
 #include "weft/Analysis/Secretness.h"
 #include "weft/Analysis/SourceOps.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Dialect/CKKS/IR/Ports.h"
 #include "weft/Interpreter/Scalars.h"
 #include "weft/Packing/Elements/Recurrences.h"
 #include "weft/Support/Loops.h"
@@ -211,6 +212,9 @@ LogicalResult TensorWalker::convertLoop(Operation *loop,
 //===----------------------------------------------------------------------===//
 
 LogicalResult TensorWalker::run(Region &region) {
+  FailureOr<ckks::Ports> ports = ckks::Ports::get(function);
+  if (failed(ports))
+    return failure();
   Block *body = builder.createBlock(&region);
   for (BlockArgument argument : function.getArguments()) {
     if (!isa<FloatType>(getElementTypeOrSelf(argument)))
@@ -221,6 +225,7 @@ LogicalResult TensorWalker::run(Region &region) {
     Range range = Range::fromAttr(
                       function.getArgAttr(argument.getArgNumber(), kRangeAttr))
                       .value_or(Range());
+    double resolution = ports->inputs[argument.getArgNumber()].resolution;
     Scalars elements;
     if (isSecret(argument)) {
       Packed packed{{config.arguments[inputs.size()], config.capacity}, {}};
@@ -232,10 +237,12 @@ LogicalResult TensorWalker::run(Region &region) {
       inputs.push_back(packed.layout);
       elements = packer.addGiven(std::move(packed));
       graph.sites.back().range = range;
+      graph.sites.back().resolution = resolution;
     }
     while (elements.size() < getSize(argument)) {
       elements.push_back({1, graph.publics.input(graph.publicInputs.size())});
       graph.publicInputs.push_back({range.low, range.high});
+      graph.publicResolutions.push_back(resolution);
     }
     FailureOr<TensorRef> tensor = makeTensor({std::move(elements)});
     if (!isSecret(argument) && isNarrow(argument.getType()))

@@ -41,6 +41,10 @@ struct Tensor {
     return elements[elements.size() == 1 ? 0 : i];
   }
   bool isApproximated() const { return degree == kNoPolynomial; }
+  /// The degree that the user fixed, if no approximation has used it yet.
+  unsigned getPendingDegree() const {
+    return isApproximated() ? 0 : wantedDegree;
+  }
   bool isSecret() const {
     return llvm::any_of(elements, std::mem_fn(&Scalar::isSecret));
   }
@@ -48,6 +52,10 @@ struct Tensor {
 
 inline TensorRef makeTensor(Tensor tensor) {
   return std::make_shared<Tensor>(std::move(tensor));
+}
+
+inline TensorRef makeNumber(double number) {
+  return makeTensor({{{number}}, /*isUniform=*/true});
 }
 
 /// Applies element-wise functions to symbolic tensors. Linear work only builds
@@ -72,29 +80,51 @@ public:
                              ArrayRef<TensorRef> inputs);
   FailureOr<TensorRef> apply(rt::Function function,
                              ArrayRef<TensorRef> operands);
-  TensorRef promise(const TensorRef &x, Range range);
+  TensorRef promise(const TensorRef &x, Range range,
+                    Site::Basis basis = Site::Basis::Stated);
+  /// Applies `site`, a map without its operand, to `elements`.
+  Scalars map(Site site, Scalars elements, uint32_t expression = 0);
+  /// Combines the elements of each group, none of which is empty, as a balanced
+  /// tree.
+  FailureOr<TensorRef> combine(const rt::Formula &formula,
+                               std::vector<Scalars> groups);
+  /// Sets the shape of the sites that the current operation makes next.
+  void setShape(ArrayRef<int64_t> siteShape);
+
+  Graph &graph;
 
 private:
   struct Expression;
 
   std::optional<Expression> findExpression(rt::Function function,
                                            ArrayRef<TensorRef> operands);
-  Scalars map(const Expression &expression);
   FailureOr<TensorRef> expand(rt::Function function,
                               ArrayRef<TensorRef> operands);
   FailureOr<TensorRef> select(const TensorRef &condition, const TensorRef &yes,
                               const TensorRef &no);
   TensorRef power(const TensorRef &base, const TensorRef &exponent);
-  TensorRef extreme(rt::Function function, const Tensor &a, const Tensor &b);
   TensorRef add(const Tensor &lhs, const Tensor &rhs, double sign = 1);
   TensorRef multiply(const Tensor &lhs, const Tensor &rhs);
+
+  // Defined in Extrema.cpp.
+  TensorRef extreme(rt::Function function, const Tensor &a, const Tensor &b);
+  /// `lhs - rhs`, which keeps its sign if one is a maximum that the other is
+  /// part of.
+  TensorRef subtract(const Tensor &lhs, const Tensor &rhs);
+  /// A comparison of such a maximum with its own elements. Null for any other.
+  TensorRef compareWithExtrema(rt::Function function, const Tensor &lhs,
+                               const Tensor &rhs);
+
+  // Defined in Masks.cpp. Each gives null if its operands have no mask.
+  TensorRef selectMask(const TensorRef &condition, const TensorRef &yes,
+                       const TensorRef &no);
+  TensorRef applyToMasked(rt::Function function, ArrayRef<TensorRef> operands);
 
   /// Adds `site` to the graph, or appends it to the site of an earlier
   /// iteration. Wherever its operands are secret, `result` gets the site's
   /// element.
   void addSite(Site site, Scalars &result, uint32_t expression = 0);
 
-  Graph &graph;
   FormulaBuilder expressions;
 
   Operation *op = nullptr;
@@ -104,7 +134,8 @@ private:
   /// The sites that loop iterations share. The key is a site's origin and
   /// depth, and then the fields that say what it computes.
   std::map<std::tuple<decltype(Site::origin), uint32_t, Site::Kind, uint32_t,
-                      unsigned, double, double>,
+                      unsigned, double, std::optional<ckks::Blur>, double,
+                      double, Site::Basis>,
            uint32_t>
       shared;
 };

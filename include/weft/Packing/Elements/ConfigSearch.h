@@ -13,6 +13,11 @@ namespace weft::packing {
 /// packs in the clear. `logN` is 0 unless the user has fixed the ring.
 PackingConfig chooseConfig(func::FuncOp function, Target target, unsigned logN);
 
+/// Finds the range of the first operand of each of `ops`, which act on
+/// elements. It stays empty for one that packing does not reach.
+DenseMap<Operation *, UnmaskedRange>
+findOperandRanges(func::FuncOp function, ArrayRef<Operation *> ops);
+
 } // namespace weft::packing
 
 #endif // WEFT_PACKING_ELEMENTS_CONFIGSEARCH_H

@@ -1,20 +1,25 @@
 // A graph of a tensor program's elements, in which linear work stays symbolic.
 //
 // A site is a tensor that must be held in ciphertexts: an input, or the result
-// of a product of secrets, a non-linear function or a promise. Every other
-// secret element is a weighted sum of the sites' elements, which are the
+// of a product of secrets, a non-linear function, a maximum or a promise. Every
+// other secret element is a weighted sum of the sites' elements, which are the
 // graph's leaves. So a chain of linear operations costs only one transform.
 
 #ifndef WEFT_PACKING_ELEMENTS_GRAPH_H
 #define WEFT_PACKING_ELEMENTS_GRAPH_H
 
 #include "weft/Analysis/Intervals.h"
+#include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Support/FormulaBuilder.h"
 
 #include <deque>
 #include <map>
 
 namespace weft::packing {
+
+/// The magnitude from which an addend counts as a mask: exp(-kFar) is 0 in
+/// double precision.
+constexpr double kFar = 1 << 10;
 
 /// One symbolic element: `number`, times step `step` of the formula on public
 /// arguments, times the secret node `node`. An index of 0 means that the factor
@@ -28,13 +33,16 @@ struct Scalar {
   bool isKnown() const { return node == 0 && step == 0; }
   bool isZero() const { return number == 0; }
   Scalar getWeight() const { return {number, step}; }
-  bool operator==(const Scalar &) const = default;
+  auto operator<=>(const Scalar &) const = default;
 };
 using Scalars = std::vector<Scalar>;
 
 /// A tensor that is held in ciphertexts.
 struct Site {
-  enum class Kind { Given, Product, Map, Promise };
+  /// An element of a `Maximum` or a `Minimum` is twice that of its operands.
+  enum class Kind { Given, Product, Map, Maximum, Minimum, Promise };
+  /// Why a promise holds, as `ckks.promise` describes.
+  enum class Basis { Stated, Proved, Untied };
 
   Kind kind;
   Location loc;
@@ -44,13 +52,27 @@ struct Site {
   /// The tensor's shape. It only guides the choice of a layout, and is ignored
   /// if it does not match the number of elements.
   SmallVector<int64_t> shape = {};
-  /// The operand elements, one for each element of this site. A product has two
-  /// operands.
+  /// The operand elements, one for each element of this site. A product, a
+  /// maximum and a minimum have two operands.
   SmallVector<Scalars, 2> operands = {};
   rt::Formula function = {};
+  /// These three are as on a `ckks.map`, with 0 for none.
   unsigned degree = 0;
+  double gap = 0;
+  std::optional<ckks::Blur> blur = {};
   /// The range of the elements, if the site is a promise or an argument.
   Range range = {-INFINITY, INFINITY};
+  Basis basis = Basis::Stated;
+  /// The `he.resolution` of an argument, or 0.
+  double resolution = 0;
+};
+
+/// The maximum or the minimum of a reduction.
+struct Extremum {
+  rt::Function function;
+  Scalar value;
+  /// The distinct elements that it is the extremum of, in ascending order.
+  Scalars members;
 };
 
 class Graph {
@@ -85,6 +107,13 @@ public:
   /// always below -1024, its exp is folded to 0, and the mask never enters a
   /// ciphertext.
   std::optional<Interval> getIntervalIfFar(Scalar element);
+  /// The interval of `element`, as the arguments' ranges prove it. It is
+  /// unbounded only if the element may be infinite.
+  Interval getInterval(Scalar element) { return bound(element, proved); }
+  /// The same, if every promise holds.
+  Interval getPromisedInterval(Scalar element) {
+    return bound(element, promised);
+  }
 
   ArrayRef<Scalar> getTerms(const Node &sum) const {
     return ArrayRef(terms).slice(sum.first, sum.second);
@@ -102,23 +131,32 @@ public:
   std::deque<Site> sites;
   /// The formula that the evaluator computes from the public arguments.
   FormulaBuilder publics;
-  /// The range of each input of `publics`.
+  /// The range and the resolution of each input of `publics`.
   std::vector<Interval> publicInputs;
+  std::vector<double> publicResolutions;
+  /// The results of reductions, by the node of their value.
+  std::map<uint32_t, Extremum> extrema;
 
 private:
-  /// The interval of a scalar, a node or a step of `publics`. The intervals of
-  /// its operands must already be in `nodeIntervals` and `stepIntervals`.
-  Interval bound(Scalar scalar) const;
-  Interval bound(Node node) const;
+  /// The intervals computed so far, for a prefix of `nodes`.
+  struct Intervals {
+    bool trustsPromises;
+    std::vector<Interval> ofNodes = {{1, 1}};
+  };
+
+  // Defined in ElementIntervals.cpp.
+  Interval bound(Scalar scalar, Intervals &known);
+  /// The intervals of the operands of a node, or of a step of `publics`, must
+  /// be known.
+  Interval bound(Node node, Intervals &known);
   Interval bound(rt::Formula::Node step) const;
 
   Scalars terms;
   /// Whether a constant of magnitude 1024 or more has been added to a secret.
-  /// Until then no intervals are computed.
   bool hasFarAddend = false;
-  /// The intervals computed so far, for a prefix of `nodes` and a prefix of the
-  /// steps of `publics`.
-  std::vector<Interval> nodeIntervals = {{1, 1}}, stepIntervals;
+  Intervals proved{false}, promised{true};
+  /// The intervals of a prefix of the steps of `publics`.
+  std::vector<Interval> stepIntervals;
   /// Source locations, keyed by the first node that each applies to.
   std::map<uint32_t, Location> locations;
 };

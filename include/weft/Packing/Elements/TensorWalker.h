@@ -21,6 +21,15 @@ struct PackingConfig {
   SmallVector<MixedRadixLayout, 0> arguments;
 };
 
+/// The range of some elements, without those that a mask hides.
+struct UnmaskedRange {
+  void add(Graph &graph, ArrayRef<Scalar> elements);
+
+  Interval range = Interval::getEmpty();
+  /// Whether there is a mask that depends on an argument.
+  bool hasVaryingMask = false;
+};
+
 class TensorWalker final : public Walker {
 public:
   /// If `isTrial`, the walker only estimates costs: it writes no operations,
@@ -36,6 +45,9 @@ public:
 
   /// The layouts of the secret arguments, and of the results.
   SmallVector<Layout, 0> inputs, outputs;
+  /// For each element-wise operation that the caller enters here, `run` finds
+  /// the range of its first operand.
+  DenseMap<Operation *, UnmaskedRange> watched;
 
 private:
   LogicalResult checkType(Value value, Location loc) override;
@@ -68,6 +80,7 @@ private:
   bool insertInPlace(Operation *op);
   LogicalResult convertMovement(Operation *op);
   LogicalResult convertBranches(Operation *op);
+  LogicalResult convertSort(Operation *op);
   LogicalResult convertStructured(Operation *op);
   void readOperand(OpOperand &operand, Value argument,
                    const IterationDomain &domain);

@@ -11,6 +11,8 @@
 using namespace weft;
 using namespace weft::ckks;
 
+#include "weft/Dialect/CKKS/IR/CKKSEnums.cpp.inc"
+
 #define GET_OP_CLASSES
 #include "weft/Dialect/CKKS/IR/CKKSOps.cpp.inc"
 
@@ -169,6 +171,8 @@ LogicalResult MapOp::verify() {
     return emitOpError("covers more slots than there are");
   if (getDegree() && (*getDegree() == 0 || *getDegree() >= kMaxCoefficients))
     return emitOpError("needs a degree from 1 to ") << kMaxCoefficients - 1;
+  if (getGap() && (!getGap()->isNormal() || getGap()->isNegative()))
+    return emitOpError("needs a positive gap");
   return verifyTypes(*this, Nothing);
 }
 

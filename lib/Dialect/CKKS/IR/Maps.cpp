@@ -13,19 +13,21 @@ static ArrayRef<bool> trim(ArrayRef<bool> used) {
   return used;
 }
 
-Value createMap(OpBuilder &builder, Location loc, Value x,
+MapOp createMap(OpBuilder &builder, Location loc, Value x,
                 const rt::Formula &formula, ArrayRef<bool> used,
                 unsigned degree) {
   return MapOp::create(builder, loc, x.getType(), x, printFormula(formula),
                        trim(used),
-                       degree ? builder.getI32IntegerAttr(degree) : nullptr);
+                       degree ? builder.getI32IntegerAttr(degree) : nullptr,
+                       /*gap=*/nullptr, /*blur=*/nullptr);
 }
 
-Value createPromise(OpBuilder &builder, Location loc, Value x, Range range,
-                    ArrayRef<bool> used) {
+PromiseOp createPromise(OpBuilder &builder, Location loc, Value x, Range range,
+                        ArrayRef<bool> used) {
   return PromiseOp::create(builder, loc, x.getType(), x, trim(used),
                            range.toAttr(builder), /*real=*/false,
-                           /*calibrated=*/false, /*trusted=*/nullptr);
+                           /*calibrated=*/false, /*proved=*/false,
+                           /*untied=*/false, /*trusted=*/nullptr);
 }
 
 void setBearableNoise(PromiseOp op, double noise, unsigned precision) {

@@ -16,6 +16,8 @@ constexpr StringLiteral kSecretAttr = "secret.secret";
 /// `[low, high]`. On an argument, encryption refuses elements outside it. On an
 /// operation, the user promises that the result stays within it.
 constexpr StringLiteral kRangeAttr = "he.range";
+/// Beside an `he.range` that `--he-prepare` has written: it needs no guard.
+constexpr StringLiteral kProvedAttr = "he.proved";
 /// On an argument: a name for each index of its last dimension, like the header
 /// of a CSV file.
 constexpr StringLiteral kColumnsAttr = "he.columns";

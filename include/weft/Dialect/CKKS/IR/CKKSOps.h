@@ -25,6 +25,8 @@
 #define GET_TYPEDEF_CLASSES
 #include "weft/Dialect/CKKS/IR/CKKSTypes.h.inc"
 
+#include "weft/Dialect/CKKS/IR/CKKSEnums.h.inc"
+
 #define GET_OP_CLASSES
 #include "weft/Dialect/CKKS/IR/CKKSOps.h.inc"
 

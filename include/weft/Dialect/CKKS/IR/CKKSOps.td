@@ -3,6 +3,7 @@
 #ifndef WEFT_DIALECT_CKKS_IR_CKKSOPS_TD
 #define WEFT_DIALECT_CKKS_IR_CKKSOPS_TD
 
+include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "weft/Dialect/CKKS/IR/CKKSInterfaces.td"
@@ -172,9 +173,17 @@ def CKKS_ConjugateOp : CKKS_UnaryOp<"conjugate", [
   let hasFolder = 1;
 }
 
+def CKKS_Blur : I32EnumAttr<"Blur", "what a comparison does near a tie", [
+    I32EnumAttrCase<"Ignored", 0, "ignored">,
+    I32EnumAttrCase<"Budgeted", 1, "budgeted">,
+    I32EnumAttrCase<"Result", 2, "result">]> {
+  let cppNamespace = "::weft::ckks";
+}
+
 def CKKS_MapOp : CKKS_UnaryOp<"map", [
     CKKS_Depth<0>, CKKS_Scale<"Expanded">],
-    "$formula custom<SlotMask>($used) (`degree` $degree^)?"> {
+    "$formula custom<SlotMask>($used) (`degree` $degree^)?"
+    # " (`gap` $gap^)? (`blur` $blur^)?"> {
   let summary = "A real function of some slots";
   let description = [{
     The `formula` of `x` in the slots that are named, and zero in the others.
@@ -192,9 +201,20 @@ def CKKS_MapOp : CKKS_UnaryOp<"map", [
     0 or 1, and the functions `abs sqrt cbrt exp expm1 log log1p sin cos tan
     asin acos atan sinh cosh tanh asinh acosh atanh erf erfc floor trunc round
     roundeven sign rem pow max min atan2 copysign select`.
+
+    A polynomial is undecided in a gap around each jump, and a guard refuses an
+    operand there. `gap` is how far from a jump that may reach, if the compiler
+    need not choose. A sort also uses `blur`:
+
+    | `blur` | Meaning |
+    |---|---|
+    | `ignored` | There is no guard. The map is right up to its jump and from `gap` above it, and between those two values in between. |
+    | `budgeted` | The same, with the widest gap that the precision allows. |
+    | `result` | The formula is `x`. The operand may be off by the gap of the `budgeted` maps at the same location. |
   }];
   let arguments = (ins CKKS_Ciphertext:$input, StrAttr:$formula,
-                       DenseBoolArrayAttr:$used, OptionalAttr<I32Attr>:$degree);
+                       DenseBoolArrayAttr:$used, OptionalAttr<I32Attr>:$degree,
+                       OptionalAttr<F64Attr>:$gap, OptionalAttr<CKKS_Blur>:$blur);
 }
 
 def CKKS_PromiseOp : CKKS_UnaryOp<"promise", [
@@ -209,6 +229,11 @@ def CKKS_PromiseOp : CKKS_UnaryOp<"promise", [
     parts are zero instead. A `calibrated` range was taken from samples. Nothing
     is computed.
 
+    A `proved` range follows from how the value is computed, as [0, 1] does for
+    a softmax, and gets no guard. An `untied` one starts at zero, and holds
+    unless an index is undecided by a tie. The slot is then at least three times
+    the range's end.
+
     Where intervals do not prove a promise, `--convert-tensor-to-ckks` gives it
     a wider range, `trusted`, which later passes plan for instead. Either a
     `ckks.guard` trips before a slot leaves that range, or it is unbounded.
@@ -220,7 +245,7 @@ def CKKS_PromiseOp : CKKS_UnaryOp<"promise", [
   }];
   let arguments = (ins CKKS_Ciphertext:$input, DenseBoolArrayAttr:$used,
                        F64ArrayAttr:$range, UnitAttr:$real,
-                       UnitAttr:$calibrated,
+                       UnitAttr:$calibrated, UnitAttr:$proved, UnitAttr:$untied,
                        OptionalAttr<DenseF64ArrayAttr>:$trusted);
   let builders = [
     OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$input,
@@ -228,7 +253,8 @@ def CKKS_PromiseOp : CKKS_UnaryOp<"promise", [
                    CArg<"bool", "false">:$real), [{
       build($_builder, $_state, type, input,
             ::llvm::SmallVector<bool>(count, true), range, real,
-            /*calibrated=*/false, /*trusted=*/nullptr);
+            /*calibrated=*/false, /*proved=*/false, /*untied=*/false,
+            /*trusted=*/nullptr);
     }]>
   ];
 }

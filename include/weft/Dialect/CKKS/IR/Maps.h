@@ -36,13 +36,13 @@ constexpr StringLiteral kPrecisionAttr = "ckks.precision";
 /// Builds a `ckks.map`, which gives `formula` of `x` in the slots that are
 /// `used`, and zero in the others. With a `degree` of 0, the compiler chooses
 /// the degree of its polynomial.
-Value createMap(OpBuilder &builder, Location loc, Value x,
+MapOp createMap(OpBuilder &builder, Location loc, Value x,
                 const rt::Formula &formula, ArrayRef<bool> used,
                 unsigned degree);
 
 /// A `ckks.promise` about the slots that are `used`.
-Value createPromise(OpBuilder &builder, Location loc, Value x, Range range,
-                    ArrayRef<bool> used);
+PromiseOp createPromise(OpBuilder &builder, Location loc, Value x, Range range,
+                        ArrayRef<bool> used);
 
 /// Makes the planner keep the noise in a promise's slots below `noise`, given
 /// that it plans for `precision` bits.
@@ -59,6 +59,12 @@ double getPromiseTolerance(PromiseOp op);
 /// Whether a `ckks.map`, `ckks.promise` or `ckks.guard` applies to `slot`.
 bool isUsed(auto op, size_t slot) {
   return slot < op.getUsed().size() && op.getUsed()[slot];
+}
+
+/// Whether a map is a comparison that may give any number from 0 to 1 just
+/// above its jump.
+inline bool isBlurred(MapOp op) {
+  return op.getBlur() && op.getBlur() != Blur::Result;
 }
 
 /// Wraps a formula of one input as a C++ function from `double` to `double`.

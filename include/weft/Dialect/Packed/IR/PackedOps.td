@@ -114,13 +114,15 @@ def Packed_PromiseOp : Packed_Op<"promise"> {
   let description = [{
     For a promise from `--packed-calibrate`, `range` is what the samples reach.
     `trusted` adds a margin for other inputs, and a guard refuses those beyond it.
+    A `proved` range gets no guard.
   }];
   let arguments = (ins Packed_Tensor:$input, F64ArrayAttr:$range,
-                       OptionalAttr<DenseF64ArrayAttr>:$trusted);
+                       OptionalAttr<DenseF64ArrayAttr>:$trusted, UnitAttr:$proved);
   let builders = [
     OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$input,
                    "::mlir::ArrayAttr":$range), [{
-      build($_builder, $_state, type, input, range, /*trusted=*/nullptr);
+      build($_builder, $_state, type, input, range, /*trusted=*/nullptr,
+            /*proved=*/false);
     }]>
   ];
   let assemblyFormat = [{

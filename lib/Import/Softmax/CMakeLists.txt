@@ -1,0 +1,4 @@
+target_sources(WeftImport PRIVATE
+  Recognize.cpp
+  Rewrite.cpp
+)

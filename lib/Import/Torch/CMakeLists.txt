@@ -1,0 +1,6 @@
+target_sources(WeftImport PRIVATE
+  Dialect.cpp
+  Scan.cpp
+  Scatter.cpp
+  Sort.cpp
+)
