@@ -124,7 +124,7 @@ struct Initializer {
   static std::string of(const rt::TensorSpec &x) {
     return braces(x.shape, x.isComplex, x.low, x.high, x.columns, x.resolution,
                   x.featureAxis, x.featureRanges, x.isBatched, x.finish,
-                  x.columnResolutions);
+                  x.columnResolutions, x.isOneHot);
   }
   static std::string of(const rt::ValueSpec &x) {
     return braces<rt::TensorSpec>(x, x.slots, x.parts, x.layout, x.isPacked,

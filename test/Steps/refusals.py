@@ -66,8 +66,8 @@ refused(
 refused(["not one of Weft's files"], *decrypting("out.ct", key="app.mlir"))
 refused(["'app' holds the server's part", "not MLIR"], "app", *inputs)
 fields, signature, payload = steps.split("out.ct")
-steps.join("newer", (fields[0], 5, *fields[2:]), signature, payload)
-refused(["'newer'", "version 5", "newer"], *decrypting("newer"))
+steps.join("newer", (fields[0], 6, *fields[2:]), signature, payload)
+refused(["'newer'", "version 6", "newer"], *decrypting("newer"))
 
 # A result that was altered, with a checksum to match.
 altered = bytearray(payload)

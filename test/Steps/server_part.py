@@ -68,8 +68,9 @@ fields, _, _ = steps.split("app/server.weft")
 program, _ = stored.open_file("app/server.weft", 2)
 
 
-def write(path, *pieces, version=4):
-    newer = ("batched", "finish", "column_resolutions") if version < 4 else ()
+def write(path, *pieces, version=5):
+    newer = ("one_hot",) if version < 5 else ()
+    newer += ("batched", "finish", "column_resolutions") if version < 4 else ()
     signature = stored.encode(stored.SIGNATURE, program, newer)
     payload = struct.pack("<I", len(target)) + target + b"".join(pieces)
     steps.join(path, (fields[0], version, *fields[2:]), signature, payload)
@@ -84,10 +85,11 @@ def block(data, size=None):
 write("version2", Path("planned.mlir").read_bytes(), version=2)
 evaluate("version2")
 
-# Version 3 differs only in its signature.
+# Versions 3 and 4 differ only in their signatures.
 numbers, module = block(weights.tobytes()), block(text.encode())
-write("version3", numbers, module, version=3)
-evaluate("version3")
+for earlier in 3, 4:
+    write(f"version{earlier}", numbers, module, version=earlier)
+    evaluate(f"version{earlier}")
 
 # Other weights under the same signature are another program to the cache.
 other = np.where(weights == weight, weight / 2, weights)

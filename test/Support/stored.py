@@ -46,7 +46,7 @@ def encode(kind, value, without=()):
 BASIS = ["I"]
 TENSOR = {"shape": ["q"], "complex": "?", "low": "d", "high": "d"}
 TENSOR |= {"columns": [["B"]], "resolution": "d", "axis": "I", "features": [("d", "d")]}
-TENSOR |= {"batched": "?", "finish": "B", "column_resolutions": ["d"]}
+TENSOR |= {"batched": "?", "finish": "B", "column_resolutions": ["d"], "one_hot": "?"}
 PART = {"basis": BASIS, "bits": "I", "scale": ("d", "d")}
 VALUE = dict(TENSOR, slots="I", packed="?", parts=[PART], layout=[("B", "q")])
 VALUE |= {"error": "d", "grid": "d", "guards": [("B", "d")]}
@@ -70,7 +70,7 @@ def open_file(path, kind):
     data = Path(path).read_bytes()
     fields, encoded, payload = steps.split(path)
     magic = bytes.fromhex("89 57 45 46 54 0d 0a 1a")
-    assert fields[:5] == (magic, 4, kind, len(data), hashlib.sha256(encoded).digest())
+    assert fields[:5] == (magic, 5, kind, len(data), hashlib.sha256(encoded).digest())
     assert any(fields[5]) == (kind >= 4)
     assert data[-32:] == hashlib.sha256(data[:-32]).digest()
     reader = Reader(encoded)

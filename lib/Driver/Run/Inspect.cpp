@@ -29,6 +29,8 @@ static std::string describe(const rt::TensorSpec &spec) {
   for (auto [column, resolution] : llvm::enumerate(spec.columnResolutions))
     os << (column == 0 ? ", in steps of " : " ")
        << llvm::format("%g", resolution);
+  if (spec.isOneHot)
+    os << ", one-hot";
   if (!spec.columns.empty())
     llvm::interleave(llvm::map_range(spec.columns, rt::quote),
                      os << ", columns ", " ");

@@ -4,6 +4,7 @@
 #include "ring/Embedding.h"
 #include "rlwe/Representation.h"
 #include "weft/Error.h"
+#include "weft/contract/OneHot.h"
 
 #include <algorithm>
 #include <bit>
@@ -91,7 +92,9 @@ void addEncodedInput(const Signature &signature, size_t index,
   WipedVector<Complex> slots(spec.slots);
   for (CiphertextData &part : tensor.parts) {
     for (Complex &slot : slots) {
-      slot = *element == Packing::kPadding ? 0 : elements[*element];
+      slot = *element == Packing::kPadding
+                 ? 0
+                 : getEncodedElement(spec, elements, *element);
       ++element;
     }
     representationOf(ring).addMessage(

@@ -7,6 +7,7 @@ target_sources(WeftRuntime PRIVATE
   KernelCode.cpp
   Names.cpp
   NumberTheory.cpp
+  OneHot.cpp
   Packing.cpp
   PublicInputs.cpp
   RootsOfUnity.cpp

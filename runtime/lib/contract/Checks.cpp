@@ -5,6 +5,7 @@
 #include "weft/contract/Kernel.h"
 #include "weft/contract/Names.h"
 #include "weft/contract/NumberTheory.h"
+#include "weft/contract/OneHot.h"
 #include "weft/contract/Security.h"
 
 #include <algorithm>
@@ -103,6 +104,10 @@ void checkTensorSpec(const TensorSpec &spec) {
       (spec.featureAxis >= spec.shape.size() ||
        std::ssize(spec.featureRanges) != spec.shape[spec.featureAxis]))
     throw Error("a tensor must have a range for each feature");
+  if (spec.isOneHot &&
+      (spec.isComplex || getOneHotLength(spec.low, spec.high) == 0 ||
+       spec.resolution != 1 || !spec.columnResolutions.empty()))
+    throw Error("a one-hot input must hold whole numbers");
   if (spec.finish > Finish::Round)
     throw Error("a result has an unknown last function");
   if ((spec.isBatched || spec.finish == Finish::Softmax ||

@@ -2,6 +2,7 @@
 
 #include "support/Messages.h"
 #include "weft/Error.h"
+#include "weft/contract/OneHot.h"
 
 namespace weft::detail {
 namespace {
@@ -39,7 +40,7 @@ size_t elementCount(const TensorSpec &spec) {
 
 Packing packingOf(const ValueSpec &spec) {
   Packing packing;
-  std::string problem = packing.compute(spec.shape, spec.layout,
+  std::string problem = packing.compute(getEncodedShape(spec), spec.layout,
                                         spec.countElementParts() * spec.slots);
   if (!problem.empty())
     throw Error(problem);

@@ -22,7 +22,8 @@ size_t elementCount(const TensorSpec &spec);
 std::string checkLayout(std::span<const int64_t> shape,
                         const SlotLayout &layout, uint64_t count);
 
-/// Which element each slot holds. Throws unless every element is in some slot.
+/// Which element of the encoded tensor each slot holds. Throws unless every
+/// element is in some slot.
 Packing packingOf(const ValueSpec &spec);
 
 /// All primes of a key: its special primes, and then those of its digits.

@@ -5,6 +5,7 @@
 #include "support/Messages.h"
 #include "weft/Error.h"
 #include "weft/contract/Names.h"
+#include "weft/contract/OneHot.h"
 #include "weft/contract/Security.h"
 
 #include <algorithm>
@@ -64,7 +65,7 @@ void checkValueSpec(const Ring &ring, const ValueSpec &spec) {
         return guard.kind > GuardSpec::Kind::Tie;
       }))
     throw Error("a guard is of an unknown kind");
-  if (std::string problem = checkLayout(spec.shape, spec.layout,
+  if (std::string problem = checkLayout(getEncodedShape(spec), spec.layout,
                                         spec.countElementParts() * spec.slots);
       !problem.empty())
     throw Error(problem);
@@ -125,6 +126,9 @@ void checkSignature(const Signature &signature) {
   for (const ValueSpec &spec : signature.inputs)
     if (!spec.guards.empty())
       throw Error("only a result can have a guard");
+  if (std::ranges::any_of(signature.outputs, &TensorSpec::isOneHot) ||
+      std::ranges::any_of(signature.publicInputs, &TensorSpec::isOneHot))
+    throw Error("only an encrypted input can be one-hot");
   for (const TensorSpec &spec : signature.publicInputs)
     checkTensorSpec(spec);
 }

@@ -20,7 +20,7 @@ struct Header {
   /// A transfer that treats the file as text changes one of these bytes.
   static constexpr std::array<char, 8> kMagic = {'\x89', 'W',  'E',  'F',
                                                  'T',    '\r', '\n', '\x1a'};
-  static constexpr uint32_t kVersion = 4;
+  static constexpr uint32_t kVersion = 5;
 
   std::array<char, 8> magic = kMagic;
   uint32_t version = kVersion;

@@ -21,6 +21,8 @@ void transfer(auto &io, TensorSpec &x) {
     io(x.columns, x.resolution, x.featureAxis, x.featureRanges);
   if (io.version >= 4)
     io(x.isBatched, x.finish, x.columnResolutions);
+  if (io.version >= 5)
+    io(x.isOneHot);
 }
 void transfer(auto &io, ValueSpec &x) {
   io(static_cast<TensorSpec &>(x), x.slots, x.isPacked, x.parts, x.layout);

@@ -105,9 +105,9 @@ TEST_F(Store, RefusesEveryFlippedBitAndEveryOtherLength) {
     for (size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
       std::string damaged = bytes;
       damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ 1 << bit % 8);
-      // Flipping a bit of the version raises it, except for its set bit.
-      const char *cause =
-          64 <= bit && bit < 96 && bit != 66 ? "newer" : "damaged";
+      // Flipping a bit of the version raises it, unless that bit was set.
+      bool isRaised = 64 <= bit && bit < 96 && !(bytes[bit / 8] >> bit % 8 & 1);
+      const char *cause = isRaised ? "newer" : "damaged";
       ASSERT_TRUE(refuses(loading(damaged), {"'f'", cause})) << bit;
     }
     for (size_t size = 1; size < bytes.size(); ++size)

@@ -119,6 +119,9 @@ struct TensorSpec {
   /// In place of `resolution`: one for each index of the last dimension, or 0
   /// where it has none. These allow no rounding beyond that of a `double`.
   std::vector<double> columnResolutions{};
+  /// Whether an input's elements are whole numbers that are each encrypted as a
+  /// one-hot vector. See OneHot.h.
+  bool isOneHot = false;
 
   /// The range of an element's feature, or else of the whole tensor.
   FeatureRange rangeOf(size_t element) const;
