@@ -3,6 +3,7 @@
 #include "CheckNesting.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Parser/Parser.h"
+#include "weft/Import/ForeignDialects.h"
 #include "weft/Pipelines/PassLocation.h"
 #include "weft/Pipelines/Pipeline.h"
 #include "weft/Support/LayerName.h"
@@ -42,6 +43,7 @@ public:
   explicit Collector(ParsedModule &owner)
       : SourceMgrDiagnosticHandler(owner.files, &owner.context, stream) {
     setHandler([this, &owner](Diagnostic &diagnostic) {
+      explainForeignSyntax(diagnostic);
       CompileDiagnostic collected = collect(diagnostic);
       if (collected.severity == Severity::Error)
         owner.errors.push_back(std::move(collected));

@@ -3,6 +3,7 @@ weft_add_library(WeftImport
   Checks.cpp
   DeadCode.cpp
   Expand.cpp
+  ForeignDialects.cpp
   Heir.cpp
   HeirDialects.cpp
   Idioms.cpp

@@ -4,6 +4,7 @@
 #include "weft/Analysis/Secretness.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
+#include "weft/Import/ForeignDialects.h"
 #include "weft/Import/Passes.h"
 
 namespace weft {
@@ -17,6 +18,8 @@ static FailureOr<func::FuncOp> findFunctionToMark(ModuleOp module,
                                                   StringRef entry,
                                                   ArrayRef<unsigned> arguments,
                                                   StringRef kind) {
+  if (failed(checkDialects(module)))
+    return failure();
   auto functions = llvm::filter_to_vector(
       module.getOps<func::FuncOp>(), [&](func::FuncOp function) {
         return entry.empty() ? function.isPublic()

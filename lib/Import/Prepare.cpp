@@ -9,6 +9,7 @@
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Ports.h"
+#include "weft/Import/ForeignDialects.h"
 #include "weft/Import/Passes.h"
 
 #include <cmath>
@@ -181,7 +182,7 @@ static LogicalResult simplify(func::FuncOp function) {
 
 FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
   module.getContext()->loadDialect<linalg::LinalgDialect>();
-  if (failed(unwrapSecrets(module, name)) ||
+  if (failed(checkDialects(module)) || failed(unwrapSecrets(module, name)) ||
       module
           .walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult {
             return failure(failed(checkAllAttributes(op)) ||

@@ -198,7 +198,7 @@ func.func @short(%x: f64 {secret.secret}) -> f64 {
 
 func.func @opaque(%x: f64 {secret.secret}) -> f64 {
   // expected-error @+1 {{a resource must hold numbers}}
-  %0 = arith.constant dense_resource<text> : tensor<1x!other.text>
+  %0 = arith.constant dense_resource<text> : tensor<1x!ckks.ct<4>>
   return %x : f64
 }
 {-# dialect_resources: {builtin: {text: "0x040000000000803F"}} #-}

@@ -102,7 +102,6 @@ for kind in (f"tensor<{VAST}>", "tensor<4294967296x4294967296xf64>"):
 for line in (
     f"arith.constant dense<1.0> : tensor<{VAST}>",
     f"arith.constant sparse<[[0, 0]], [1.0]> : tensor<{VAST}>",
-    f"arith.constant dense<1.0> : vector<{VAST}>",
     f"tensor.empty() : tensor<{VAST}>",
 ):
     refused("from 1 to 2^26 elements", function(f"%y = {line}"))

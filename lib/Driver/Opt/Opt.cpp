@@ -2,12 +2,14 @@
 
 #include "Compiler/CheckNesting.h"
 #include "Driver/Common/Progress.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
 #include "weft/Driver/OutputFiles.h"
 #include "weft/Driver/Tool.h"
 #include "weft/Error.h"
+#include "weft/Import/ForeignDialects.h"
 #include "weft/Pipelines/PassLocation.h"
 #include "weft/Pipelines/PassWatcher.h"
 #include "weft/Pipelines/Pipeline.h"
@@ -18,6 +20,29 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace weft {
+
+/// Refuses the custom syntax of a dialect that Weft does not read. This parses
+/// the source a first time, since `MlirOptMain` lets no handler reword the
+/// parser's errors. Any other error is left for it to find.
+static LogicalResult checkSyntax(llvm::MemoryBufferRef source,
+                                 const DialectRegistry &registry) {
+  llvm::SourceMgr files;
+  files.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source), SMLoc());
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
+  SourceMgrDiagnosticHandler printer(files, &context);
+  bool isForeign = false;
+  ScopedDiagnosticHandler filter(&context, [&](Diagnostic &diagnostic) {
+    if (!explainForeignSyntax(diagnostic))
+      return success();
+    isForeign = true;
+    return failure();
+  });
+  Block block;
+  (void)parseSourceFile(files, &block,
+                        ParserConfig(&context, /*verifyAfterParse=*/false));
+  return failure(isForeign);
+}
 
 /// Runs `MlirOptMain` from one file to another. Unlike MLIR's own, it refuses
 /// text that nests too deeply, and replaces the output only on success.
@@ -30,6 +55,11 @@ static LogicalResult runOnFile(const std::string &input,
   if (!source)
     throw Error(problem);
   checkNesting(*source);
+  // Parts of a file fail one by one, and IRDL defines further dialects.
+  if (config.inputSplitMarker().empty() && config.getIrdlFile().empty() &&
+      !config.shouldVerifyDiagnostics() &&
+      failed(checkSyntax(*source, registry)))
+    return failure();
   OutputFiles{input}.reserve(output);
   // With --split-input-file, the parts that succeed are printed all the same.
   if (output == "-")
