@@ -18,6 +18,9 @@ static std::vector<rt::ValueSpec> describePorts(ArrayRef<PortAttr> ports,
                      *ckks::toRuntime(port.getMap()),
                      port.getPacked()});
     describeElements(port.getElements(), specs.back());
+    if (std::optional<rt::TensorSpec> given =
+            describeOneHot(port.getElements(), specs.back().shape))
+      static_cast<rt::TensorSpec &>(specs.back()) = *given;
     auto errors = ckks::ErrorPlan::fromAttr(port.getErrors());
     specs.back().error = errors.total;
     specs.back().grid = errors.grid;

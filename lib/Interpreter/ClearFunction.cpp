@@ -2,8 +2,10 @@
 
 #include "weft/Analysis/Secretness.h"
 #include "weft/Analysis/SourceOps.h"
+#include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Interpreter/Clear.h"
 #include "weft/Interpreter/Scalars.h"
+#include "weft/contract/OneHot.h"
 
 namespace weft {
 
@@ -81,7 +83,10 @@ FailureOr<SmallVector<Slots>> ClearFunction::run(ArrayRef<Slots> inputs,
       interpreter.values[argument].integers = toIntegers(argument, input);
       continue;
     }
-    Slots &elements = interpreter.values[argument].floats = input;
+    std::optional<rt::TensorSpec> oneHot = describeOneHot(
+        function.getArgAttrDict(argument.getArgNumber()), getShape(argument));
+    Slots &elements = interpreter.values[argument].floats =
+        oneHot ? rt::getEncodedElements(*oneHot, input) : input;
     if (!secrets.contains(argument) && isNarrow(argument.getType()))
       for (Complex &number : elements)
         number = roundToType(argument.getType(), number);

@@ -4,7 +4,13 @@ namespace weft::ckks {
 
 InputDrawer::InputDrawer(ArrayRef<Port> inputs, const SlotSelection &selection)
     : inputs(inputs), elements(selection.inputs),
-      specs(llvm::map_to_vector<0>(inputs, std::mem_fn(&Port::getSpec))) {}
+      specs(llvm::map_to_vector<0>(inputs, std::mem_fn(&Port::getGivenSpec))) {
+  for (auto [port, drawn] : llvm::zip_equal(inputs, elements))
+    if (port.isOneHot()) {
+      auto all = llvm::seq<uint32_t>(port.getGivenSize());
+      drawn.assign(all.begin(), all.end());
+    }
+}
 
 Range InputDrawer::getRange(size_t input, size_t position) const {
   auto [low, high] = specs[input].rangeOf(elements[input][position]);

@@ -7,6 +7,7 @@
 #include "weft/Dialect/Packed/IR/Contraction.h"
 #include "weft/Interrupt.h"
 #include "weft/Support/FormulaText.h"
+#include "weft/contract/OneHot.h"
 #include "weft/detail/support/Parallel.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -145,6 +146,7 @@ FailureOr<LayerInterpreter> LayerInterpreter::create(func::FuncOp function) {
   SmallVector<ckks::Port, 0> inputs(function.getNumArguments());
   for (auto [index, port] : llvm::enumerate(inputs)) {
     port.shape.assign(getShape(function.getArgument(index)));
+    port.elementAttrs = getElementAttrs(function.getArgAttrDict(index));
     port.first = index;
     port.parts = 1;
   }
@@ -174,7 +176,7 @@ LayerInterpreter::Tensors LayerInterpreter::run(ArrayRef<Slots> inputs,
   Elements publicInputs, publics;
   for (auto [port, input] : llvm::zip_equal(ports, inputs))
     llvm::transform(
-        input,
+        rt::getEncodedElements(port.getGivenSpec(), input),
         std::back_inserter(port.isPublic()
                                ? publicInputs
                                : values[body->getArgument(port.first)]),

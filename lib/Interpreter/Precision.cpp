@@ -182,7 +182,7 @@ private:
 
     // A short sparse input may be all zeros, which says nothing of the results.
     bool isLong = llvm::all_of(ports.inputs, [](const Port &port) {
-      return port.size() >= 8 * kSparsity;
+      return port.getGivenSize() >= 8 * kSparsity;
     });
     for (size_t trial = 0; trial < std::min<size_t>(trials, 4); ++trial)
       if (failed(tryInputs(drawer.draw(Draw::Extreme), TrialKind::Unusual)) ||

@@ -4,6 +4,7 @@
 #include "weft/Dialect/CKKS/IR/Maps.h"
 #include "weft/Interrupt.h"
 #include "weft/Params/Noise.h"
+#include "weft/contract/OneHot.h"
 
 #include <bit>
 #include <random>
@@ -123,9 +124,15 @@ public:
         for (Complex element : input)
           publicElements.push_back(element.real());
     getPublicFormula(function).evaluate(publicElements, publics);
+    auto specs = llvm::map_to_vector<0>(trace.ports.inputs,
+                                        std::mem_fn(&Port::getGivenSpec));
     LogicalResult evaluated = evaluator.run(
         [&](size_t input, size_t position) {
-          return SimulatedSlot(inputs[input][position]);
+          return SimulatedSlot(
+              specs[input].isOneHot
+                  ? rt::getEncodedElement(specs[input], inputs[input],
+                                          selection.inputs[input][position])
+                  : inputs[input][position]);
         },
         std::bind_front(&Simulator::observe, this),
         std::bind_front(&Simulator::observeTerm, this));

@@ -40,11 +40,16 @@ bool isAtJump(MapOp op, ArrayRef<SimulatedSlot> operands) {
   return false;
 }
 
-/// These elements of each tensor.
-SmallVector<Slots> select(ArrayRef<Slots> tensors,
+/// These elements of each port's tensor. A one-hot input stays whole.
+SmallVector<Slots> select(ArrayRef<Port> ports, ArrayRef<Slots> tensors,
                           ArrayRef<SlotSelection::Elements> elements) {
   SmallVector<Slots> selected;
-  for (auto [tensor, indices] : llvm::zip_equal(tensors, elements)) {
+  for (auto [port, tensor, indices] :
+       llvm::zip_equal(ports, tensors, elements)) {
+    if (port.isOneHot()) {
+      selected.push_back(tensor);
+      continue;
+    }
     Slots &own = selected.emplace_back();
     for (uint32_t index : indices)
       own.push_back(tensor[index]);
@@ -102,7 +107,8 @@ private:
     SimulationOptions model{rt::kMaxLogN, {}};
     model.onBrokenPromise = OnBrokenPromise::Ignore;
     FailureOr<Simulation> run =
-        simulate(compiled, trace, sample, select(inputs, sample.inputs), model);
+        simulate(compiled, trace, sample,
+                 select(ports.inputs, inputs, sample.inputs), model);
     if (failed(run))
       return failure();
     if (!compiled->hasAttr(kApproximatedAttr) ||
@@ -134,7 +140,7 @@ private:
         run->keptPromises || !exact->keptPromises ||
         converted->walk([](PolynomialOp) { return WalkResult::interrupt(); })
             .wasInterrupted();
-    return isExcused ? select(exact->getExact(), sample.outputs)
+    return isExcused ? select(ports.outputs, exact->getExact(), sample.outputs)
                      : run->getExact();
   }
 
@@ -143,9 +149,11 @@ private:
   void adoptRanges() {
     FailureOr<Ports> own = Ports::get(source);
     for (auto [port, known] : llvm::zip(own->inputs, ports.inputs))
-      if (!port.isPublic())
+      if (!port.isPublic() && !port.isOneHot()) {
+        rt::TensorSpec given = known.getGivenSpec();
         source.setArgAttr(port.first, kRangeAttr,
-                          known.range.toAttr(Builder(source)));
+                          Range{given.low, given.high}.toAttr(Builder(source)));
+      }
   }
 
   std::optional<Mismatch> compare(ArrayRef<Slots> results,
@@ -256,7 +264,7 @@ struct SelfCheckPass : PassWrapper<SelfCheckPass, OperationPass<ModuleOp>> {
       return failure();
     FailureOr<Ports> own = Ports::get(*entry);
     auto haveOneSize = [](const Port &a, const Port &b) {
-      return a.size() == b.size();
+      return a.getGivenSize() == b.getGivenSize();
     };
     if (!llvm::equal(own->inputs, trace->ports.inputs, haveOneSize) ||
         !llvm::equal(own->outputs, trace->ports.outputs, haveOneSize))

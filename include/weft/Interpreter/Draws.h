@@ -33,7 +33,8 @@ constexpr unsigned kSparsity = 8;
 /// elements for each input of the program.
 class InputDrawer {
 public:
-  /// Draws only the elements that `selection` lists.
+  /// Draws only the elements that `selection` lists, but all indices of a
+  /// one-hot input.
   InputDrawer(ArrayRef<Port> inputs, const SlotSelection &selection);
 
   SmallVector<Slots> draw(Draw kind);
@@ -58,7 +59,7 @@ private:
   double uniform() { return std::ldexp(random() >> 11, -53); }
 
   ArrayRef<Port> inputs;
-  ArrayRef<SlotSelection::Elements> elements;
+  SmallVector<SlotSelection::Elements, 0> elements;
   SmallVector<rt::TensorSpec, 0> specs;
   std::mt19937_64 random{0}; // NOLINT: plans must be reproducible.
 };

@@ -94,7 +94,7 @@ struct Simulation {
 FailureOr<Simulation> simulate(func::FuncOp function, ArrayRef<Slots> inputs,
                                const SimulationOptions &options);
 /// The same on a selection of the slots. The inputs and the outputs have only
-/// the elements that it lists.
+/// the elements that it lists, but a one-hot input has all of its indices.
 FailureOr<Simulation> simulate(func::FuncOp function, const Trace &trace,
                                const SlotSelection &selection,
                                ArrayRef<Slots> inputs,

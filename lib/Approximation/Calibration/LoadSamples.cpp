@@ -110,6 +110,19 @@ static void calibrateFeatures(func::FuncOp function, const Port &port,
                         getFeaturesAttr(Builder(function), axis, ranges));
 }
 
+/// The port that the user gives samples for: if it is one-hot, that of its
+/// indices.
+static Port getGivenPort(Port port) {
+  if (!port.isOneHot())
+    return port;
+  rt::TensorSpec given = port.getGivenSpec();
+  port.shape.pop_back();
+  port.range = {given.low, given.high};
+  port.columns = given.columns;
+  port.elementAttrs = port.elementAttrs.getAs<DictionaryAttr>(kOneHotAttr);
+  return port;
+}
+
 /// The port that one sample is for: that of a single row, if it has a batch.
 static Port getPortOfSample(Port port) {
   if (port.getSpec().isBatched)
@@ -203,7 +216,8 @@ LogicalResult loadSamples(func::FuncOp function, ArrayRef<std::string> paths,
 
   SmallVector<Slots> samples;
   size_t most = 1;
-  for (auto [index, whole, path] : llvm::enumerate(ports->inputs, paths)) {
+  for (auto [index, input, path] : llvm::enumerate(ports->inputs, paths)) {
+    Port whole = getGivenPort(input);
     Port port = getPortOfSample(whole);
     try {
       if (index < inMemory.size() && inMemory[index]) {

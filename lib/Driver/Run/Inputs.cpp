@@ -48,11 +48,12 @@ static Range coverElements(ArrayRef<Complex> elements) {
 }
 
 /// Reads a file that holds one tensor, or one for each instance.
-static std::vector<Slots>
-readStack(const std::string &path, const ckks::Port &port, unsigned instances) {
+static std::vector<Slots> readStack(const std::string &path,
+                                    const rt::TensorSpec &spec,
+                                    unsigned instances) {
   if (instances <= 1)
-    return {readTensor(path, port.shape, port.columns).elements};
-  ClearTensor all = readSamples(path, port.shape, port.columns);
+    return {readTensor(path, spec.shape, spec.columns).elements};
+  ClearTensor all = readSamples(path, spec.shape, spec.columns);
   size_t count = all.shape.front();
   if (count != 1 && count != instances)
     throw Error(path + ": it holds " + std::to_string(count) +
@@ -73,9 +74,10 @@ static std::vector<Slots> readInput(func::FuncOp function,
                                     const ckks::Port &port,
                                     const std::string &path,
                                     unsigned instances) {
-  rt::TensorSpec spec{ArrayRef(port.shape).vec(), /*isComplex=*/port.slots != 0,
-                      -INFINITY, INFINITY};
-  std::vector<Slots> stack = readStack(path, port, instances);
+  rt::TensorSpec given = port.getGivenSpec();
+  rt::TensorSpec spec{given.shape, /*isComplex=*/port.slots != 0, -INFINITY,
+                      INFINITY};
+  std::vector<Slots> stack = readStack(path, given, instances);
   Slots elements;
   for (auto [index, one] : llvm::enumerate(stack)) {
     checkInput(nameInstance(path, index, stack.size()), spec, one);

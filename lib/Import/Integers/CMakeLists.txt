@@ -1,7 +1,11 @@
 target_sources(WeftImport PRIVATE
   Argmax.cpp
+  BodySlice.cpp
+  Casts.cpp
   Gathers.cpp
   IntegerRanges.cpp
+  Lookups.cpp
   LowerIntegers.cpp
   Nests.cpp
+  OneHotArguments.cpp
 )

@@ -2,110 +2,73 @@
 //
 //   y[t, c] = table[x[t], c]
 //
-// becomes two loop nests, of which the first makes each comparison only once:
+// becomes two loop nests, of which the first makes each test only once:
 //
 //   hot[t, k] = x[t] == k
 //   y[t, c]   = sum over k of (hot[t, k] ? table[k, c] : 0)
 
+#include "Gathers.h"
+
+#include "BodySlice.h"
+#include "Casts.h"
 #include "Integers.h"
-#include "Nests.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Interpreter/ClearOps.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SmallBitVector.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace weft {
-namespace {
 
-/// The work of a `linalg` body that one of its values needs, and nothing if the
-/// value comes from outside.
-class BodySlice {
-public:
-  BodySlice(linalg::LinalgOp parent, Value root) : parent(parent), root(root) {
-    if (parent) {
-      usedLoops.resize(parent.getNumLoops());
-      collect(root);
-    }
-  }
+/// The size of the dimension that `index`, an operand of a read, moves along.
+static int64_t getIndexedLength(OpOperand &index) {
+  return getShape(
+      index.getOwner()->getOperand(0))[index.getOperandNumber() - 1];
+}
 
-  bool readsOutput() const { return hasOutput; }
-  /// The parent's loops on which the value depends.
-  SmallVector<unsigned> getLoops() const {
-    return llvm::to_vector(usedLoops.set_bits());
-  }
+LogicalResult checkBounds(OpOperand &index, Interval range) {
+  int64_t length = getIndexedLength(index);
+  if (range.low >= 0 && range.high < length)
+    return success();
+  return emitError(index.getOwner()->getLoc(),
+                   "this index may be anywhere in [")
+         << llvm::formatv("{0:F0}, {1:F0}", range.low, range.high)
+         << "], but its dimension has size " << length
+         << "; narrow the arguments with he.range, or clamp it";
+}
 
-  /// What a nest of `count` loops must read, if its first ones are `loops` of
-  /// the parent's.
-  SmallVector<NestInput> getInputs(ArrayRef<unsigned> loops, unsigned count) {
-    SmallVector<AffineExpr> renamed(
-        usedLoops.size(), getAffineConstantExpr(0, root.getContext()));
-    for (auto [position, loop] : llvm::enumerate(loops))
-      renamed[loop] = getAffineDimExpr(position, root.getContext());
-    return llvm::map_to_vector(arguments, [&](BlockArgument argument) {
-      OpOperand *operand = parent.getMatchingOpOperand(argument);
-      return NestInput{
-          operand->get(),
-          parent.getMatchingIndexingMap(operand).replaceDimsAndSymbols(
-              renamed, {}, count, 0)};
-    });
-  }
+/// `entry` if `hot` is true or 1, and otherwise zero, as a `type`. A product is
+/// the form that large matrices are packed from.
+static Value buildTerm(ImplicitLocOpBuilder &b, Value hot, Value entry,
+                       Type type) {
+  if (hot.getType() == type && isa<FloatType>(type))
+    return arith::MulFOp::create(
+        b, hot, convertFloats(b, toReal(b, entry, /*isUnsigned=*/true), type));
+  return arith::SelectOp::create(
+      b, toTruth(b, hot), entry,
+      arith::ConstantOp::create(b, b.getZeroAttr(type)));
+}
 
-  /// Computes the value again in such a nest, from the elements of its inputs.
-  Value clone(ImplicitLocOpBuilder &b, ArrayRef<unsigned> loops,
-              ValueRange scalars) const {
-    IRMapping mapping;
-    mapping.map(arguments, scalars);
-    for (Operation *op : operations)
-      if (auto index = dyn_cast<linalg::IndexOp>(b.clone(*op, mapping)))
-        index.setDim(llvm::find(loops, index.getDim()) - loops.begin());
-    return mapping.lookupOrDefault(root);
-  }
+/// Makes `read` take the element of `sums` at the point of the loops around it.
+static void readSums(tensor::ExtractOp read, Value sums) {
+  ImplicitLocOpBuilder b(read.getLoc(), read);
+  Value sum = tensor::ExtractOp::create(
+      b, sums, getLoopIndices(b, getShape(sums).size()));
+  sum.getDefiningOp()->setDiscardableAttrs(
+      read->getDiscardableAttrDictionary());
+  Type type = read.getType();
+  read.replaceAllUsesWith(type.isInteger(1) ? toTruth(b, sum)
+                                            : convertFloats(b, sum, type));
+  read.erase();
+}
 
-private:
-  void collect(Value value) {
-    if (value.getParentBlock() != parent.getBlock() ||
-        !seen.insert(value).second)
-      return;
-    if (auto argument = dyn_cast<BlockArgument>(value)) {
-      OpOperand *operand = parent.getMatchingOpOperand(argument);
-      hasOutput |= parent.isDpsInit(operand);
-      usedLoops |=
-          getUnusedDimsBitVector(parent.getMatchingIndexingMap(operand)).flip();
-      arguments.push_back(argument);
-      return;
-    }
-    Operation *op = value.getDefiningOp();
-    op->walk([&](Operation *inner) {
-      for (Value operand : inner->getOperands())
-        collect(operand);
-    });
-    if (auto index = dyn_cast<linalg::IndexOp>(op))
-      usedLoops.set(index.getDim());
-    operations.insert(op);
-  }
-
-  linalg::LinalgOp parent;
-  Value root;
-  DenseSet<Value> seen;
-  SmallVector<BlockArgument> arguments;
-  /// Each comes after those that it reads.
-  SetVector<Operation *> operations;
-  llvm::SmallBitVector usedLoops;
-  bool hasOutput = false;
-};
-
-} // namespace
-
-/// Expands the index number `axis` of a read.
-static LogicalResult expandGather(tensor::ExtractOp read, unsigned axis) {
+FailureOr<Value> expandGather(OpOperand &index, const IndexCases &cases) {
+  auto read = cast<tensor::ExtractOp>(index.getOwner());
+  unsigned axis = index.getOperandNumber() - 1;
   auto parent = dyn_cast<linalg::LinalgOp>(read->getParentOp());
   SmallVector<BodySlice, 0> slices;
-  for (Value index : read.getIndices())
-    slices.emplace_back(parent, index);
+  for (auto [i, each] : llvm::enumerate(read.getIndices()))
+    slices.emplace_back(parent, i == axis ? cases.key : each);
   if (llvm::any_of(slices, std::mem_fn(&BodySlice::readsOutput)) ||
       (!parent && read->getParentOfType<linalg::LinalgOp>()))
     return emitError(
@@ -114,21 +77,19 @@ static LogicalResult expandGather(tensor::ExtractOp read, unsigned axis) {
         "a running value; compute the indices first");
   SmallVector<int64_t> points =
       parent ? parent.getStaticLoopRanges() : SmallVector<int64_t>();
-  int64_t length = getShape(read.getTensor())[axis];
+  int64_t count = std::ssize(cases.indices);
   ImplicitLocOpBuilder b(read.getLoc(),
                          parent ? parent.getOperation() : read.getOperation());
 
   SmallVector<unsigned> own = slices[axis].getLoops();
-  SmallVector<int64_t> shape =
-      llvm::map_to_vector(own, [&](unsigned loop) { return points[loop]; });
-  shape.push_back(length);
+  SmallVector<int64_t> shape = slices[axis].getShape();
+  shape.push_back(count);
   Value hot = buildMap(
-      b, shape, b.getI1Type(), slices[axis].getInputs(own, shape.size()),
-      [&](ImplicitLocOpBuilder &inner, ValueRange scalars) -> Value {
-        return arith::CmpIOp::create(
-            inner, arith::CmpIPredicate::eq,
-            slices[axis].clone(inner, own, scalars),
-            linalg::IndexOp::create(inner, own.size()));
+      b, shape, cases.answer, slices[axis].getInputs(own, shape.size()),
+      [&](ImplicitLocOpBuilder &inner, ValueRange scalars) {
+        Value key = slices[axis].clone(inner, own, scalars);
+        return cases.holds(inner, key,
+                           linalg::IndexOp::create(inner, own.size()));
       });
 
   SmallVector<unsigned> all =
@@ -136,31 +97,32 @@ static LogicalResult expandGather(tensor::ExtractOp read, unsigned axis) {
   unsigned loops = all.size() + 1;
   own.push_back(all.size());
   SmallVector<NestInput> inputs = {
-      {hot, AffineMap::getMultiDimMapWithTargets(loops, own, b.getContext())}};
+      {hot, AffineMap::getMultiDimMapWithTargets(loops, own, b.getContext())},
+      {arith::ConstantOp::create(b, b.getIndexTensorAttr(cases.indices)),
+       b.getMultiDimIdentityMap(loops).getMinorSubMap(1)}};
   SmallVector<size_t> firstInputs;
   for (auto [i, slice] : llvm::enumerate(slices)) {
     firstInputs.push_back(inputs.size());
     if (i != axis)
       inputs.append(slice.getInputs(all, loops));
   }
-  auto pick = [&](ImplicitLocOpBuilder &inner, ValueRange scalars) -> Value {
+  // Integers keep their type, so that it is checked that they do not wrap.
+  Type type = isa<FloatType>(cases.answer) && !holdsWideIntegers(read)
+                  ? cases.answer
+                  : read.getType();
+  auto pick = [&](ImplicitLocOpBuilder &inner, ValueRange scalars) {
     SmallVector<Value> indices;
     for (auto [i, slice, first] : llvm::enumerate(slices, firstInputs))
       indices.push_back(
-          i == axis ? linalg::IndexOp::create(inner, all.size())
+          i == axis ? scalars[1]
                     : slice.clone(inner, all, scalars.drop_front(first)));
-    return arith::SelectOp::create(
-        inner, scalars.front(),
-        tensor::ExtractOp::create(inner, read.getTensor(), indices),
-        arith::ConstantOp::create(inner, inner.getZeroAttr(read.getType())));
+    return buildTerm(
+        inner, scalars[0],
+        tensor::ExtractOp::create(inner, read.getTensor(), indices), type);
   };
-  Value gathered = buildSum(b, points, length, read.getType(), inputs, pick);
-
-  b.setInsertionPoint(read);
-  SmallVector<Value> point = getLoopIndices(b, all.size());
-  read.getTensorMutable().assign(gathered);
-  read.getIndicesMutable().assign(point);
-  return success();
+  Value sums = buildSum(b, points, count, type, inputs, pick);
+  readSums(read, sums);
+  return sums;
 }
 
 /// What `index` comes from, past operations that only move or cast it.
@@ -227,16 +189,15 @@ LogicalResult expandGathers(func::FuncOp function) {
     });
     if (!found)
       return success();
-    auto read = cast<tensor::ExtractOp>(found->getOwner());
-    unsigned axis = found->getOperandNumber() - 1;
+    auto compare = [](ImplicitLocOpBuilder &b, Value index, Value k) -> Value {
+      return arith::CmpIOp::create(b, arith::CmpIPredicate::eq, index, k);
+    };
+    IndexCases cases{found->get(),
+                     llvm::to_vector(llvm::seq(getIndexedLength(*found))),
+                     compare, Builder(function).getI1Type()};
     Interval range = IntegerRanges(function, unknowns).get(found->get());
-    if (int64_t length = getShape(read.getTensor())[axis];
-        range.low < 0 || range.high >= length)
-      return emitError(read.getLoc(), "this index may be anywhere in [")
-             << llvm::formatv("{0:F0}, {1:F0}", range.low, range.high)
-             << "], but its dimension has size " << length
-             << "; narrow the arguments with he.range, or clamp it";
-    if (failed(expandGather(read, axis)))
+    if (failed(checkBounds(*found, range)) ||
+        failed(expandGather(*found, cases)))
       return failure();
   }
 }

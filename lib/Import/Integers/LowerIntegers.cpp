@@ -3,7 +3,9 @@
 // it is read as a number: in a comparison, a division, a conversion or a
 // result.
 
+#include "Casts.h"
 #include "Integers.h"
+#include "OneHotArguments.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -39,15 +41,6 @@ void describeIntegerPorts(func::FuncOp function) {
                              builder.getStringAttr("round"));
 }
 
-static Type withElement(Type type, Type element) {
-  auto tensor = dyn_cast<TensorType>(type);
-  return tensor ? tensor.clone(element) : element;
-}
-
-static Type toRealType(Type type) {
-  return withElement(type, Float64Type::get(type.getContext()));
-}
-
 static bool readsUnsigned(Operation *op) {
   using namespace arith;
   if (auto compare = dyn_cast<CmpIOp>(op))
@@ -70,14 +63,6 @@ static Value buildReal(ImplicitLocOpBuilder &b, Operation *op,
                        ArrayRef<Value> x) {
   using namespace arith;
   auto quotient = [&]() -> Value { return DivFOp::create(b, x[0], x[1]); };
-  auto convert = [&](Value value, Type type) -> Value {
-    if (value.getType() == type)
-      return value;
-    if (getElementTypeOrSelf(value).getIntOrFloatBitWidth() <
-        getElementTypeOrSelf(type).getIntOrFloatBitWidth())
-      return ExtFOp::create(b, type, value);
-    return TruncFOp::create(b, type, value);
-  };
   Type type = op->getResult(0).getType();
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](AddIOp) { return AddFOp::create(b, x[0], x[1]); })
@@ -101,9 +86,11 @@ static Value buildReal(ImplicitLocOpBuilder &b, Operation *op,
       .Case<ExtSIOp, ExtUIOp, IndexCastOp, IndexCastUIOp, TruncIOp>([&](auto) {
         return isa<FloatType>(getElementTypeOrSelf(type)) ? x[0] : Value();
       })
-      .Case<SIToFPOp, UIToFPOp>([&](auto) { return convert(x[0], type); })
-      .Case<FPToSIOp, FPToUIOp>(
-          [&](auto) { return math::TruncOp::create(b, convert(x[0], type)); })
+      .Case<SIToFPOp, UIToFPOp>(
+          [&](auto) { return convertFloats(b, x[0], type); })
+      .Case<FPToSIOp, FPToUIOp>([&](auto) {
+        return math::TruncOp::create(b, convertFloats(b, x[0], type));
+      })
       .Default(Value());
 }
 
@@ -234,22 +221,6 @@ private:
     return success();
   }
 
-  /// `value` as a real number. It may be one already, a truth value, or an
-  /// integer that is known at compile time.
-  static Value toReal(ImplicitLocOpBuilder &b, Value value, bool isUnsigned) {
-    if (!holdsIntegers(value))
-      return value;
-    Type real = toRealType(value.getType());
-    if (value.getDefiningOp<tensor::EmptyOp>())
-      return tensor::EmptyOp::create(b, real, ValueRange());
-    if (getElementTypeOrSelf(value).isIndex())
-      value = arith::IndexCastOp::create(
-          b, withElement(value.getType(), b.getI64Type()), value);
-    if (isUnsigned)
-      return arith::UIToFPOp::create(b, real, value);
-    return arith::SIToFPOp::create(b, real, value);
-  }
-
   LogicalResult replace(Operation *op) {
     ImplicitLocOpBuilder b(op->getLoc(), op);
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
@@ -339,10 +310,14 @@ private:
 } // namespace
 
 LogicalResult lowerIntegers(func::FuncOp function) {
-  if (failed(expandGathers(function)))
+  OneHotArguments oneHots(function);
+  if (failed(oneHots.rewriteSelections()) || failed(expandGathers(function)))
     return failure();
   loosenStructuredOps(function);
-  return IntegerLowering(function).run();
+  if (failed(IntegerLowering(function).run()))
+    return failure();
+  oneHots.replaceIndices();
+  return success();
 }
 
 } // namespace weft

@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringSwitch.h"
 
 #include "mlir/IR/OperationSupport.h"
+#include "weft/contract/OneHot.h"
 
 #include <charconv>
 #include <cmath>
@@ -65,8 +66,8 @@ std::optional<rt::Finish> parseFinish(Attribute attr) {
 
 DictionaryAttr getElementAttrs(DictionaryAttr attrs) {
   NamedAttrList kept;
-  for (StringRef name :
-       {kColumnsAttr, kResolutionAttr, kBatchAttr, kFinishAttr, kFeaturesAttr})
+  for (StringRef name : {kColumnsAttr, kResolutionAttr, kBatchAttr, kFinishAttr,
+                         kFeaturesAttr, kOneHotAttr})
     if (Attribute attr = attrs ? attrs.get(name) : nullptr)
       kept.append(name, attr);
   return kept.empty() ? nullptr : kept.getDictionary(attrs.getContext());
@@ -96,6 +97,23 @@ void describeElements(DictionaryAttr attrs, rt::TensorSpec &spec) {
   spec.featureAxis = axis.getInt();
   for (int64_t i = 0; i < ends.size(); i += 2)
     spec.featureRanges.push_back({ends[i], ends[i + 1]});
+}
+
+std::optional<rt::TensorSpec> describeOneHot(DictionaryAttr attrs,
+                                             ArrayRef<int64_t> shape) {
+  auto given = attrs ? attrs.getAs<DictionaryAttr>(kOneHotAttr) : nullptr;
+  std::optional<Range> range =
+      Range::fromAttr(given ? given.get(kRangeAttr) : nullptr);
+  if (!range || shape.empty() || shape.back() < 1 ||
+      rt::getOneHotLength(range->low, range->high) != size_t(shape.back()))
+    return std::nullopt;
+  rt::TensorSpec spec{shape.drop_back().vec(), /*isComplex=*/false, range->low,
+                      range->high};
+  describeElements(given, spec);
+  spec.resolution = 1;
+  spec.columnResolutions.clear();
+  spec.isOneHot = true;
+  return spec;
 }
 
 DictionaryAttr getFeaturesAttr(Builder builder, unsigned axis,

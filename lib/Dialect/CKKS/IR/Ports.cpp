@@ -106,6 +106,10 @@ rt::TensorSpec Port::getSpec() const {
   return spec;
 }
 
+rt::TensorSpec Port::getGivenSpec() const {
+  return describeOneHot(elementAttrs, shape).value_or(getSpec());
+}
+
 static void readElementAttrs(Port &port, DictionaryAttr attrs) {
   port.elementAttrs = getElementAttrs(attrs);
   rt::TensorSpec spec = port.getSpec();
@@ -223,9 +227,14 @@ LogicalResult PortReader::readPort(Port &port) {
 LogicalResult PortReader::read(SmallVectorImpl<Port> &ports) {
   for (unsigned first = 0; first < types.size(); first += ports.back().parts) {
     ports.emplace_back().first = first;
-    if (failed(readPort(ports.back())))
+    Port &port = ports.back();
+    if (failed(readPort(port)))
       return failure();
-    readElementAttrs(ports.back(), getAttrs(first));
+    readElementAttrs(port, getAttrs(first));
+    if (port.isOneHot() && !(isArgument && port.getGivenSpec().isOneHot))
+      return refuse(first) << "ckks.one_hot must be on an argument, and have "
+                              "an he.range with a whole number for each index "
+                              "of the last dimension";
   }
   return success();
 }

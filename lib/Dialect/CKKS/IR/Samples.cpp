@@ -5,8 +5,9 @@ namespace weft::ckks {
 Samples::Samples(ArrayRef<Port> inputs, SmallVector<Slots> elements) {
   for (auto [port, all] : llvm::zip_equal(inputs, elements)) {
     std::vector<Slots> &table = tables.emplace_back();
-    for (size_t first = 0; first < all.size(); first += port.size())
-      table.push_back(ArrayRef(all).slice(first, port.size()));
+    size_t size = port.getGivenSize();
+    for (size_t first = 0; first < all.size(); first += size)
+      table.push_back(ArrayRef(all).slice(first, size));
   }
 }
 
@@ -17,7 +18,8 @@ Samples Samples::load(func::FuncOp function, ArrayRef<Port> inputs) {
   SmallVector<Slots> elements;
   for (auto [port, matrix] : llvm::zip_equal(inputs, matrices)) {
     elements.push_back(getSlots(matrix).value_or(Slots()));
-    if (elements.back().empty() || elements.back().size() % port.size() != 0)
+    if (elements.back().empty() ||
+        elements.back().size() % port.getGivenSize() != 0)
       return {};
   }
   return {inputs, std::move(elements)};

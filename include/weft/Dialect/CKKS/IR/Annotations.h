@@ -30,6 +30,10 @@ constexpr StringLiteral kFinishAttr = "he.finish";
 /// On an argument, from calibration: a range for each index along one axis, as
 /// `{axis = 1, ranges = array<f64: low, high, low, high, ...>}`.
 constexpr StringLiteral kFeaturesAttr = "ckks.features";
+/// On an argument whose last dimension holds one-hot vectors, which encryption
+/// makes of whole numbers: the `he.range` and the other attributes of those
+/// numbers, as a dictionary. See weft/contract/OneHot.h.
+constexpr StringLiteral kOneHotAttr = "ckks.one_hot";
 /// Marks a ciphertext argument or result whose slots are complex.
 constexpr StringLiteral kComplexAttr = "he.complex";
 /// The shape of the tensor that a ciphertext holds. By default the tensor fills
@@ -74,12 +78,16 @@ struct Range {
 /// None unless the attribute is a valid `he.finish`.
 std::optional<rt::Finish> parseFinish(Attribute attr);
 
-/// Picks `he.columns`, `he.resolution`, `he.batch`, `he.finish` and
-/// `ckks.features` out of the attributes of an argument or a result. Null if it
-/// has none of them.
+/// Picks `he.columns`, `he.resolution`, `he.batch`, `he.finish`,
+/// `ckks.features` and `ckks.one_hot` out of the attributes of an argument or a
+/// result. Null if it has none of them.
 DictionaryAttr getElementAttrs(DictionaryAttr attrs);
 /// Copies what those say from `attrs`, which may be null, into `spec`.
 void describeElements(DictionaryAttr attrs, rt::TensorSpec &spec);
+/// The input that the user gives for an argument of `shape` with the attributes
+/// `attrs`, which may be null. None unless they have a valid `ckks.one_hot`.
+std::optional<rt::TensorSpec> describeOneHot(DictionaryAttr attrs,
+                                             ArrayRef<int64_t> shape);
 /// The value of a `ckks.features` attribute.
 DictionaryAttr getFeaturesAttr(Builder builder, unsigned axis,
                                ArrayRef<Range> ranges);

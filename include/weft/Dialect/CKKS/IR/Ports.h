@@ -71,6 +71,18 @@ struct Port {
   bool isPublic() const { return parts == 0; }
   size_t size() const { return llvm::product_of(shape); }
   rt::TensorSpec getSpec() const;
+
+  /// A one-hot port describes the zeros and ones that the function computes on.
+  /// The user gives the indices that they encode, and so do samples, random
+  /// draws and the callers of interpreters.
+  bool isOneHot() const {
+    return !shape.empty() && elementAttrs && elementAttrs.contains(kOneHotAttr);
+  }
+  /// The input that the user gives. Unless it is one-hot, that is `getSpec()`.
+  rt::TensorSpec getGivenSpec() const;
+  size_t getGivenSize() const {
+    return isOneHot() ? size() / shape.back() : size();
+  }
 };
 
 struct Ports {
