@@ -1,6 +1,10 @@
 target_sources(WeftImport PRIVATE
+  BodySlice.cpp
+  Casts.cpp
   Gathers.cpp
   IntegerRanges.cpp
+  Lookups.cpp
   LowerIntegers.cpp
   Nests.cpp
+  OneHotArguments.cpp
 )

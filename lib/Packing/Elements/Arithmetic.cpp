@@ -248,6 +248,12 @@ FailureOr<TensorRef> Arithmetic::expand(Function function,
     FailureOr<TensorRef> inverse = apply(Function::Div, {makeNumber(1), b});
     return failed(inverse) ? inverse : multiply(*a, **inverse);
   }
+  case Function::Rem: {
+    FailureOr<TensorRef> quotient = apply(Function::Div, operands);
+    if (failed(quotient))
+      return failure();
+    return add(*a, *multiply(*b, **apply(Function::Trunc, *quotient)), -1);
+  }
   case Function::Pow:
     return power(a, b);
   case Function::Max:
