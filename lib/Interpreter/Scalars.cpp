@@ -146,7 +146,8 @@ std::optional<uint32_t> Writer::write(Operation *op) {
       .Case([&](arith::NegFOp) { return negate(a); })
       .Case(
           [&](arith::CmpFOp cmp) { return compare(cmp.getPredicate(), a, b); })
-      .Case<arith::AndIOp, arith::MinUIOp>([&](auto) { return apply(Mul, {a, b}); })
+      .Case<arith::AndIOp, arith::MinUIOp>(
+          [&](auto) { return apply(Mul, {a, b}); })
       .Case<arith::OrIOp, arith::MaxUIOp>([&](auto) { return either(1); })
       .Case([&](arith::XOrIOp) { return either(2); })
       .Case([&](math::CeilOp) { return negate(apply(Floor, negate(a))); })

@@ -127,7 +127,8 @@ size_t countRepeatsOfRows(func::FuncOp function, const ckks::Samples &samples) {
   if (port == ports->inputs.end())
     return 1;
   Slots batch = samples[0][port - ports->inputs.begin()];
-  auto layer = dyn_cast<packed::TensorType>(function.getArgument(port->first).getType());
+  auto layer =
+      dyn_cast<packed::TensorType>(function.getArgument(port->first).getType());
   size_t rows = layer ? layer.getShape().front() : port->shape.front();
   size_t period = 1;
   while (period < rows &&

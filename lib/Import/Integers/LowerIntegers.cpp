@@ -198,7 +198,17 @@ private:
     return op->hasTrait<OpTrait::Elementwise>() && !isa<arith::SelectOp>(op);
   }
 
+  static LogicalResult refuse(Operation *op) {
+    return emitError(op->getLoc(), "'")
+           << op->getName()
+           << "' is not supported on integers that depend on an argument; "
+              "use sums, products, divisions and comparisons";
+  }
+
   LogicalResult checkFits(Operation *op, const IntegerRanges &ranges) const {
+    using namespace arith;
+    if (isa<AndIOp, OrIOp, ShLIOp, ShRSIOp, ShRUIOp, XOrIOp>(op))
+      return refuse(op);
     bool readsNumbers =
         isa<func::ReturnOp>(op) || he::Order::of(op) ||
         (isArithmetic(op) &&
@@ -236,10 +246,7 @@ private:
     Value real =
         op->getNumResults() == 1 ? buildReal(b, op, operands) : Value();
     if (!real)
-      return emitError(op->getLoc(), "'")
-             << op->getName()
-             << "' is not supported on integers that depend on an argument; "
-                "use sums, products, divisions and comparisons";
+      return refuse(op);
     if (!llvm::is_contained(operands, real))
       real.getDefiningOp()->setDiscardableAttrs(
           op->getDiscardableAttrDictionary());

@@ -188,7 +188,8 @@ OneHotArguments::OneHotArguments(func::FuncOp function)
 static void boundByEntries(Value sums, Range entries) {
   sums.getDefiningOp()->setDiscardableAttr(
       kRangeAttr, entries.toAttr(Builder(sums.getContext())));
-  sums.getDefiningOp()->setDiscardableAttr(kProvedAttr, UnitAttr::get(sums.getContext()));
+  sums.getDefiningOp()->setDiscardableAttr(kProvedAttr,
+                                           UnitAttr::get(sums.getContext()));
 }
 
 /// The indices, as the products of their `vectors` with the numbers of `range`.
