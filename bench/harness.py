@@ -159,6 +159,7 @@ def measure(
     repeat: int,
     profile: bool = False,
     stream: bool = False,
+    least_bits: float = MIN_BITS,
 ) -> Measurement:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -176,7 +177,7 @@ def measure(
         call([*command, f"--output={folder}/out.npy", f"--report={folder}/report.json"])
         report = json.loads((folder / "report.json").read_text())
         trace = json.loads((folder / "trace.json").read_text()) if profile else {}
-    if not report["precision_bits"] >= MIN_BITS:
+    if not report["precision_bits"] >= least_bits:
         raise Failure(
             f"{program.name} with '{options}' kept {report['precision_bits']:.1f} bits"
         )

@@ -32,6 +32,7 @@ from harness import (
 )
 from peers import Peer, find_python, time_peer
 from probe import TARGETS, Probes
+from sorting import time_argmax, time_sort
 
 Record = dict[str, Any]
 # It takes its model and images by path, and is left out without them.
@@ -64,6 +65,8 @@ ROWS = {
     "helr/tensors": Row(partial(train, tensors=True)),
     "mlp/inference": Row(infer),
     RESNET: Row(classify, gpu_peer=Peer("Perseus (RTX PRO 6000)", 321, is_stated=True)),
+    "argmax/1000": Row(time_argmax),
+    "sort/128": Row(time_sort),
     "C/multiply": Row(CASES["C/multiply"].run, cpu_peer="SEAL"),
     "S/multiply": Row(CASES["S/multiply"].run, cpu_peer="OpenFHE"),
     "bigint/multiply": Row(

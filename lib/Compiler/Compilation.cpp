@@ -129,6 +129,15 @@ static double getBits(const rt::TensorSpec &spec, ArrayRef<Complex> got,
   return std::isnan(error) ? -INFINITY : -std::log2(std::max(error, 0x1p-53));
 }
 
+/// The same, as they count towards `precision`. Rounding adds to an integer's.
+static double getBits(const rt::TensorSpec &spec, ArrayRef<Complex> got,
+                      ArrayRef<Complex> wanted, unsigned precision) {
+  return getBits(spec, got, wanted) +
+         (spec.finish == rt::Finish::Round
+              ? std::log2(2 * ckks::getUnitOfIntegers(precision))
+              : 0);
+}
+
 LogicalResult Compilation::computeReferenceResults() {
   for (const Tensors &inputs : known.sets.drop_front(referenceResults.size())) {
     FailureOr<Tensors> results =
@@ -229,7 +238,8 @@ LogicalResult Compilation::checkApproximation(size_t set) {
                        referenceResults[set])) {
     rt::TensorSpec spec = port.getSpec();
     isRight &=
-        getBits(spec, exact, wanted) >= pipeline.precision + 1 ||
+        getBits(spec, exact, wanted, pipeline.precision) >=
+            pipeline.precision + 1 ||
         (port.errors.fixedDegrees != 0 &&
          getError(spec, exact, wanted) <= port.errors.total - port.errors.grid);
   }
@@ -260,6 +270,8 @@ LogicalResult Compilation::checkPlannedError(size_t set) {
     return success();
   for (auto [output, exact] : llvm::enumerate(simulations[set].getExact())) {
     const rt::ValueSpec &spec = signature.outputs[output];
+    if (spec.finish == rt::Finish::Round)
+      continue;
     double unit = std::max(rt::errorUnit(spec, {}),
                            rt::errorUnit(spec, exact) - 2 * spec.error);
     if (double missing = std::log2(spec.error / unit) + signature.precision;
@@ -274,7 +286,7 @@ LogicalResult Compilation::checkNoise(size_t set) {
   for (auto [spec, noisy, exact] : llvm::zip_equal(
            program->getSignature().outputs, simulations[set].getNoisy(),
            simulations[set].getExact()))
-    bits = std::min(bits, getBits(spec, noisy, exact));
+    bits = std::min(bits, getBits(spec, noisy, exact, pipeline.precision));
   // Two spare bits cover the rounding of results, and real noise that exceeds
   // the simulated noise.
   if (bits >= pipeline.precision + 2)

@@ -76,6 +76,9 @@ Value reshape(ImplicitLocOpBuilder &b, Value x, ArrayRef<int64_t> shape) {
   auto type = cast<RankedTensorType>(x.getType());
   if (type.getShape() == shape)
     return x;
+  if (shape.empty())
+    return tensor::CollapseShapeOp::create(b, x,
+                                           ArrayRef<ReassociationIndices>());
   auto sizes = arith::ConstantOp::create(b, b.getI64TensorAttr(shape));
   return tensor::ReshapeOp::create(b, type.clone(shape), x, sizes);
 }
@@ -117,7 +120,9 @@ static LogicalResult loadConstant(arith::ConstantOp constant) {
   for (Complex z : getSlots(constant.getValue()).value_or(Slots()))
     for (double part : {z.real(), z.imag()})
       if (isPlaintext ? !std::isfinite(part) : std::isnan(part))
-        return emitError(op->getLoc(), "this constant is not finite");
+        return emitError(op->getLoc(),
+                         "this constant is not finite, and no ciphertext can "
+                         "stand for it; write the formula without it");
   return success();
 }
 

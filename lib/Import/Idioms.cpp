@@ -1,9 +1,10 @@
-// Rewrites the many ways in which people and exporters write a maximum or a
-// conditional sum into the forms that packing recognizes.
+// Rewrites the many ways in which people and exporters write a maximum, a
+// conditional sum or a test for NaN into the forms that packing recognizes.
 
 #include "Normalization.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -156,6 +157,37 @@ struct SourceCollector : RewriterBase::Listener {
 };
 
 } // namespace
+
+/// Whether `a` and `b` are one value, or read the same element of one tensor.
+static bool areSame(Value a, Value b) {
+  auto op = dyn_cast<linalg::LinalgOp>(a.getParentBlock()->getParentOp());
+  auto getInput = [&](Value value) -> OpOperand * {
+    auto argument = dyn_cast<BlockArgument>(value);
+    return op && argument && argument.getOwner() == op.getBlock() &&
+                   argument.getArgNumber() < op.getNumDpsInputs()
+               ? op.getMatchingOpOperand(argument)
+               : nullptr;
+  };
+  OpOperand *x = getInput(a), *y = getInput(b);
+  return a == b ||
+         (x && y && x->get() == y->get() &&
+          op.getMatchingIndexingMap(x) == op.getMatchingIndexingMap(y));
+}
+
+void foldTestsForNaN(func::FuncOp function) {
+  function.walk([](arith::CmpFOp op) {
+    if (!op.getType().isInteger(1) || !areSame(op.getLhs(), op.getRhs()))
+      return;
+    APFloat any(0.0);
+    OpBuilder builder(op);
+    op.replaceAllUsesWith(arith::ConstantIntOp::create(
+                              builder, op.getLoc(),
+                              applyCmpPredicate(op.getPredicate(), any, any),
+                              /*width=*/1)
+                              .getResult());
+    op.erase();
+  });
+}
 
 void rewriteIdioms(func::FuncOp function) {
   // The analysis stays valid: only block arguments are looked up in it, and no

@@ -181,6 +181,7 @@ static LogicalResult simplify(func::FuncOp function) {
   dropRunTimeAssertions(function);
   if (failed(expandShorthands(function)) || failed(flattenBodies(function)))
     return failure();
+  foldTestsForNaN(function);
   simplifySorts(function);
   dropUnusedResults(function);
   return success();
@@ -257,7 +258,8 @@ struct PreparePass : impl::HEPrepareBase<PreparePass> {
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<he::HEDialect, linalg::LinalgDialect, scf::SCFDialect>();
+    registry.insert<ckks::CKKSDialect, he::HEDialect, linalg::LinalgDialect,
+                    scf::SCFDialect>();
   }
 
   void runOnOperation() override {

@@ -149,6 +149,7 @@ void simplifySorts(func::FuncOp function) {
           context);
   eraseUnusedOps(function);
   walkAndApplyPatterns(function, std::move(patterns));
+  eraseUnusedOps(function);
 }
 
 } // namespace weft

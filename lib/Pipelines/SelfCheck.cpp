@@ -133,6 +133,13 @@ private:
         simulate(getOnlyFunction(*converted), inputs, model);
     if (failed(exact) || metTie)
       return failure();
+    // A broken promise may leave no result, as where a mask hides a whole row.
+    if (!exact->keptPromises &&
+        llvm::any_of(exact->getExact(), [](const Slots &result) {
+          return llvm::any_of(result,
+                              [](Complex z) { return std::isnan(z.real()); });
+        }))
+      return failure();
     // A promise that only the compiled program breaks is the compiler's fault.
     // The exception is a user's `ckks.polynomial`, whose interval becomes a
     // promise only in the compiled program.

@@ -5,7 +5,7 @@
 // CHECK-SAME: tensor<3xf64> {ckks.one_hot = {he.range = [0.000000e+00, 2.000000e+00]
 // CHECK-SAME: he.range = [0.000000e+00, 1.000000e+00]
 // CHECK-NOT: arith.cmp
-// CHECK: linalg.generic {{.*}}"reduction"{{.*}} {he.range = [-1.000000e+00, 2.000000e+00]}
+// CHECK: linalg.generic {{.*}}"reduction"{{.*}} {he.proved, he.range = [-1.000000e+00, 2.000000e+00]}
 // CHECK-NOT: arith.cmp
 // CHECK: return
 func.func @read(%i: index {secret.secret}) -> f64 {

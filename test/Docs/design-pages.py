@@ -22,6 +22,7 @@ PAGES = [
     "layers",
     "approximation",
     "guard",
+    "order",
     "baby-giant-steps",
     "levels",
     "bootstrapping",

@@ -23,14 +23,16 @@ def HEPrepare : Pass<"he-prepare", "::mlir::ModuleOp"> {
   let description = [{
     Keeps only the entry: the first function with a secret argument, unless
     `entry` names one. Refuses unknown `secret.*` and `he.*` attributes, dynamic
-    shapes, integer arguments and NaNs. Gives an argument without a range the
+    shapes, foreign dialects and NaNs. Gives an argument without a range the
     domain of an operation that reads it, or else [-1, 1], with a warning. Turns
     `he.range` on a ciphertext into a `ckks.promise`.
 
     Inlines calls, loads `dense_resource` constants, and drops each `cf.assert`
-    that depends on an argument. Rewrites `tensor.generate`, `linalg.softmax`,
-    `math.fma` of secrets, branches in a `linalg` body, and HEIR's
-    `tensor_ext.rotate` and `math_ext.softmax` with simpler operations.
+    that depends on an argument. Rewrites `tensor.generate`, `math.fma` of
+    secrets, branches in a `linalg` body, HEIR's `tensor_ext.rotate`, and the
+    operations of `tm_tensor` with simpler ones. Integers that depend on an
+    argument become real numbers, and an argmax becomes an `he.argsort`. A
+    softmax, however it is spelt, is written in the form that suits its range.
 
     With `calibrate`, an argument without a range takes one from its samples,
     and the samples stay with the function for `--convert-tensor-to-ckks`.

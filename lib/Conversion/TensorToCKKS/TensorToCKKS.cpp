@@ -17,6 +17,7 @@
 #include "weft/Dialect/CKKS/IR/Annotations.h"
 #include "weft/Dialect/CKKS/IR/CKKSOps.h"
 #include "weft/Dialect/CKKS/IR/Maps.h"
+#include "weft/Dialect/CKKS/IR/Ports.h"
 #include "weft/Dialect/Packed/Transforms/Passes.h"
 #include "weft/Dialect/Utils/Options.h"
 #include "weft/Interpreter/Clear.h"
@@ -87,6 +88,17 @@ static void noteEpsilon(func::FuncOp function) {
                                               std::ldexp(1, -int(digits))));
 }
 
+static void planIntegerResults(func::FuncOp function, unsigned precision) {
+  for (unsigned i : llvm::seq(function.getNumResults()))
+    if (parseFinish(function.getResultAttr(i, kFinishAttr)) ==
+            rt::Finish::Round &&
+        !function.getResultAttr(i, ckks::ErrorPlan::kAttrName))
+      function.setResultAttr(
+          i, ckks::ErrorPlan::kAttrName,
+          ckks::ErrorPlan{.unit = ckks::getUnitOfIntegers(precision)}.toAttr(
+              Builder(function)));
+}
+
 /// The multiply-adds that the `linalg` reductions of a function do on secrets.
 static double countMultiplyAdds(func::FuncOp function) {
   Dependence secrets = findSecrets(function);
@@ -150,6 +162,8 @@ private:
     if (failed(calibrate(function)))
       return failure();
     std::optional<ckks::Agreement> chosen = ckks::Agreement::lookup(function);
+    if (!chosen && !function->hasAttr(ckks::kGuardedAttr))
+      planIntegerResults(function, precision);
     bool isRingFixed = logN != 0 || ckks::PlanAttr::lookup(function);
     return approximateAndGuard(
         function, {chosen ? chosen->precision : precision, isRingFixed, guard});

@@ -1,8 +1,9 @@
 // Exporters write a softmax in many ways: with reshapes and casts, as a
 // quotient or with a logarithm, and with tests for infinity. So Weft matches no
-// pattern of operations. It runs what follows a maximum on random scores, and
-// looks for the values of a softmax among the results. Only operations that are
-// smooth are run, so two functions that agree there agree everywhere.
+// pattern of operations. It runs what follows a maximum or an exponential on
+// random scores, and looks for the values of a softmax among the results. Only
+// operations that are smooth are run, so two functions that agree there agree
+// everywhere.
 
 #include "Softmax.h"
 
@@ -20,7 +21,7 @@
 
 namespace weft {
 
-/// The most operations between a maximum and the softmax that it serves.
+/// The most operations of a softmax.
 constexpr size_t kMostOps = 24;
 
 /// The rows of the scores along the softmax's dimension.
@@ -67,23 +68,11 @@ static bool hasValues(const Softmax &softmax, ArrayRef<Complex> scores,
   return true;
 }
 
-/// If `op` takes a maximum along one dimension of its input, that dimension.
-static std::optional<uint64_t> matchMaximum(linalg::LinalgOp op) {
-  std::optional<Reduction> reduction =
-      op->getNumResults() != 0 ? Reduction::match(op, 0) : std::nullopt;
-  SmallVector<unsigned> axes;
-  op.getReductionDims(axes);
-  if (!reduction || getFunction(reduction->combiner) != rt::Function::Max ||
-      op.getNumDpsInputs() != 1 || axes.size() != 1 ||
-      !op.getIndexingMapsArray().front().isIdentity())
-    return std::nullopt;
-  return axes.front();
-}
-
 /// Whether an operation is smooth, moves elements, or helps to test for an
-/// infinity.
+/// infinity. One with a promise or a degree stays as its author wrote it.
 static bool isSmooth(Operation *op) {
-  if (op->hasAttr(kDegreeAttr))
+  if (op->hasAttr(kDegreeAttr) || op->hasAttr(kDomainLowerAttr) ||
+      op->hasAttr(kRangeAttr))
     return false;
   if (APFloat bound(0.0); isa<arith::CmpFOp>(op))
     return matchPattern(op->getOperand(1), m_ConstantFloat(&bound)) &&
@@ -100,17 +89,50 @@ static bool isSmooth(Operation *op) {
          isExactCast(op);
 }
 
+/// If `op` reduces its input by `function` along one dimension, that dimension.
+static std::optional<uint64_t> matchReduction(Operation *op,
+                                              rt::Function function) {
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured || op->getNumResults() == 0)
+    return std::nullopt;
+  std::optional<Reduction> reduction = Reduction::match(op, 0);
+  SmallVector<unsigned> axes;
+  structured.getReductionDims(axes);
+  if (!reduction || getFunction(reduction->combiner) != function ||
+      structured.getNumDpsInputs() != 1 || axes.size() != 1 ||
+      !structured.getIndexingMapsArray().front().isIdentity())
+    return std::nullopt;
+  return axes.front();
+}
+
+/// If a softmax may begin with `op`, its dimension. It begins with a maximum,
+/// or with exponentials that are summed.
+static std::optional<uint64_t> matchStart(Operation *op) {
+  if (std::optional<uint64_t> dimension = matchReduction(op, rt::Function::Max))
+    return dimension;
+  if (op->getNumResults() != 1 || op->getNumOperands() == 0 ||
+      op->getResult(0).getType() != op->getOperand(0).getType() ||
+      !isSmooth(op) || !op->walk([](math::ExpOp) {
+                            return WalkResult::interrupt();
+                          }).wasInterrupted())
+    return std::nullopt;
+  for (Operation *user : op->getUsers())
+    if (std::optional<uint64_t> dimension =
+            matchReduction(user, rt::Function::Add))
+      return dimension;
+  return std::nullopt;
+}
+
 namespace {
-/// The smooth operations that follow a maximum, and read only it, its input and
+/// The smooth operations that follow `first`, and read only it, its input and
 /// constants.
 class Followers {
 public:
-  explicit Followers(linalg::LinalgOp maximum)
-      : scores(maximum.getDpsInputs().front()) {
-    if (!add(maximum))
+  explicit Followers(Operation *first) : scores(first->getOperand(0)) {
+    if (!add(first))
       return;
-    DenseSet<Operation *> users(llvm::from_range, maximum->getUsers());
-    for (Operation *op = maximum; op && results.size() < kMostOps;
+    DenseSet<Operation *> users(llvm::from_range, first->getUsers());
+    for (Operation *op = first; op && results.size() < kMostOps;
          op = op->getNextNode())
       if (users.contains(op) && isSmooth(op) && add(op))
         for (Value result : op->getResults()) {
@@ -148,10 +170,9 @@ private:
 };
 } // namespace
 
-static SmallVector<Softmax> findAround(linalg::LinalgOp maximum,
-                                       uint64_t dimension,
-                                       const Dependence &secrets) {
-  Followers followers(maximum);
+static SmallVector<Softmax> findAmong(const Followers &followers,
+                                      uint64_t dimension,
+                                      const Dependence &secrets) {
   SmallVector<Softmax> found;
   for (Value result : followers.results)
     for (auto kind : {Softmax::Kind::Softmax, Softmax::Kind::LogSoftmax,
@@ -159,7 +180,8 @@ static SmallVector<Softmax> findAround(linalg::LinalgOp maximum,
       if (isa<TensorType>(result.getType()))
         found.push_back({kind, followers.scores, dimension, result});
 
-  ScopedDiagnosticHandler silence(maximum->getContext(), [](Diagnostic &) {});
+  ScopedDiagnosticHandler silence(followers.scores.getContext(),
+                                  [](Diagnostic &) {});
   std::mt19937_64 generator;
   for (auto [low, high] : {Interval{-5, -3}, Interval{-20, 60}}) {
     if (found.empty())
@@ -190,16 +212,21 @@ static SmallVector<Softmax> findAround(linalg::LinalgOp maximum,
 SmallVector<Softmax> findSoftmaxes(func::FuncOp function,
                                    const Dependence &secrets) {
   SmallVector<Softmax> found;
+  DenseSet<Operation *> taken;
   function.walk([&](Operation *op) {
     if (std::optional<int64_t> dimension = getSoftmaxDimension(op))
       return found.push_back({Softmax::Kind::Softmax, op->getOperand(0),
                               static_cast<uint64_t>(*dimension),
                               op->getResult(0)});
-    auto structured = dyn_cast<linalg::LinalgOp>(op);
-    if (std::optional<uint64_t> dimension =
-            structured ? matchMaximum(structured) : std::nullopt;
-        dimension && secrets.contains(op->getOperand(0)))
-      found.append(findAround(structured, *dimension, secrets));
+    std::optional<uint64_t> dimension = matchStart(op);
+    if (!dimension || !secrets.contains(op->getOperand(0)) ||
+        taken.contains(op))
+      return;
+    Followers followers(op);
+    SmallVector<Softmax> own = findAmong(followers, *dimension, secrets);
+    if (!own.empty())
+      taken.insert_range(followers.ops);
+    found.append(own);
   });
   return found;
 }

@@ -24,7 +24,7 @@ struct Softmax {
 };
 
 /// Those that are operations of their own, and those of secrets that are
-/// written out around a maximum. Each comes after any that it reads.
+/// written out. Each comes after any that it reads.
 SmallVector<Softmax> findSoftmaxes(func::FuncOp function,
                                    const Dependence &secrets);
 

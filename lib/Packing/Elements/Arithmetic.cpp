@@ -1,6 +1,7 @@
 #include "weft/Packing/Elements/Arithmetic.h"
 
 #include "Approximation/Fitting/Piecewise.h"
+#include "Mixtures.h"
 #include "Quotients.h"
 #include "mlir/IR/Diagnostics.h"
 #include "weft/Interpreter/Scalars.h"
@@ -119,9 +120,14 @@ static Scalars keepSecrets(Scalars elements) {
 TensorRef Arithmetic::promise(const TensorRef &x, Range range,
                               Site::Basis basis) {
   Tensor result{.elements = x->elements, .wantedDegree = x->getPendingDegree()};
+  Scalars operand = keepSecrets(x->elements);
+  // A proof is optional, so it must not bring a mask into a ciphertext.
+  for (Scalar &element : operand)
+    if (basis == Site::Basis::Proved && graph.getIntervalIfFar(element))
+      element = {};
   addSite({.kind = Site::Kind::Promise,
            .loc = op->getLoc(),
-           .operands = {keepSecrets(x->elements)},
+           .operands = {std::move(operand)},
            .range = range,
            .basis = basis},
           result.elements);
@@ -132,7 +138,10 @@ TensorRef Arithmetic::add(const Tensor &lhs, const Tensor &rhs, double sign) {
   Scalars result(std::max(lhs.elements.size(), rhs.elements.size()));
   for (auto [i, element] : llvm::enumerate(result))
     element = graph.sum({lhs[i], graph.multiply({sign}, rhs[i])});
-  return makeResult(std::move(result), lhs, rhs);
+  std::optional<Interval> range = boundMixtures(graph, result);
+  TensorRef sums = makeResult(std::move(result), lhs, rhs);
+  return range ? promise(sums, {range->low, range->high}, Site::Basis::Proved)
+               : sums;
 }
 
 TensorRef Arithmetic::multiply(const Tensor &lhs, const Tensor &rhs) {

@@ -32,17 +32,26 @@ TensorRef Arithmetic::extreme(Function function, const Tensor &a,
             .loc = op->getLoc(),
             .operands = {Scalars(size), Scalars(size)},
             .degree = std::max(a.getPendingDegree(), b.getPendingDegree())};
-  std::vector<std::optional<Scalar>> settled;
+  Scalars bases(size);
   for (size_t i = 0; i < size; ++i) {
     auto [x, y] =
         a[i].isSecret() ? std::pair(a[i], b[i]) : std::pair(b[i], a[i]);
-    if (!settled.emplace_back(settle(x, y)))
+    if (std::optional<Scalar> settled = settle(x, y)) {
+      bases[i] = *settled;
+    } else if (graph.getIntervalIfFar(x)) {
+      // Both have a mask, which cancels in y + max(x - y, 0).
+      bases[i] = y;
+      site.operands[0][i] = graph.sum({x, graph.multiply({-1}, y)});
+    } else {
       std::tie(site.operands[0][i], site.operands[1][i]) = std::pair(x, y);
+    }
   }
   Scalars result(size);
   addSite(std::move(site), result);
-  for (auto [element, known] : llvm::zip_equal(result, settled))
-    element = known.value_or(graph.multiply({0.5}, element));
+  for (auto [element, base] : llvm::zip_equal(result, bases))
+    element = element.isSecret()
+                  ? graph.sum({base, graph.multiply({0.5}, element)})
+                  : base;
   return makeTensor({std::move(result)});
 }
 

@@ -3,6 +3,7 @@
 #include "ElementLattices.h"
 
 #include <bit>
+#include <numeric>
 
 namespace weft::packing {
 
@@ -193,11 +194,66 @@ Scalars Sorter::refuseTies(Scalars values, double most,
       ->elements;
 }
 
+/// The rounds of Batcher's merge exchange. In each, every key has a partner,
+/// which may be itself, and the earlier of the two takes the lesser value.
+static std::vector<std::vector<int64_t>> getNetwork(int64_t length) {
+  std::vector<std::vector<int64_t>> rounds;
+  auto top = static_cast<int64_t>(std::bit_ceil<uint64_t>(length) / 2);
+  for (int64_t bit = top; bit > 0; bit /= 2)
+    for (int64_t span = 2 * top; span > bit; span /= 2) {
+      bool isFirst = span == 2 * top;
+      int64_t distance = isFirst ? bit : span - bit;
+      std::vector<int64_t> &partners = rounds.emplace_back(length);
+      std::iota(partners.begin(), partners.end(), 0);
+      for (int64_t i = 0; i + distance < length; ++i)
+        if (((i & bit) == 0) == isFirst)
+          std::swap(partners[i], partners[i + distance]);
+    }
+  return rounds;
+}
+
+Scalars Sorter::runNetwork(int64_t first, int64_t count) {
+  Scalars values = keys;
+  arithmetic.setShape({rows, length});
+  for (const std::vector<int64_t> &partners : getNetwork(length)) {
+    // A minimum is minus the maximum of the negations, so one site does both.
+    Scalars signs, own, others;
+    for (auto [i, value] : llvm::enumerate(values)) {
+      int64_t index = i % length;
+      signs.push_back({partners[index] > index ? -1.0 : 1.0});
+      own.push_back(graph.multiply(signs[i], value));
+      others.push_back(
+          graph.multiply(signs[i], values[i - index + partners[index]]));
+    }
+    TensorRef maxima =
+        *arithmetic.apply(Function::Max, {makeTensor({std::move(own)}),
+                                          makeTensor({std::move(others)})});
+    for (auto [i, value] : llvm::enumerate(values))
+      value = graph.multiply(signs[i], (*maxima)[i]);
+  }
+  Scalars kept;
+  for (int64_t place = first; place < first + count; ++place)
+    for (int64_t row = 0; row < rows; ++row)
+      kept.push_back(values[row * length + place]);
+  return kept;
+}
+
+bool Sorter::prefersNetwork() const {
+  // A round of the network costs about half as much as all pairs' three
+  // comparisons, for each ciphertext.
+  int64_t bits = llvm::Log2_64_Ceil(length), rounds = bits * (bits + 1) / 2;
+  return countPairs() > kMostPairs ||
+         2 * llvm::divideCeilSigned(countPairs(), kPairsAtOnce) >
+             rounds * llvm::divideCeilSigned(rows * length, kPairsAtOnce);
+}
+
 Scalars Sorter::getValues(int64_t first, int64_t count) {
   if (length == 1 || (first + count == 1 && !isExact))
     return findLeast();
   if (first + count == 1)
     return pickLeastInGroups(keys);
+  if (prefersNetwork())
+    return runNetwork(first, count);
   Scalars weights = getWeights(first, count, Ties::Average);
   Scalars sums = pick(weights, keys);
   if (isExact)

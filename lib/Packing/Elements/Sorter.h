@@ -56,6 +56,10 @@ private:
   /// and there are equally many for each place and row.
   Scalars refuseTies(Scalars values, double most, const Scalars &weights);
   Scalars findLeast();
+  /// Whether there are so many pairs, or so few rounds, that a sorting network
+  /// of maxima is cheaper.
+  bool prefersNetwork() const;
+  Scalars runNetwork(int64_t first, int64_t count);
   /// The payload of each row's least key, by comparing in groups.
   Scalars pickLeastInGroups(const Scalars &payloads);
 

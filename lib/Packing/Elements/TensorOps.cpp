@@ -132,10 +132,12 @@ LogicalResult TensorWalker::convertBranches(Operation *op) {
 
 LogicalResult TensorWalker::convertSort(Operation *op) {
   he::Order order = *he::Order::of(op);
-  if (order.first + order.count != 1 &&
+  bool givesValues = isa<he::SortOp>(op);
+  if (!givesValues && order.first + order.count != 1 &&
       order.rows * order.length * order.length > Sorter::kMostPairs)
-    return builder.emitError("a sort compares all pairs of each row, and may "
-                             "have 2^22 in all; sort fewer or shorter rows");
+    return builder.emitError(
+        "the indices of a sort take a comparison for each pair in a row, and "
+        "2^22 at most; sort fewer or shorter rows");
   auto getIndex = [&](int64_t i) {
     return order.isLaterFirst ? order.length - 1 - i : i;
   };
@@ -148,7 +150,6 @@ LogicalResult TensorWalker::convertSort(Operation *op) {
 
   start(op);
   Sorter sorter(arithmetic, op->getLoc(), std::move(keys), order.length);
-  bool givesValues = isa<he::SortOp>(op);
   Scalars sorted = givesValues ? sorter.getValues(order.first, order.count)
                                : sorter.getIndices(order.first, order.count);
   Scalars result(sorted.size());

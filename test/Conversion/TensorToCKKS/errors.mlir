@@ -1,8 +1,8 @@
 // RUN: %verify %s --convert-tensor-to-ckks
 
 func.func @two_secrets(%x: f64 {secret.secret}, %y: f64 {secret.secret}) -> f64 {
-  // expected-error @+1 {{'arith.remf' can take only one secret}}
-  %0 = arith.remf %x, %y : f64
+  // expected-error @+1 {{'math.atan2' can take only one secret}}
+  %0 = math.atan2 %x, %y : f64
   return %0 : f64
 }
 

@@ -31,6 +31,12 @@ struct ErrorPlan {
   DictionaryAttr toAttr(Builder builder) const;
 };
 
+/// The unit of a result that is rounded to whole numbers. It needs an error
+/// below a half whatever the precision, and gets one of 2^-5.
+inline double getUnitOfIntegers(unsigned precision) {
+  return std::exp2(precision - 5.0);
+}
+
 /// An extra result, which tells the client whether a promised range was broken
 /// or a comparison was too near a tie. Guards come after all other results.
 struct Guard : rt::GuardSpec {
