@@ -10,6 +10,7 @@ weft_add_library(WeftImport
   Inline.cpp
   LinalgBodies.cpp
   MarkSecrets.cpp
+  Nests.cpp
   Prepare.cpp
   Sorts.cpp
   LINK WeftPacking MLIRTransformUtils)

@@ -1,11 +1,14 @@
 // Rewrites the many ways in which people and exporters write a maximum, a
-// conditional sum or a test for NaN into the forms that packing recognizes.
+// conditional sum, a quotient or a test for NaN into the forms that packing
+// recognizes.
 
 #include "Normalization.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -148,6 +151,7 @@ struct HoistSumFromIf : OpRewritePattern<scf::IfOp> {
 /// The walk driver lets a pattern erase only the operation that it matched.
 struct SourceCollector : RewriterBase::Listener {
   void notifyOperationErased(Operation *op) override {
+    sources.remove(op);
     for (Value operand : op->getOperands())
       if (Operation *source = operand.getDefiningOp())
         sources.insert(source);
@@ -174,19 +178,49 @@ static bool areSame(Value a, Value b) {
           op.getMatchingIndexingMap(x) == op.getMatchingIndexingMap(y));
 }
 
-void foldTestsForNaN(func::FuncOp function) {
-  function.walk([](arith::CmpFOp op) {
-    if (!op.getType().isInteger(1) || !areSame(op.getLhs(), op.getRhs()))
-      return;
-    APFloat any(0.0);
-    OpBuilder builder(op);
-    op.replaceAllUsesWith(arith::ConstantIntOp::create(
-                              builder, op.getLoc(),
-                              applyCmpPredicate(op.getPredicate(), any, any),
-                              /*width=*/1)
-                              .getResult());
-    op.erase();
-  });
+/// No input is a NaN. An index that such a test chooses then depends on no
+/// argument.
+static LogicalResult foldTestForNaN(arith::CmpFOp op,
+                                    PatternRewriter &rewriter) {
+  if (!op.getType().isInteger(1) || !areSame(op.getLhs(), op.getRhs()))
+    return failure();
+  APFloat any(0.0);
+  rewriter.replaceOpWithNewOp<arith::ConstantIntOp>(
+      op, applyCmpPredicate(op.getPredicate(), any, any), /*width=*/1);
+  return success();
+}
+
+/// PyTorch divides integers as floats. Only as integers is a whole quotient no
+/// tie.
+static LogicalResult raiseFloorDivision(arith::FPToSIOp op,
+                                        PatternRewriter &rewriter) {
+  Value a, b;
+  if (!matchPattern(op.getIn(),
+                    m_Op<math::FloorOp>(m_Op<arith::DivFOp>(
+                        m_Op<arith::SIToFPOp>(matchers::m_Any(&a)),
+                        m_Op<arith::SIToFPOp>(matchers::m_Any(&b))))) ||
+      a.getType() != op.getType() || b.getType() != op.getType())
+    return failure();
+  return replace(rewriter, op,
+                 arith::FloorDivSIOp::create(rewriter, op.getLoc(), a, b));
+}
+
+static void applyAndEraseDead(func::FuncOp function,
+                              RewritePatternSet patterns) {
+  SourceCollector collector;
+  walkAndApplyPatterns(function, std::move(patterns), &collector);
+  // Erasing an operation adds its own sources.
+  IRRewriter rewriter(function.getContext(), &collector);
+  while (!collector.sources.empty())
+    if (Operation *source = collector.sources.pop_back_val();
+        isOpTriviallyDead(source))
+      rewriter.eraseOp(source);
+}
+
+void rewriteIntegerIdioms(func::FuncOp function) {
+  RewritePatternSet patterns(function.getContext());
+  patterns.add(foldTestForNaN).add(raiseFloorDivision);
+  applyAndEraseDead(function, std::move(patterns));
 }
 
 void rewriteIdioms(func::FuncOp function) {
@@ -198,11 +232,7 @@ void rewriteIdioms(func::FuncOp function) {
   // `sum + t > sum ? sum + t : sum` is taken as a maximum, not as a sum.
   patterns.add<SelectToMinMax>(context, /*benefit=*/2);
   patterns.add<HoistSumFromSelect, HoistSumFromIf>(context, secrets);
-  SourceCollector collector;
-  walkAndApplyPatterns(function, std::move(patterns), &collector);
-  for (Operation *source : collector.sources)
-    if (isOpTriviallyDead(source))
-      source->erase();
+  applyAndEraseDead(function, std::move(patterns));
 }
 
 } // namespace weft

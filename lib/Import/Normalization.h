@@ -64,9 +64,9 @@ Value reshape(ImplicitLocOpBuilder &b, Value x, ArrayRef<int64_t> shape);
 /// constants from resources.
 LogicalResult expandShorthands(func::FuncOp function);
 
-/// Folds each comparison of a scalar with itself, since no input is a NaN. An
-/// index that is chosen by such a test then depends on no argument.
-void foldTestsForNaN(func::FuncOp function);
+/// Folds tests for NaN, and finds divisions of integers that are written with
+/// floats. This comes before integers are lowered.
+void rewriteIntegerIdioms(func::FuncOp function);
 
 /// Rewrites maxima and conditional sums into their simplest forms.
 void rewriteIdioms(func::FuncOp function);

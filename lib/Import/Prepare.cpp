@@ -181,7 +181,7 @@ static LogicalResult simplify(func::FuncOp function) {
   dropRunTimeAssertions(function);
   if (failed(expandShorthands(function)) || failed(flattenBodies(function)))
     return failure();
-  foldTestsForNaN(function);
+  rewriteIntegerIdioms(function);
   simplifySorts(function);
   dropUnusedResults(function);
   return success();

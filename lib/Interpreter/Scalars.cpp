@@ -150,6 +150,23 @@ std::optional<uint32_t> Writer::write(Operation *op) {
           [&](auto) { return apply(Mul, {a, b}); })
       .Case<arith::OrIOp, arith::MaxUIOp>([&](auto) { return either(1); })
       .Case([&](arith::XOrIOp) { return either(2); })
+      .Case([&](arith::CmpIOp cmp) -> std::optional<uint32_t> {
+        if (!getElementTypeOrSelf(cmp.getLhs()).isInteger(1))
+          return std::nullopt;
+        // The one polynomial that is right for all four pairs of truth values.
+        auto at = [&](bool x, bool y) -> double {
+          return applyCmpPredicate(cmp.getPredicate(), APInt(1, x),
+                                   APInt(1, y));
+        };
+        auto mix = [&](uint32_t low, uint32_t high, uint32_t weight) {
+          return apply(Add,
+                       {low, apply(Mul, {weight, apply(Sub, {high, low})})});
+        };
+        auto along = [&](bool x) {
+          return mix(constant(at(x, false)), constant(at(x, true)), b);
+        };
+        return mix(along(false), along(true), a);
+      })
       .Case([&](math::CeilOp) { return negate(apply(Floor, negate(a))); })
       .Case([&](math::ClampFOp) { return apply(Min, {apply(Max, {a, b}), c}); })
       .Case([&](math::Exp2Op) { return apply(Pow, {constant(2), a}); })
@@ -176,7 +193,7 @@ std::optional<rt::Formula> getFormula(Operation *op) {
 bool isIdentityOfExtreme(Function function, double x) {
   double number = function == Max ? -x : x;
   return (function == Max || function == Min) &&
-         (number == FLT_MAX || number >= DBL_MAX);
+         (number == 0x1p63 || number == FLT_MAX || number >= DBL_MAX);
 }
 
 bool isSign(Operation *op) {

@@ -331,6 +331,7 @@ private:
           (!worstBreach || breach.extent > worstBreach->extent))
         worstBreach = breach;
       simulation.keptPromises &= isTrusted;
+      simulation.metTie |= op.getUntied() && !isTrusted;
       if (options.onBrokenPromise == OnBrokenPromise::Clamp)
         z = kept;
     }

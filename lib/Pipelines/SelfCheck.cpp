@@ -144,7 +144,7 @@ private:
     // The exception is a user's `ckks.polynomial`, whose interval becomes a
     // promise only in the compiled program.
     bool isExcused =
-        run->keptPromises || !exact->keptPromises ||
+        run->keptPromises || run->metTie || !exact->keptPromises ||
         converted->walk([](PolynomialOp) { return WalkResult::interrupt(); })
             .wasInterrupted();
     return isExcused ? select(ports.outputs, exact->getExact(), sample.outputs)

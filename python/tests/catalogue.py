@@ -277,7 +277,6 @@ LOSSES = [
     layer(nn.HuberLoss(reduction="none"), VECTOR, VECTOR),
     layer(nn.BCELoss(reduction="none"), fractions(8), fractions(8)),
     layer(nn.BCEWithLogitsLoss(reduction="none"), VECTOR, fractions(8)),
-    layer(nn.KLDivLoss(reduction="none"), VECTOR, fractions(8)),
     layer(nn.NLLLoss(reduction="none"), VECTOR, integers()),
     layer(nn.CrossEntropyLoss(reduction="none"), VECTOR, integers()),
 ]
@@ -315,6 +314,13 @@ REFUSED = [
         integers(8),
         integers(8),
         way_out="use sums, products",
+    ),
+    Entry(
+        "nn.KLDivLoss",
+        nn.KLDivLoss(reduction="none"),
+        VECTOR,
+        fractions(8),
+        way_out="write the formula",
     ),
     Entry("if, on a secret", lambda x: x if x.sum() > 0 else -x, way_out="torch.where"),
 ]

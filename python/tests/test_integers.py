@@ -113,3 +113,12 @@ def test_an_argmax_takes_the_first_of_equals():
 def test_an_encrypted_division_is_exact():
     model = weft.compile(binary("%r = arith.floordivsi %a, %three : !T"), precision=10)
     np.testing.assert_array_equal(model.run(*PAIRS), PAIRS[0] // 3)
+
+
+def test_bytes_stay_bytes_and_are_refused_where_they_could_wrap():
+    pixels = np.random.default_rng(0).integers(0, 256, (100, 4), dtype=np.uint8)
+    inverted = weft.compile(lambda x: 255 - x, pixels).simulate(pixels[:5])
+    np.testing.assert_array_equal(inverted, 255 - pixels[:5])
+    for wraps in (lambda x: x - 1, lambda x: (x + 100).float()):
+        with pytest.raises(weft.Error, match="wrap around"):
+            weft.compile(wraps, pixels)

@@ -19,13 +19,13 @@ std::optional<rt::Function> getFunction(Operation *op);
 /// The formula that computes one element of the result of `op` from one element
 /// of each operand. It exists for `arith` and `math` operations that give
 /// floats or truth values, and for HEIR's sign, but not for those that read
-/// bits or compare integers. An integer operand counts as its value, and an
-/// `i1` as 0 or 1. The formula is over real numbers: it does not round to the
-/// result's type.
+/// bits or compare wider integers. An integer operand counts as its value, and
+/// an `i1` as 0 or 1. The formula is over real numbers: it does not round to
+/// the result's type.
 std::optional<rt::Formula> getFormula(Operation *op);
 
 /// Whether `function` is a maximum or a minimum, and `x` its identity as
-/// reductions and padding use it: an infinity, or the finite f32 or f64 nearest
+/// reductions and padding use it: an infinity, or the i64, f32 or f64 nearest
 /// to one.
 bool isIdentityOfExtreme(rt::Function function, double x);
 

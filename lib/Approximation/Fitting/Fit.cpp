@@ -312,6 +312,14 @@ llvm::Expected<std::optional<Approximant>> fit(const SampledFunction &sampled,
       splitIntoPieces(sampled);
   if (!pieces)
     return pieces.takeError();
+  // A piece that is too narrow to keep may still matter, as the top of
+  // max(x, 0) does on [-1e30, 1].
+  Interval image = Interval::getEmpty();
+  for (const SampledFunction &piece : *pieces)
+    image = image.hull(piece.getImage());
+  if (!mayJump(sampled.getFormula()) &&
+      image.width() < sampled.getImage().width() * (1 - 0x1p-6))
+    return std::nullopt;
   return CircuitFitter(sampled, std::move(*pieces), request).findCheapest();
 }
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_LIB_IMPORT_INTEGERS_BODYSLICE_H
 #define WEFT_LIB_IMPORT_INTEGERS_BODYSLICE_H
 
-#include "Nests.h"
+#include "Import/Nests.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallBitVector.h"
 

@@ -5,6 +5,5 @@ target_sources(WeftImport PRIVATE
   IntegerRanges.cpp
   Lookups.cpp
   LowerIntegers.cpp
-  Nests.cpp
   OneHotArguments.cpp
 )

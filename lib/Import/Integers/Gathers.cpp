@@ -128,8 +128,9 @@ FailureOr<Value> expandGather(OpOperand &index, const IndexCases &cases) {
 /// What `index` comes from, past operations that only move or cast it.
 static Value findOrigin(Value index) {
   Operation *op = index.getDefiningOp();
-  if (isa_and_present<arith::IndexCastOp, tensor::CollapseShapeOp,
-                      tensor::ExpandShapeOp, tensor::ExtractOp>(op))
+  if (isa_and_present<arith::ExtSIOp, arith::ExtUIOp, arith::IndexCastOp,
+                      tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+                      tensor::ExtractOp>(op))
     return findOrigin(op->getOperand(0));
   if (auto structured = dyn_cast_if_present<linalg::LinalgOp>(op))
     return findOrigin(structured.getBlock()->getTerminator()->getOperand(

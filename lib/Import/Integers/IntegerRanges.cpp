@@ -24,6 +24,11 @@ bool holdsWideIntegers(Value value) {
   return element.isIntOrIndex() && !element.isInteger(1);
 }
 
+double getWrap(Interval range, Interval type) {
+  double period = type.width() + 1;
+  return period * std::ceil((type.low - range.low) / period);
+}
+
 unsigned countDataOperands(Operation *op) {
   if (isa<tensor::ConcatOp, tensor::FromElementsOp>(op))
     return op->getNumOperands();
@@ -53,11 +58,16 @@ void IntegerRanges::set(Value value, Interval range) {
   if (!holdsIntegers(value))
     return;
   Interval type = getTypeRange(value.getType());
-  bool mayWrap = !type.contains(range.low) || !type.contains(range.high);
-  ranges[value] =
-      mayWrap && !(unknowns.contains(value) && holdsWideIntegers(value))
-          ? type
-          : range.clamp({kAnyInteger.low, kAnyInteger.high});
+  range = range.clamp({kAnyInteger.low, kAnyInteger.high});
+  if (!unknowns.contains(value) || !holdsWideIntegers(value)) {
+    double wrap = range.bound() < kMostExact && type.bound() < kMostExact
+                      ? getWrap(range, type)
+                      : 0;
+    range = range + Interval{wrap, wrap};
+    if (!type.contains(range.low) || !type.contains(range.high))
+      range = type;
+  }
+  ranges[value] = range;
 }
 
 void IntegerRanges::visit(Block &block) {

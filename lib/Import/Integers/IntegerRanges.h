@@ -9,8 +9,15 @@
 
 namespace weft {
 
+/// Doubles hold every integer up to this.
+constexpr double kMostExact = 0x1p53;
+
 /// Whether `value` holds indices, or integers of more than one bit.
 bool holdsWideIntegers(Value value);
+
+/// The multiple of 2^width that takes the low end of `range` into `type`, the
+/// range of an integer type.
+double getWrap(Interval range, Interval type);
 
 /// How many of the first operands of a `tensor` operation give its elements.
 /// The others are indices and sizes.

@@ -4,12 +4,14 @@
 // result.
 
 #include "Casts.h"
+#include "Import/Nests.h"
 #include "Integers.h"
 #include "OneHotArguments.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "weft/Analysis/SourceOps.h"
 #include "weft/Dialect/CKKS/IR/Annotations.h"
@@ -20,9 +22,6 @@
 #include "llvm/Support/FormatVariadic.h"
 
 namespace weft {
-
-/// Doubles hold every integer up to this.
-constexpr double kMostExact = 0x1p53;
 
 void describeIntegerPorts(func::FuncOp function) {
   boundIndexArguments(function);
@@ -63,7 +62,24 @@ static arith::CmpFPredicate toRealPredicate(arith::CmpIPredicate predicate) {
 static Value buildReal(ImplicitLocOpBuilder &b, Operation *op,
                        ArrayRef<Value> x) {
   using namespace arith;
-  auto quotient = [&]() -> Value { return DivFOp::create(b, x[0], x[1]); };
+  // A quotient that is whole would be at a jump of its rounding. So unless the
+  // divisor is one number, whose resolution decides that, the dividend moves by
+  // `step` towards the sign of `side`.
+  APInt divisor;
+  bool hasOneDivisor =
+      matchPattern(op->getOperands().back(), m_ConstantInt(&divisor));
+  auto quotient = [&](Value side, double step) -> Value {
+    if (hasOneDivisor)
+      return DivFOp::create(b, x[0], x[1]);
+    auto number = [&](double y) { return createSplat(b, side.getType(), y); };
+    Value isNegative =
+        CmpFOp::create(b, CmpFPredicate::OLT, side, number(-0.5));
+    Value nudge = SelectOp::create(b, isNegative, number(-step), number(step));
+    return DivFOp::create(b, AddFOp::create(b, x[0], nudge), x[1]);
+  };
+  auto truncated = [&]() -> Value {
+    return math::TruncOp::create(b, quotient(x[0], 0.5));
+  };
   Type type = op->getResult(0).getType();
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](AddIOp) { return AddFOp::create(b, x[0], x[1]); })
@@ -74,12 +90,17 @@ static Value buildReal(ImplicitLocOpBuilder &b, Operation *op,
       .Case<MinSIOp, MinUIOp>(
           [&](auto) { return MinimumFOp::create(b, x[0], x[1]); })
       .Case([&](math::AbsIOp) { return math::AbsFOp::create(b, x[0]); })
-      .Case([&](DivSIOp) { return math::TruncOp::create(b, quotient()); })
+      .Case([&](DivSIOp) { return truncated(); })
       .Case<DivUIOp, FloorDivSIOp>(
-          [&](auto) { return math::FloorOp::create(b, quotient()); })
-      .Case([&](CeilDivSIOp) { return math::CeilOp::create(b, quotient()); })
-      .Case<RemSIOp, RemUIOp>(
-          [&](auto) { return RemFOp::create(b, x[0], x[1]); })
+          [&](auto) { return math::FloorOp::create(b, quotient(x[1], 0.5)); })
+      .Case([&](CeilDivSIOp) {
+        return math::CeilOp::create(b, quotient(x[1], -0.5));
+      })
+      .Case<RemSIOp, RemUIOp>([&](auto) -> Value {
+        if (hasOneDivisor)
+          return RemFOp::create(b, x[0], x[1]);
+        return SubFOp::create(b, x[0], MulFOp::create(b, x[1], truncated()));
+      })
       .Case([&](CmpIOp cmp) {
         return CmpFOp::create(b, toRealPredicate(cmp.getPredicate()), x[0],
                               x[1]);
@@ -205,7 +226,7 @@ private:
               "use sums, products, divisions and comparisons";
   }
 
-  LogicalResult checkFits(Operation *op, const IntegerRanges &ranges) const {
+  LogicalResult checkFits(Operation *op, const IntegerRanges &ranges) {
     using namespace arith;
     if (isa<AndIOp, OrIOp, ShLIOp, ShRSIOp, ShRUIOp, XOrIOp>(op))
       return refuse(op);
@@ -217,15 +238,22 @@ private:
     for (Value operand : llvm::make_filter_range(op->getOperands(), isReal())) {
       Interval range = ranges.get(operand);
       // A maximum may start from the least integer, which is only compared.
-      if (Interval type = getTypeRange(operand.getType());
-          isa<arith::MaxSIOp>(op)
-              ? range.low == type.low
-              : isa<arith::MinSIOp>(op) && range.high == type.high)
-        range = range.clamp({-kMostExact, kMostExact});
+      Interval type = getTypeRange(operand.getType(), readsUnsigned(op));
+      if (isa<MaxSIOp>(op) && range.low == type.low)
+        range.low = std::max(range.low, -kMostExact);
+      if (isa<MinSIOp>(op) && range.high == type.high)
+        range.high = std::min(range.high, kMostExact);
+      // The byte 255 is -1 as a constant, so 255 - x is always 256 too small.
+      if (isa<ExtUIOp, UIToFPOp>(op) && range.bound() < kMostExact &&
+          type.bound() < kMostExact)
+        if (double wrap = getWrap(range, type);
+            range.high + wrap <= type.high) {
+          wraps[op] = wrap;
+          continue;
+        }
       Interval room = {-kMostExact, kMostExact};
       if (readsNumbers)
-        room = getTypeRange(operand.getType(), readsUnsigned(op))
-                   .clamp({room.low, room.high});
+        room = type.clamp({room.low, room.high});
       if (!room.contains(range.low) || !room.contains(range.high))
         return emitError(isa<func::ReturnOp>(op) ? operand.getLoc()
                                                  : op->getLoc())
@@ -243,6 +271,9 @@ private:
     auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
       return toReal(b, operand, readsUnsigned(op));
     });
+    if (double wrap = wraps.lookup(op); wrap != 0)
+      operands[0] = arith::AddFOp::create(
+          b, operands[0], createSplat(b, operands[0].getType(), wrap));
     Value real =
         op->getNumResults() == 1 ? buildReal(b, op, operands) : Value();
     if (!real)
@@ -320,6 +351,8 @@ private:
   /// The integers that become real numbers, and the operations that touch them.
   DenseSet<Value> reals;
   SmallVector<Operation *> operations;
+  /// What to add to the operand of a conversion, for its unsigned value.
+  DenseMap<Operation *, double> wraps;
 };
 } // namespace
 

@@ -8,6 +8,7 @@
 
 #include "Softmax.h"
 
+#include "Import/Nests.h"
 #include "Import/Normalization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -39,6 +40,8 @@ namespace {
 struct Method {
   /// For sums of exponentials whose logs lie in `logs`.
   static Method choose(Interval logs) {
+    if (logs.low <= -packing::kFar && logs.high > -packing::kFar)
+      return {.needsMaximum = true};
     if (!logs.isFinite())
       return {};
     double middle = std::midpoint(logs.low, logs.high);
@@ -54,6 +57,8 @@ struct Method {
   /// If a mask could hide a whole row, the range of the scores. The sum is then
   /// promised to hold at least one of them.
   std::optional<Interval> maskedScores = {};
+  /// Whether a mask does hide a whole row. Only the maximum can then cancel it.
+  bool needsMaximum = false;
 };
 
 class SoftmaxWriter {
@@ -114,10 +119,7 @@ public:
 
 private:
   Value splat(Value like, double number) {
-    auto type = cast<ShapedType>(like.getType());
-    return arith::ConstantOp::create(
-        b, DenseElementsAttr::get(
-               type, b.getFloatAttr(type.getElementType(), number)));
+    return createSplat(b, like.getType(), number);
   }
 
   Value convert(Value x, Type element) {
@@ -181,8 +183,11 @@ static SmallVector<Operation *> rewrite(func::FuncOp function,
   SmallVector<Operation *> exps(softmaxes.size());
   // Backwards, since the scores of one may be the result of an earlier one.
   for (size_t i : llvm::reverse(llvm::seq(softmaxes.size())))
-    exps[i] = SoftmaxWriter(softmaxes[i], secrets.contains(softmaxes[i].scores))
-                  .write(methods[i]);
+    if (!methods[i].needsMaximum ||
+        getSoftmaxDimension(softmaxes[i].result.getDefiningOp()))
+      exps[i] =
+          SoftmaxWriter(softmaxes[i], secrets.contains(softmaxes[i].scores))
+              .write(methods[i]);
   for (const Softmax &softmax : softmaxes)
     if (Operation *op = softmax.result.getDefiningOp(); getSoftmaxDimension(op))
       op->erase();
@@ -198,8 +203,7 @@ static SmallVector<Method> chooseBySamples(func::FuncOp function,
     for (auto [softmax, range] : llvm::zip_equal(softmaxes, logs))
       if (softmax.scores == value)
         for (double log : getLogSumExps(softmax, scores.floats))
-          // A row that is all masked says nothing about the others.
-          range = log > -packing::kFar ? range.hull({log, log}) : range;
+          range = range.hull({log, log});
   };
   ScopedDiagnosticHandler silence(function.getContext(), [](Diagnostic &) {});
   ClearFunction clear(function);
@@ -230,12 +234,14 @@ static SmallVector<Method> chooseByIntervals(func::FuncOp function,
   });
   SmallVector<Operation *> exps = rewrite(*copy, copies, methods);
   eraseUnusedOps(*copy);
-  auto ranges = packing::findOperandRanges(*copy, exps);
+  auto [ranges, isPacked] = packing::findOperandRanges(*copy, exps);
   for (auto [method, exp] : llvm::zip_equal(methods, exps)) {
     auto [scores, hasVaryingMask] = ranges.at(exp);
     method = Method::choose(scores);
     if (hasVaryingMask && scores.isFinite())
       method.maskedScores = scores;
+    // With a row that is always hidden, the trial divides by zero.
+    method.needsMaximum = !isPacked && !hasVaryingMask;
   }
   return methods;
 }

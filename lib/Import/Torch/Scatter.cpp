@@ -1,11 +1,11 @@
 #include "Expansions.h"
-#include "Import/Integers/Nests.h"
+#include "Import/Nests.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "weft/Analysis/Dependence.h"
+#include "weft/Analysis/Secretness.h"
 #include "weft/Interpreter/ClearOps.h"
 
 namespace weft {
@@ -19,6 +19,10 @@ struct Scatter {
 
   /// The index of update `number` along `dimensions[i]`.
   Value getIndex(ImplicitLocOpBuilder &b, Value number, size_t i) const;
+  /// Whether update `number` is at `position` along `dimensions[i]`. An index
+  /// that is out of bounds is refused.
+  Value isAt(ImplicitLocOpBuilder &b, Value number, size_t i,
+             Value position) const;
   /// What an element `old` at `point` becomes if update `number` hits it.
   Value combine(ImplicitLocOpBuilder &b, Value number, ArrayRef<Value> point,
                 Value old) const;
@@ -28,6 +32,7 @@ struct Scatter {
   Value updates, indices, original;
   ArrayRef<int64_t> dimensions;
   Block *body;
+  bool hasSecretIndices = false;
 };
 
 } // namespace
@@ -69,6 +74,31 @@ Value Scatter::getIndex(ImplicitLocOpBuilder &b, Value number, size_t i) const {
   return index.getType().isIndex()
              ? index
              : arith::IndexCastOp::create(b, b.getIndexType(), index);
+}
+
+Value Scatter::isAt(ImplicitLocOpBuilder &b, Value number, size_t i,
+                    Value position) const {
+  using enum arith::CmpIPredicate;
+  Value index = getIndex(b, number, i);
+  int64_t extent = getShape(original)[dimensions[i]];
+  if (!hasSecretIndices) {
+    // A read has its bounds checked at compile time.
+    Value positions = arith::ConstantOp::create(
+        b, b.getIndexTensorAttr(llvm::to_vector(llvm::seq(extent))));
+    return arith::CmpIOp::create(
+        b, eq, tensor::ExtractOp::create(b, positions, index), position);
+  }
+  // A bad index becomes one so large that the guard trips.
+  auto constant = [&](int64_t x) -> Value {
+    return arith::ConstantIndexOp::create(b, x);
+  };
+  Value isAbove = arith::CmpIOp::create(b, sgt, index, constant(-1));
+  Value isBelow = arith::CmpIOp::create(b, slt, index, constant(extent));
+  auto checked =
+      arith::SelectOp::create(b, arith::AndIOp::create(b, isAbove, isBelow),
+                              index, constant(4 * extent));
+  checked->setDiscardableAttr(kRangeAttr, Range{0, extent - 1.0}.toAttr(b));
+  return arith::CmpIOp::create(b, eq, checked, position);
 }
 
 Value Scatter::combine(ImplicitLocOpBuilder &b, Value number,
@@ -114,10 +144,8 @@ Value Scatter::writeComparisons(ImplicitLocOpBuilder &b) const {
     Value number = point.pop_back_val();
     Value hits = arith::ConstantIntOp::create(inner, 1, /*width=*/1);
     for (auto [i, dimension] : llvm::enumerate(dimensions))
-      hits = arith::AndIOp::create(
-          inner, hits,
-          arith::CmpIOp::create(inner, arith::CmpIPredicate::eq,
-                                getIndex(inner, number, i), point[dimension]));
+      hits = arith::AndIOp::create(inner, hits,
+                                   isAt(inner, number, i, point[dimension]));
     return arith::SelectOp::create(
         inner, hits, combine(inner, number, point, old.back()), old.back());
   };
@@ -131,6 +159,7 @@ LogicalResult expandScatter(Operation *op) {
     return emitError(op->getLoc(), "a scatter must update single elements, or "
                                    "whole slices, of a static tensor");
   ImplicitLocOpBuilder b(op->getLoc(), op);
+  scatter->hasSecretIndices = findSecrets(function).contains(scatter->indices);
   bool isKnown = !Dependence(SmallVector<Value>(function.getArguments()))
                       .contains(scatter->indices);
   op->getResult(0).replaceAllUsesWith(

@@ -1,5 +1,5 @@
 #include "Expansions.h"
-#include "Import/Integers/Nests.h"
+#include "Import/Nests.h"
 #include "Import/Sorts.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -5,6 +5,7 @@
 #include "Quotients.h"
 #include "mlir/IR/Diagnostics.h"
 #include "weft/Interpreter/Scalars.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <cmath>
 
@@ -18,6 +19,10 @@ constexpr unsigned kMostAbsorbedDegree = 8;
 /// A whole power up to this exponent is computed by products. A larger one is
 /// approximated.
 constexpr double kMostExactPower = 1024;
+/// A test is decided only if it is so for this much more than the operand's
+/// interval, as a fraction of its magnitude. Nearer than that, the rounding of
+/// a narrow type may decide it otherwise.
+constexpr double kSlackOfTests = 0x1p-7;
 
 struct Arithmetic::Expression {
   TensorRef argument = nullptr;
@@ -137,7 +142,10 @@ TensorRef Arithmetic::promise(const TensorRef &x, Range range,
 TensorRef Arithmetic::add(const Tensor &lhs, const Tensor &rhs, double sign) {
   Scalars result(std::max(lhs.elements.size(), rhs.elements.size()));
   for (auto [i, element] : llvm::enumerate(result))
-    element = graph.sum({lhs[i], graph.multiply({sign}, rhs[i])});
+    // A value that is compared with itself must be no tie.
+    if (sign != -1 || !lhs[i].isSecret() || lhs[i] != rhs[i] ||
+        std::isinf(lhs[i].number))
+      element = graph.sum({lhs[i], graph.multiply({sign}, rhs[i])});
   std::optional<Interval> range = boundMixtures(graph, result);
   TensorRef sums = makeResult(std::move(result), lhs, rhs);
   return range ? promise(sums, {range->low, range->high}, Site::Basis::Proved)
@@ -286,7 +294,10 @@ FailureOr<TensorRef> Arithmetic::expand(Function function,
 FailureOr<TensorRef> Arithmetic::combine(const rt::Formula &formula,
                                          std::vector<Scalars> groups) {
   // Each round is one element-wise operation on all pairs of all groups.
+  llvm::SaveAndRestore ofResult(shape);
+  shape.push_back(1);
   for (;;) {
+    shape.back() = std::ssize(groups.front()) / 2;
     Scalars lhs, rhs;
     for (Scalars &group : groups) {
       size_t pairs = group.size() / 2;
@@ -367,7 +378,9 @@ Arithmetic::findExpression(Function function, ArrayRef<TensorRef> operands) {
 Scalars Arithmetic::map(Site site, Scalars elements, uint32_t expression) {
   bool mayJump = approx::mayJump(site.function);
   auto fold = [&](Scalar &x, Interval operand) {
-    Interval image = getIntervals(site.function, operand).back();
+    double slack = operand.isFinite() ? kSlackOfTests * operand.bound() : 0;
+    Interval image =
+        getIntervals(site.function, operand + Interval{-slack, slack}).back();
     if (image.width() == 0 && image.isFinite())
       x = {image.low + 0.0};
     return !x.isSecret();

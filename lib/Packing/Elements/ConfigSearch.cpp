@@ -130,14 +130,14 @@ PackingConfig chooseConfig(func::FuncOp function, Target target,
   return ConfigSearch(function, target).run(logN);
 }
 
-DenseMap<Operation *, UnmaskedRange>
-findOperandRanges(func::FuncOp function, ArrayRef<Operation *> ops) {
+OperandRanges findOperandRanges(func::FuncOp function,
+                                ArrayRef<Operation *> ops) {
   PackingConfig config = ConfigSearch(function, Target::Cuda).getRowMajor();
   TensorWalker trial(function, config, /*isTrial=*/true);
   for (Operation *op : ops)
     trial.watched.try_emplace(op);
-  (void)runSilently(trial, function.getContext());
-  return std::move(trial.watched);
+  bool isPacked = succeeded(runSilently(trial, function.getContext()));
+  return {std::move(trial.watched), isPacked};
 }
 
 } // namespace weft::packing

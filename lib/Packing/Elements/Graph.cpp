@@ -107,7 +107,7 @@ void Graph::rollBack(Mark mark) {
   nodes.resize(mark.nodes);
   for (Intervals *known : {&proved, &promised})
     known->ofNodes.resize(std::min(known->ofNodes.size(), mark.nodes));
-  extrema.erase(extrema.lower_bound(mark.nodes), extrema.end());
+  sorted.erase(sorted.lower_bound(mark.nodes), sorted.end());
   terms.resize(mark.terms);
   while (sites.size() > mark.sites)
     sites.pop_back();

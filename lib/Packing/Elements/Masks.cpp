@@ -28,19 +28,30 @@ class MaskFinder {
 public:
   explicit MaskFinder(Graph &graph) : graph(graph) {}
 
-  /// None if the element has no mask, or more than one that is not known.
+  /// Takes one mask out of the element. None if it has none.
   std::optional<MaskedElement> split(Scalar element) {
     rest.clear();
-    offsets.clear();
-    bits.clear();
+    constants.clear();
+    masks.clear();
     visit(element, kMostTerms);
-    bool isKnown = llvm::all_of(offsets, std::mem_fn(&Scalar::isKnown));
-    if (bits.size() != isKnown)
+    if (masks.empty())
       return std::nullopt;
-    MaskedElement masked{graph.sum(rest), graph.sum(offsets)};
-    if (isKnown)
-      std::tie(masked.weight, masked.bit) =
-          std::pair(bits[0].number, Scalar{1, 0, bits[0].node});
+    Scalar mask = masks.back();
+    rest.insert(rest.end(), masks.begin(), masks.end() - 1);
+    MaskedElement masked{};
+    bool isPublic = !mask.isSecret();
+    masks.assign(isPublic, mask);
+    if (!isPublic) {
+      masked.weight = mask.number;
+      masked.bit = {1, 0, mask.node};
+    }
+    // In 1e9 m - 1e9, the constant is a part of the mask.
+    double least =
+        isPublic ? kFar : std::min(std::abs(masked.weight) / 2, kFar);
+    for (Scalar constant : constants)
+      (std::abs(constant.number) >= least ? masks : rest).push_back(constant);
+    masked.rest = graph.sum(rest);
+    masked.offset = graph.sum(masks);
     return masked;
   }
 
@@ -56,13 +67,17 @@ private:
   }
 
   void visit(Scalar term, unsigned depth) {
+    if (term.isKnown())
+      return constants.push_back(term);
     if (!term.isSecret()) {
-      bool isSmall = graph.getInterval(term).bound() < kLeastMask;
-      return (isSmall ? rest : offsets).push_back(term);
+      auto [low, high] = graph.getInterval(term);
+      bool isMask = std::isinf(low) ||
+                    (low <= -kLeastMask && std::abs(high) < kLeastMask);
+      return (isMask ? masks : rest).push_back(term);
     }
     if (term.step == 0 && std::abs(term.number) >= kLeastMask &&
         isBit(term.node))
-      return bits.push_back(term);
+      return masks.push_back(term);
     Graph::Node node = graph.nodes[term.node];
     if (node.isLeaf || node.second > kMostTerms || depth == 0)
       return rest.push_back(term);
@@ -72,7 +87,7 @@ private:
 
   Graph &graph;
   std::optional<ElementLattices> lattices;
-  Scalars rest, offsets, bits;
+  Scalars rest, constants, masks;
 };
 } // namespace
 
@@ -90,10 +105,13 @@ std::vector<MaskedElement> splitMasks(Graph &graph, ArrayRef<Scalar> elements) {
 }
 
 void UnmaskedRange::add(Graph &graph, ArrayRef<Scalar> elements) {
-  std::vector<MaskedElement> parts = splitMasks(graph, elements);
-  hasVaryingMask |= !parts.empty();
-  for (auto [i, element] : llvm::enumerate(elements)) {
-    Scalar rest = parts.empty() ? element : parts[i].rest;
+  Scalars rests = elements.vec();
+  for (std::vector<MaskedElement> parts;
+       !(parts = splitMasks(graph, rests)).empty();) {
+    hasVaryingMask = true;
+    llvm::transform(parts, rests.begin(), std::mem_fn(&MaskedElement::rest));
+  }
+  for (Scalar rest : rests) {
     Interval own = rest.isKnown() ? Interval{rest.number, rest.number}
                                   : graph.getPromisedInterval(rest);
     if (own.high > -kFar)
@@ -133,6 +151,9 @@ TensorRef Arithmetic::applyToMasked(Function function,
       llvm::is_contained({Function::Less, Function::LessEqual, Function::Equal},
                          function) &&
       llvm::any_of(operands, isInfinite);
+  if (function == Function::Select && operands[0]->isSecret() &&
+      !operands[1]->isSecret() && !operands[2]->isSecret())
+    return selectMask(operands[0], operands[1], operands[2]);
   if (function != Function::Exp && !testsInfinity)
     return nullptr;
   const Tensor &x = *operands[isInfinite(operands.front())];
@@ -141,28 +162,35 @@ TensorRef Arithmetic::applyToMasked(Function function,
     return nullptr;
 
   FormulaBuilder builder;
-  rt::Formula formula = builder.extract(builder.apply(
+  uint32_t mask = builder.input(0);
+  auto applyToMasks = [&](uint32_t step) {
+    rt::Formula formula = builder.extract(step);
+    Scalars results;
+    for (const MaskedElement &part : parts)
+      results.push_back(part.applyToMask(graph, formula));
+    return makeTensor({std::move(results)});
+  };
+  TensorRef ofMasks = applyToMasks(builder.apply(
       function, llvm::map_to_vector(operands, [&](const TensorRef &operand) {
         return isInfinite(operand) ? builder.constant((*operand)[0].number)
-                                   : builder.input(0);
+                                   : mask;
       })));
-  Scalars ofMasks, rests;
-  for (const MaskedElement &part : parts) {
-    // A finite addend does not change how a mask compares with an infinity.
-    bool isFinite = !testsInfinity || graph.getInterval(part.rest).isFinite();
-    if (!isFinite && part.rest.isSecret())
-      return nullptr;
-    ofMasks.push_back(isFinite ? part.applyToMask(graph, formula)
-                               : graph.apply(formula, part.rest));
-    rests.push_back(part.rest);
-  }
-  if (testsInfinity)
-    return makeTensor({std::move(ofMasks)});
-  return multiply({std::move(ofMasks)}, {map({.kind = Site::Kind::Map,
-                                              .loc = op->getLoc(),
-                                              .function = std::move(formula),
-                                              .degree = x.getPendingDegree()},
-                                             std::move(rests))});
+  Tensor rests{.elements = {}, .wantedDegree = x.getPendingDegree()};
+  for (const MaskedElement &part : parts)
+    rests.elements.push_back(part.rest);
+  SmallVector<TensorRef, 2> unmasked(operands);
+  unmasked[isInfinite(operands.front())] = makeTensor(std::move(rests));
+  TensorRef ofRests = *apply(function, unmasked);
+  if (!testsInfinity)
+    return multiply(*ofMasks, *ofRests);
+  // Only an infinite mask changes how a value compares with an infinity.
+  TensorRef decides = applyToMasks(
+      builder.apply(Function::Equal, {builder.apply(Function::Abs, mask),
+                                      builder.constant(INFINITY)}));
+  if (function == Function::Equal && ofRests->isUniform &&
+      (*ofRests)[0].isZero())
+    return ofMasks;
+  return *select(decides, ofMasks, ofRests);
 }
 
 } // namespace weft::packing

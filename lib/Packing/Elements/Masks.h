@@ -22,7 +22,7 @@ struct MaskedElement {
   Scalar bit = {};
 };
 
-/// Splits each element. Empty if none has a mask.
+/// Takes one mask out of each element that has any. Empty if none has a mask.
 std::vector<MaskedElement> splitMasks(Graph &graph, ArrayRef<Scalar> elements);
 
 } // namespace weft::packing

@@ -107,7 +107,8 @@ Scalars Sorter::findLeast() {
   return (*arithmetic.combine(minimum, std::move(groups)))->elements;
 }
 
-Scalars Sorter::getWeights(int64_t first, int64_t count, Ties ties) {
+Scalars Sorter::getWeights(int64_t first, int64_t count, Ties ties,
+                           Scalars *isLater) {
   size_t size = keys.size();
   Scalars counts;
   if (first + count == 1 && countPairs() > kManyPairs &&
@@ -144,6 +145,9 @@ Scalars Sorter::getWeights(int64_t first, int64_t count, Ties ties) {
   Scalars isOver =
       isPositive(std::move(excesses), averages ? 0.75 : 0.25,
                  averages ? std::optional(Blur::Ignored) : std::nullopt);
+
+  if (isLater)
+    isLater->assign(isOver.begin(), isOver.begin() + size);
 
   Scalars weights;
   for (size_t i = 0, last = count * size; i < last; ++i) {
@@ -248,6 +252,18 @@ bool Sorter::prefersNetwork() const {
 }
 
 Scalars Sorter::getValues(int64_t first, int64_t count) {
+  Scalars values = findValues(first, count);
+  for (int64_t row = 0; row < rows && length > 1; ++row) {
+    auto start = keys.begin() + row * length;
+    auto own = std::make_shared<const Scalars>(start, start + length);
+    for (int64_t i = 0; i < count; ++i)
+      if (Scalar key = values[i * rows + row]; key.isSecret())
+        graph.sorted.insert({key.node, {own, first + i, key}});
+  }
+  return values;
+}
+
+Scalars Sorter::findValues(int64_t first, int64_t count) {
   if (length == 1 || (first + count == 1 && !isExact))
     return findLeast();
   if (first + count == 1)
@@ -308,9 +324,19 @@ Scalars Sorter::getIndices(int64_t first, int64_t count) {
                  : refuseTies(std::move(picked), length - 1, weights);
 }
 
-Scalars Sorter::markLeast() {
-  Scalars weights = getWeights(0, 1, Ties::Share);
-  return isExact ? weights : refuseTies(weights, 1, weights);
+std::optional<Scalars> Sorter::compareWith(int64_t place, Outcomes outcomes) {
+  if (place != 0 && (isExact || countPairs() > kMostPairs))
+    return std::nullopt;
+  Scalars isLater, results;
+  Scalars weights = getWeights(place, 1, Ties::Share, &isLater);
+  // No key comes before the first place.
+  double before = place == 0 ? outcomes.at : outcomes.before;
+  for (auto [isAt, isAfter] : llvm::zip_equal(weights, isLater))
+    results.push_back(
+        graph.sum({{before},
+                   graph.multiply({outcomes.at - before}, isAt),
+                   graph.multiply({outcomes.after - before}, isAfter)}));
+  return isExact ? results : refuseTies(std::move(results), 1, weights);
 }
 
 } // namespace weft::packing

@@ -34,8 +34,14 @@ public:
   Scalars getValues(int64_t first, int64_t count);
   /// Likewise the index of that key in its row.
   Scalars getIndices(int64_t first, int64_t count);
-  /// For each key, 1 if none in its row is less, and else 0.
-  Scalars markLeast();
+
+  /// The truth value for a key that is less than another, equal, or greater.
+  struct Outcomes {
+    bool before, at, after;
+  };
+  /// Compares each key with the one at `place` of its row. None if the keys
+  /// have a resolution, and an ordinary comparison with that key is the way.
+  std::optional<Scalars> compareWith(int64_t place, Outcomes outcomes);
 
 private:
   /// What to do about keys that are too close to compare.
@@ -45,8 +51,10 @@ private:
                      std::optional<ckks::Blur> blur);
   /// For each key, how many of its row come before it, and then likewise after.
   Scalars countRivals(Ties ties);
-  /// For each place, the weight of each key.
-  Scalars getWeights(int64_t first, int64_t count, Ties ties);
+  /// For each place, the weight of each key. `isLater` gets whether each key
+  /// stands after the first place.
+  Scalars getWeights(int64_t first, int64_t count, Ties ties,
+                     Scalars *isLater = nullptr);
   /// For each place and row, the sum of `payloads` times their weights. There
   /// is a payload for each key, or one for all.
   Scalars pick(const Scalars &weights, const Scalars &payloads);
@@ -55,6 +63,7 @@ private:
   /// Refuses a run in which keys share a place. `values` are from 0 to `most`,
   /// and there are equally many for each place and row.
   Scalars refuseTies(Scalars values, double most, const Scalars &weights);
+  Scalars findValues(int64_t first, int64_t count);
   Scalars findLeast();
   /// Whether there are so many pairs, or so few rounds, that a sorting network
   /// of maxima is cheaper.

@@ -199,23 +199,8 @@ FailureOr<TensorRef> TensorWalker::reduce(Operation *combiner,
   if (llvm::any_of(groups, std::mem_fn(&Scalars::empty)))
     return builder.emitError("this reduction must reach every element");
   rt::Formula formula = *getFormula(combiner);
-  FailureOr<TensorRef> total = arithmetic.combine(formula, groups);
-  if (succeeded(total))
-    total = arithmetic.apply(formula, {*total, start});
-  Function function = formula.steps.back().function;
-  if (failed(total) || (function != Function::Max && function != Function::Min))
-    return total;
-  for (auto [index, members] : llvm::enumerate(groups)) {
-    members.push_back((*start)[index]);
-    std::erase_if(members, [&](Scalar x) {
-      return x.isKnown() && isIdentityOfExtreme(function, x.number);
-    });
-    llvm::sort(members);
-    members.erase(llvm::unique(members), members.end());
-    if (Scalar value = (**total)[index]; value.isSecret())
-      graph.extrema.insert({value.node, {function, value, std::move(members)}});
-  }
-  return total;
+  FailureOr<TensorRef> total = arithmetic.combine(formula, std::move(groups));
+  return failed(total) ? total : arithmetic.apply(formula, {*total, start});
 }
 
 LogicalResult TensorWalker::writeResult(OpResult result,

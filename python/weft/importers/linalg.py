@@ -52,12 +52,17 @@ def make_program(
     pipeline that takes the module to torch-mlir's backend form.
     """
     finishes = peel_finishes(lowering.get_function(module))
+    torch_types = [str(each) for each in lowering.get_function(module).type.results]
     lowered = lowering.lower(module, frontend)
     if lowered is None:
         problems = lowering.find_unsupported(module, frontend)
         whole = Problem(name, "the model", "lowers only a layer at a time")
         raise UnsupportedError(problems or [whole])
     function = lowering.get_function(lowered)
+    for index, torch_type in enumerate(torch_types):
+        if re.search(r",\s*ui\d+>", torch_type):
+            _read_as_unsigned(function, index)
+            finishes[index] = "round"
     function.attributes["sym_name"] = ir.StringAttr.get(_make_identifier(name))
     function.operation.location = ir.Location.name(name or "model")
     operations = lowering.list_operations(function)
@@ -67,6 +72,22 @@ def make_program(
     # With a local scope, the printer leaves out the resources.
     text = lowered.get_asm(enable_debug_info=True, use_local_scope=True)
     return Imported(text, blobs)
+
+
+def _read_as_unsigned(function: func.FuncOp, index: int) -> None:
+    """Converts a result to floats. Its integer type has lost its sign in lowering."""
+    *_, terminator = function.entry_block
+    result = terminator.operands[index]
+    source = result if isinstance(result.owner, ir.Block) else result.owner
+    reals = ir.RankedTensorType.get(result.type.shape, ir.F64Type.get())
+    with ir.InsertionPoint(terminator), source.location:
+        terminator.operands[index] = ir.Operation.create(
+            "arith.uitofp", [reals], [result]
+        ).result
+    results = [operand.type for operand in terminator.operands]
+    function.attributes["function_type"] = ir.TypeAttr.get(
+        ir.FunctionType.get(function.type.inputs, results)
+    )
 
 
 def _make_identifier(name: str) -> str:

@@ -7,6 +7,7 @@ from weft.errors import Error, require
 require("torch", extra="torch")
 require("torch_mlir", extra="torch")
 
+import contextlib
 import dataclasses
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
@@ -21,6 +22,7 @@ from torch_mlir.extras import fx_importer
 
 from weft.importers import Example, Imported, linalg, rows
 from weft.importers.problems import Problem, UnsupportedError
+from weft.importers.torch_bytes import restore_narrow_types
 from weft.importers.torch_trace import Adapter, TraceError, call, name_layers, trace
 from weft.importers.weights import Weights
 
@@ -79,6 +81,15 @@ def _import(
         example = Example(examples, call(model, place(examples)))
         layers = name_layers(program)
         _refuse_side_effects(layers)
+        if any(x.dtype.kind in "iu" and x.itemsize < 8 for x in examples):
+            given = [
+                tensor if x.dtype.kind == "f" else torch.tensor(x, device=device)
+                for x, tensor in zip(examples, place(examples), strict=True)
+            ]
+            # A model that cannot take those types has no such values.
+            with contextlib.suppress(TraceError):
+                casts = restore_narrow_types(program.graph, trace(model, given).graph)
+                layers |= {cast: layers.get(of, "input") for cast, of in casts.items()}
         weights = Weights()
         module = _convert(program, layers, weights, context)
         imported = linalg.make_program(module, _FRONTEND, weights, model.name, public)

@@ -47,6 +47,18 @@ IS_MAXIMUM = """%is = arith.cmpf oeq, %x, %m : !v
                 %z = arith.uitofp %is : tensor<4xi1> to !v"""
 check(0, 3, MAXIMUM + IS_MAXIMUM, lambda x, _: x == x.max())
 
+LOWER = """%m = arith.minimumf %x, %one : !v
+           %is = arith.cmpf ole, %x, %m : !v
+           %z = arith.uitofp %is : tensor<4xi1> to !v"""
+check(0, 3, LOWER, lambda x, _: x <= 1)
+
+TOP_TWO = """%top = he.sort %x dimension 0 descending from 1 : !v -> tensor<1xf64>
+    %second = tensor.collapse_shape %top [] : tensor<1xf64> into !s
+    %m = linalg.broadcast ins(%second : !s) outs(%x : !v) dimensions = [0]
+    %is = arith.cmpf oge, %x, %m : !v
+    %z = arith.uitofp %is : tensor<4xi1> to !v"""
+check(0, 3, TOP_TWO, lambda x, _: x >= np.sort(x)[-2])
+
 SHARES = f"""%squares = arith.mulf %x, %x : !v
              {reduce("%sums", "addf", "%squares", "%zero")}
              %norms = math.sqrt %sums : !v

@@ -13,10 +13,16 @@ namespace weft::packing {
 /// packs in the clear. `logN` is 0 unless the user has fixed the ring.
 PackingConfig chooseConfig(func::FuncOp function, Target target, unsigned logN);
 
+struct OperandRanges {
+  /// A range stays empty if packing does not reach its operation.
+  DenseMap<Operation *, UnmaskedRange> ranges;
+  bool isPacked;
+};
+
 /// Finds the range of the first operand of each of `ops`, which act on
-/// elements. It stays empty for one that packing does not reach.
-DenseMap<Operation *, UnmaskedRange>
-findOperandRanges(func::FuncOp function, ArrayRef<Operation *> ops);
+/// elements.
+OperandRanges findOperandRanges(func::FuncOp function,
+                                ArrayRef<Operation *> ops);
 
 } // namespace weft::packing
 

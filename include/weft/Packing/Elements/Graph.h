@@ -14,6 +14,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 
 namespace weft::packing {
 
@@ -67,12 +68,11 @@ struct Site {
   double resolution = 0;
 };
 
-/// The maximum or the minimum of a reduction.
-struct Extremum {
-  rt::Function function;
-  Scalar value;
-  /// The distinct elements that it is the extremum of, in ascending order.
-  Scalars members;
+/// The key at some place of a row, once that is sorted.
+struct OrderStatistic {
+  std::shared_ptr<const Scalars> keys;
+  int64_t place = 0;
+  Scalar key;
 };
 
 class Graph {
@@ -134,8 +134,8 @@ public:
   /// The range and the resolution of each input of `publics`.
   std::vector<Interval> publicInputs;
   std::vector<double> publicResolutions;
-  /// The results of reductions, by the node of their value.
-  std::map<uint32_t, Extremum> extrema;
+  /// The results of sorts, by their nodes.
+  std::map<uint32_t, OrderStatistic> sorted;
 
 private:
   /// The intervals computed so far, for a prefix of `nodes`.

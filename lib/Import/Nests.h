@@ -1,7 +1,7 @@
-// Builds the `linalg.generic`s that the rewrites of integers need.
+// Builds the `linalg.generic`s that the rewrites of `--he-prepare` need.
 
-#ifndef WEFT_LIB_IMPORT_INTEGERS_NESTS_H
-#define WEFT_LIB_IMPORT_INTEGERS_NESTS_H
+#ifndef WEFT_LIB_IMPORT_NESTS_H
+#define WEFT_LIB_IMPORT_NESTS_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "weft/Support/LLVM.h"
@@ -32,9 +32,12 @@ Value buildFold(ImplicitLocOpBuilder &b, Value start, int64_t steps,
 Value buildSum(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t terms,
                Type element, ArrayRef<NestInput> inputs, NestBody body);
 
+/// A float, or a tensor that is all that float.
+Value createSplat(ImplicitLocOpBuilder &b, Type type, double number);
+
 /// The index of each of the first `count` loops around `b`.
 SmallVector<Value> getLoopIndices(ImplicitLocOpBuilder &b, unsigned count);
 
 } // namespace weft
 
-#endif // WEFT_LIB_IMPORT_INTEGERS_NESTS_H
+#endif // WEFT_LIB_IMPORT_NESTS_H

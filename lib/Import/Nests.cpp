@@ -1,6 +1,7 @@
 #include "Nests.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace weft {
 
@@ -68,6 +69,13 @@ Value buildSum(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape, int64_t terms,
     return arith::AddIOp::create(inner, scalars.back(), term);
   };
   return buildFold(b, buildZeros(b, shape, element), terms, inputs, add);
+}
+
+Value createSplat(ImplicitLocOpBuilder &b, Type type, double number) {
+  TypedAttr attr = b.getFloatAttr(getElementTypeOrSelf(type), number);
+  if (auto tensor = dyn_cast<ShapedType>(type))
+    attr = DenseElementsAttr::get(tensor, attr);
+  return arith::ConstantOp::create(b, attr);
 }
 
 SmallVector<Value> getLoopIndices(ImplicitLocOpBuilder &b, unsigned count) {
