@@ -26,12 +26,12 @@ struct Mismatch {
 };
 
 /// Whether some operand lies at a discontinuity of the map's function, as 0
-/// does for `sign`: a change in its last digits changes the result by much.
-bool isAtJump(MapOp op, ArrayRef<SimulatedSlot> operands) {
+/// does for `sign`: a relative change of `blur` changes the result by much.
+bool isAtJump(MapOp op, ArrayRef<SimulatedSlot> operands, double blur) {
   RealFunction function(op);
   for (const SimulatedSlot &operand : operands) {
     double x = operand.exact.real();
-    double step = 0x1p-44 * std::max(std::abs(x), 1.0);
+    double step = blur * std::max(std::abs(x), 1.0);
     if (std::max(std::abs(function(x - step) - function(x)),
                  std::abs(function(x + step) - function(x))) >
         0x1p-20 * std::max(std::abs(function(x)), 1.0))
@@ -77,7 +77,9 @@ public:
       if (failed(results))
         continue;
       if (std::optional<Mismatch> mismatch = compare(*results, *truths);
-          mismatch && isWellConditioned(inputs, *mismatch))
+          mismatch && isWellConditioned(inputs, *mismatch) &&
+          (getEpsilon() == 0 ||
+           succeeded(evaluateExactly(inputs, 16 * getEpsilon()))))
         return mismatch;
     }
     return std::nullopt;
@@ -115,23 +117,8 @@ private:
         (run->keptPromises && !run->metTie && options.guard))
       return run->getExact();
 
-    if (!converted) {
-      adoptRanges();
-      converted = convertExactly(source, options);
-    }
-    // At a tie, an operand's last digit decides the result, so a difference
-    // would prove nothing.
-    bool metTie = false;
-    auto applyMap = [&](MapOp op, MutableArrayRef<SimulatedSlot> slots) {
-      metTie |= isAtJump(op, slots);
-      applyExactly(op, slots);
-    };
-    model.applyMap = applyMap;
-    if (!converted)
-      return failure();
-    FailureOr<Simulation> exact =
-        simulate(getOnlyFunction(*converted), inputs, model);
-    if (failed(exact) || metTie)
+    FailureOr<Simulation> exact = evaluateExactly(inputs, 0x1p-44);
+    if (failed(exact))
       return failure();
     // A broken promise may leave no result, as where a mask hides a whole row.
     if (!exact->keptPromises &&
@@ -149,6 +136,36 @@ private:
             .wasInterrupted();
     return isExcused ? select(ports.outputs, exact->getExact(), sample.outputs)
                      : run->getExact();
+  }
+
+  /// Simulates the source's conversion with exact functions. Fails if an
+  /// operand is within `blur` of a jump. Its last digits then decide the
+  /// result, so a difference would prove nothing.
+  FailureOr<Simulation> evaluateExactly(ArrayRef<Slots> inputs, double blur) {
+    if (!converted) {
+      adoptRanges();
+      converted = convertExactly(source, options);
+    }
+    if (!converted)
+      return failure();
+    bool metTie = false;
+    auto applyMap = [&](MapOp op, MutableArrayRef<SimulatedSlot> slots) {
+      metTie |= isAtJump(op, slots, blur);
+      applyExactly(op, slots);
+    };
+    SimulationOptions model{rt::kMaxLogN, {}};
+    model.onBrokenPromise = OnBrokenPromise::Ignore;
+    model.applyMap = applyMap;
+    FailureOr<Simulation> run =
+        simulate(getOnlyFunction(*converted), inputs, model);
+    return metTie ? FailureOr<Simulation>() : std::move(run);
+  }
+
+  /// The rounding error of a narrow type whose thresholds count as multiples of
+  /// a resolution, or 0.
+  double getEpsilon() const {
+    auto epsilon = compiled->getAttrOfType<FloatAttr>(kEpsilonAttr);
+    return epsilon ? epsilon.getValueAsDouble() : 0;
   }
 
   /// Copies the arguments' ranges from the compiled program to the source,
@@ -183,8 +200,7 @@ private:
   /// less than the mismatch. If not, the mismatch may come from rounding in
   /// another order of sums, and is no sign of a compiler bug.
   bool isWellConditioned(ArrayRef<Slots> inputs, const Mismatch &mismatch) {
-    auto epsilon = compiled->getAttrOfType<FloatAttr>(kEpsilonAttr);
-    double nudge = epsilon ? 16 * epsilon.getValueAsDouble() : 0x1p-40;
+    double nudge = getEpsilon() != 0 ? 16 * getEpsilon() : 0x1p-40;
     for (double side : {-1, 1}) {
       SmallVector<Slots> moved(inputs);
       unsigned count = 0;

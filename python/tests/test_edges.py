@@ -7,6 +7,7 @@ import weft
 
 random = np.random.default_rng(0)
 DIGITS = random.integers(0, 4, (200, 5))
+SIGNS = torch.tensor([[0, 1, -1, 2, -2.0]])
 REALS = random.uniform(-2, 2, (200, 5))
 
 
@@ -16,13 +17,14 @@ REALS = random.uniform(-2, 2, (200, 5))
         (lambda x: x == x.amax(1, keepdim=True), DIGITS),
         (lambda x: x[:, 1:] // (x[:, :1] + 1), DIGITS),
         (lambda x: (x[:, 1:] - 2) % (x[:, :1] + 1), DIGITS),
+        (lambda x: x.masked_fill(SIGNS < 0, 7).masked_fill(SIGNS == 0, 9), DIGITS),
         (lambda x: (x > 1) > (x.flip(1) > 2), DIGITS),
         (lambda x: (x[:, :, None] > x[:, None, :]).sum(-1), REALS),
         (lambda x: x == torch.maximum(x, x.flip(1) + 0.5), REALS),
         (lambda x: x >= x.topk(2).values[:, -1:], REALS),
     ],
 )
-def test_a_value_does_not_tie_with_itself(function, samples):
+def test_comparisons_and_quotients_are_exact(function, samples):
     model = weft.compile(function, samples[:190], precision=8)
     rows = samples[190:]
     np.testing.assert_array_equal(model.simulate(rows), function(torch.tensor(rows)))
@@ -72,6 +74,11 @@ def test_a_threshold_at_the_end_of_a_range_is_not_folded():
     }"""
     model = weft.compile(source)
     assert (model.simulate(49), model.simulate(50)) == (0, 1)
+
+
+def test_a_threshold_of_integers_rounds_as_float32_does():
+    model = weft.compile(lambda x: x * 0.1 > 1, DIGITS + 10, ranges=(10, 20))
+    assert model.simulate([[10, 11, 20, 10, 12]]).tolist() == [[0, 1, 1, 0, 1]]
 
 
 def test_a_scatter_refuses_an_index_that_is_out_of_bounds():

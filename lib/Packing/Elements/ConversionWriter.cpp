@@ -68,9 +68,10 @@ Value ConversionWriter::gather(const ConversionSide &from,
 FailureOr<Value> ConversionWriter::createPlaintext(ArrayRef<Scalar> weights,
                                                    ArrayRef<int64_t> shape) {
   if (!llvm::all_of(weights, [](Scalar w) { return std::isfinite(w.number); }))
-    return builder.emitError("a public factor or addend here is not finite; a "
-                             "mask may be infinite only if exp follows it, so "
-                             "let any other be 0 or 1, and multiply by it");
+    return builder.emitError(
+        "a public factor or addend here is not finite; a mask that depends on "
+        "an argument may be infinite only before exp, so elsewhere select a "
+        "number just beyond the others");
   if (!llvm::all_of(weights, std::mem_fn(&Scalar::isKnown)))
     return ckks::createPublicSlots(
         builder, builder.getLoc(),

@@ -23,6 +23,7 @@ from torch_mlir.extras import fx_importer
 from weft.importers import Example, Imported, linalg, rows
 from weft.importers.problems import Problem, UnsupportedError
 from weft.importers.torch_bytes import restore_narrow_types
+from weft.importers.torch_constants import compare_constants_as_tensors
 from weft.importers.torch_trace import Adapter, TraceError, call, name_layers, trace
 from weft.importers.weights import Weights
 
@@ -79,6 +80,7 @@ def _import(
         program = trace(model, place(examples))
         # This also finds integers where a layer needs floats, which tracing may miss.
         example = Example(examples, call(model, place(examples)))
+        compare_constants_as_tensors(program)
         layers = name_layers(program)
         _refuse_side_effects(layers)
         if any(x.dtype.kind in "iu" and x.itemsize < 8 for x in examples):

@@ -41,6 +41,9 @@ def restore_narrow_types(wide: fx.Graph, narrow: fx.Graph) -> dict[fx.Node, fx.N
                 last = wide.call_function(cast, (last,), {"dtype": each})
             last.meta["val"] = source.meta["val"].to(each)
             sources[last] = source
+        # The program's signature names its results.
+        if source.op != "placeholder":
+            source.name, last.name = last.name, source.name
         for user in users:
             user.replace_input_with(source, last)
     return sources
