@@ -18,7 +18,7 @@ def argmax(count: int) -> Program:
 #each = affine_map<(i) -> (i)>
 #one = affine_map<(i) -> ()>
 func.func @main(%x: tensor<{count}xf64> {{secret.secret, {RANGE},
-                                         he.resolution = {RESOLUTION}}}) -> tensor<i64> {{
+    he.resolution = {RESOLUTION}}}) -> tensor<i64> {{
   %least = arith.constant dense<0xFFF0000000000000> : tensor<f64>
   %zero = arith.constant dense<0> : tensor<i64>
   %best:2 = linalg.generic {{indexing_maps = [#each, #one, #one],

@@ -12,8 +12,8 @@ using rt::Function;
 /// How many steps may lie between a sum and the input that its operands share.
 constexpr unsigned kMostDistance = 5;
 
-/// Adds `factor` times a step to `form`. A step with several uses is left whole,
-/// since its own interval may have been narrowed.
+/// Adds `factor` times a step to `form`. A step with several uses is left
+/// whole, since its own interval may have been narrowed.
 void Relations::expand(Trace::Id id, double factor, unsigned distance,
                        LinearForm &form) const {
   const Trace::Step &step = trace.steps[id];
@@ -53,7 +53,9 @@ std::optional<Relations::Relation> Relations::matchExtreme(Trace::Id id) const {
     extreme.sides[0][step] += weight;
     extreme.sides[1][step] -= weight;
   }
-  return Relation{extreme, llvm::to_vector(llvm::make_first_range(extreme.sides[0]))};
+  return Relation{
+      .extreme = extreme,
+      .inputs = llvm::to_vector(llvm::make_first_range(extreme.sides[0]))};
 }
 
 /// Whether each slot of a step depends only on the same slot of its operands,
@@ -102,15 +104,18 @@ Relations::matchSharedInput(Trace::Id id) const {
         needed.push_back(operand);
     sum.path.push_back(source);
   }
-  return Relation{std::move(sum), std::move(needed)};
+  return Relation{.linear = std::move(sum), .inputs = std::move(needed)};
 }
 
-Relations::Relations(const Trace &trace) : uses(trace.countUses()), trace(trace) {
+Relations::Relations(const Trace &trace)
+    : uses(trace.countUses()), trace(trace) {
   for (auto [id, step] : llvm::enumerate(trace.steps)) {
     if (!isa_and_present<AddOp, SubOp>(step.getOp()))
       continue;
     std::optional<Relation> relation = matchExtreme(id);
-    if (!relation && !(relation = matchSharedInput(id)))
+    if (!relation)
+      relation = matchSharedInput(id);
+    if (!relation)
       continue;
     for (Trace::Id input : relation->inputs)
       lastReaders[input] = id;
@@ -168,9 +173,10 @@ bool Relations::narrow(Trace::Id id, const SlotSelection &classes,
       llvm::all_of(found->second.inputs,
                    [&](Trace::Id input) { return inputs.contains(input); })) {
     const Relation &relation = found->second;
-    const auto *linear = std::get_if<SharedInput>(&relation.form);
+    const std::optional<SharedInput> &linear = relation.linear;
     SmallVector<Slots> plaintexts;
-    for (Trace::Id step : linear ? ArrayRef(linear->path) : ArrayRef<Trace::Id>())
+    for (Trace::Id step :
+         linear ? ArrayRef(linear->path) : ArrayRef<Trace::Id>())
       plaintexts.push_back(trace.steps[step].plain
                                ? *getConstantSlots(trace.steps[step].plain)
                                : Slots());
@@ -183,7 +189,7 @@ bool Relations::narrow(Trace::Id id, const SlotSelection &classes,
                                           : slot % all.size()];
       }
       Interval narrow = linear ? bound(*linear, slot, boxes, plaintexts)
-                               : bound(std::get<Extreme>(relation.form), slot, boxes);
+                               : bound(*relation.extreme, slot, boxes);
       narrow = narrow.clamp({box.real.low, box.real.high});
       if (narrow.width() >= box.real.width() * (1 - 0x1p-20))
         continue;

@@ -7,6 +7,7 @@
 
 #include "weft/Analysis/Trace.h"
 #include "weft/Dialect/CKKS/IR/Slots.h"
+#include "weft/contract/Formula.h"
 
 #include <cmath>
 

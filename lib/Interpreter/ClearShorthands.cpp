@@ -51,9 +51,9 @@ ClearValue evaluateSort(Operation *op, const ClearValues &values) {
   // For each element of the result, its position in the input.
   std::vector<uint32_t> sources(getSize(op->getResult(0)));
   for (int64_t row = 0; row < order.rows; ++row) {
-    std::vector<uint32_t> positions;
-    for (int64_t i = 0; i < order.length; ++i)
-      positions.push_back(order.locate(row, i, order.length));
+    std::vector<uint32_t> positions(order.length);
+    for (auto [i, position] : llvm::enumerate(positions))
+      position = order.locate(row, i, order.length);
     llvm::sort(positions, [&](uint32_t a, uint32_t b) {
       if (isLess(a, b) || isLess(b, a))
         return isLess(a, b) != order.isDescending;

@@ -77,7 +77,7 @@ def test_a_threshold_at_the_end_of_a_range_is_not_folded():
 
 
 def test_a_threshold_of_integers_rounds_as_float32_does():
-    model = weft.compile(lambda x: x * 0.1 > 1, DIGITS + 10, ranges=(10, 20))
+    model = weft.compile(lambda x: x * 0.1 > 1, 3 * DIGITS + 10, ranges=(10, 20))
     assert model.simulate([[10, 11, 20, 10, 12]]).tolist() == [[0, 1, 1, 0, 1]]
 
 

@@ -11,7 +11,6 @@
 #include "weft/Analysis/SlotSelection.h"
 
 #include <map>
-#include <variant>
 
 namespace weft::ckks {
 
@@ -47,7 +46,9 @@ private:
     SmallVector<Trace::Id> path;
   };
   struct Relation {
-    std::variant<Extreme, SharedInput> form;
+    /// It has one of these two.
+    std::optional<Extreme> extreme = {};
+    std::optional<SharedInput> linear = {};
     /// The steps whose intervals give that of the sum.
     SmallVector<Trace::Id> inputs;
   };

@@ -119,7 +119,8 @@ LogicalResult LayerFinder::define(Value value, Result tensor) {
     if (failed(checkComputable(op, *tensor)))
       return failure();
     Value x = layers.compute(*tensor);
-    auto promise = PromiseOp::create(builder, x.getType(), x, Range::fromAttr(range)->toAttr(builder));
+    auto promise = PromiseOp::create(builder, x.getType(), x,
+                                     Range::fromAttr(range)->toAttr(builder));
     promise.setProved(op->hasAttr(kProvedAttr));
     tensor = LazyTensor::of(promise);
   }

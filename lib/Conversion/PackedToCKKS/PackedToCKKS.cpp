@@ -139,7 +139,8 @@ private:
         .Case([&](packed::MapOp map) {
           rt::Formula formula = llvm::cantFail(parseFormula(map.getFormula()));
           return lowerOnElements(op, [&](Value x, ArrayRef<bool> used) {
-            ckks::MapOp lowered = ckks::createMap(builder, builder.getLoc(), x, formula, used, /*degree=*/0);
+            ckks::MapOp lowered = ckks::createMap(builder, builder.getLoc(), x,
+                                                  formula, used, /*degree=*/0);
             if (map.getSeries())
               lowered->setAttr(ckks::kSeriesAttr, map.getSeriesAttr());
             return lowered.getResult();

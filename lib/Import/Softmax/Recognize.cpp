@@ -182,7 +182,7 @@ static SmallVector<Softmax> findAmong(const Followers &followers,
 
   ScopedDiagnosticHandler silence(followers.scores.getContext(),
                                   [](Diagnostic &) {});
-  std::mt19937_64 generator;
+  std::mt19937_64 generator; // NOLINT: plans must be reproducible.
   // The lowest scores show even a tiny constant beside the exponentials.
   for (auto [low, high] :
        {Interval{-5, -3}, Interval{-20, 60}, Interval{-690, -688}}) {

@@ -13,6 +13,7 @@ target_sources(WeftPacking PRIVATE
   LayoutConversion.cpp
   LoopRoller.cpp
   Masks.cpp
+  Membership.cpp
   Mixtures.cpp
   Packer.cpp
   Quotients.cpp

@@ -16,6 +16,7 @@ namespace {
 /// when each leaf is a random complex number.
 class Fingerprints {
 public:
+  // NOLINTNEXTLINE: plans must be reproducible.
   explicit Fingerprints(const Graph &graph) : graph(graph) {}
 
   Complex of(Scalar x, unsigned depth = kMostNesting) {

@@ -10,7 +10,8 @@ from torch.export import ExportedProgram
 aten = torch.ops.aten
 
 _COMPARISONS = {
-    op.Scalar: op.Tensor for op in (aten.eq, aten.ge, aten.gt, aten.le, aten.lt, aten.ne)
+    op.Scalar: op.Tensor
+    for op in (aten.eq, aten.ge, aten.gt, aten.le, aten.lt, aten.ne)
 }
 
 
@@ -22,6 +23,7 @@ def compare_constants_as_tensors(program: ExportedProgram) -> None:
             varying.add(node.name)
         elif node.target in _COMPARISONS:
             tensor, number = node.all_input_nodes[0], node.args[1]
+            assert isinstance(number, int | float)
             like = tensor.meta["val"]
             dtype = torch.result_type(like, number)
             with program.graph.inserting_before(node):
